@@ -1,0 +1,22 @@
+"""Reports how far a Bayesian network meta-analysis depends on its heterogeneity priors."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from nmareport.errors import InputError, NmaReportError
+from nmareport.version import __version__
+
+if TYPE_CHECKING:
+    from nmareport.analysis import analyze
+    from nmareport.results import Results, load
+
+__all__ = ["InputError", "NmaReportError", "Results", "__version__", "analyze", "load"]
+
+# Imported on first use, so that `nmareport --help` does not wait for pandas and SciPy.
+_HOMES = {"analyze": "analysis", "Results": "results", "load": "results"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nmareport' has no attribute {name!r}")
+    return getattr(import_module(f"nmareport.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""The toolchain, the sampler and the fit cache."""

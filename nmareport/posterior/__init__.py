@@ -1,0 +1,1 @@
+"""Summaries and diagnostics of weighted draws, on plain arrays."""

@@ -1,0 +1,1 @@
+"""Each prior once: its id, label and density."""

@@ -1,0 +1,1 @@
+"""Figures, wording, HTML, PDF and exports. Computes no posterior statistics."""

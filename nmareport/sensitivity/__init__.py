@@ -1,0 +1,1 @@
+"""Verdicts, agreement, dominance and tipping points."""
