@@ -16,7 +16,10 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def listing(items: Sequence[str], limit: int = 10, last: str = "and", separator: str = ", ") -> str:
     shown = list(items) if len(items) <= limit else [*items[:limit], f"{len(items) - limit:,} more"]
-    return "".join(shown) if len(shown) < 2 else f"{separator.join(shown[:-1])} {last} {shown[-1]}"
+    if len(shown) < 2:
+        return "".join(shown)
+    before_last = " " if separator == ", " else separator
+    return f"{separator.join(shown[:-1])}{before_last}{last} {shown[-1]}"
 
 
 def bullets(items: Sequence[str], limit: int = 200) -> str:

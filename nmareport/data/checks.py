@@ -1,0 +1,86 @@
+"""Checks on the network as a whole."""
+
+from collections import Counter, defaultdict
+from itertools import groupby
+
+from nmareport.data import limits
+from nmareport.data.arms import Placed, by_study
+from nmareport.data.entries import Entry
+from nmareport.data.graph import connected_parts
+from nmareport.data.network import Network, Note
+from nmareport.data.phrases import bullets, counted, listing, option, quoted
+from nmareport.data.table import Table
+from nmareport.errors import InputError
+
+# Below these sizes, published networks have equal arms in unrelated trials.
+_LARGE_ARM, _SOME_EVENTS, _VERY_LARGE_ARM = 200, 20, 500
+_EVENTS_OF_A_COPIED_STUDY = 10
+
+
+def refuse_oversized(arms: list[Placed]) -> None:
+    sizes = Counter(arm.study for _, arm in arms)
+    limits.refuse_above(limits.STUDIES, len(sizes), "studies")
+    limits.refuse_above(limits.TREATMENTS, len({arm.treatment for _, arm in arms}), "treatments")
+    for study, size in sizes.most_common(1):
+        limits.refuse_above(limits.ARMS_IN_A_STUDY, size, f"arms in one study ({quoted(study)})")
+
+
+def refuse_disconnected(network: Network) -> None:
+    parts = connected_parts([arm.treatment for arm in arms] for arms in network.studies.values())
+    if len(parts) == 1:
+        return
+    described, options = [], []
+    for position, part in enumerate(parts, start=1):
+        treatments = [name for name in network.treatments if name in part]
+        studies = [quoted(name) for name, arms in network.studies.items() if arms[0].treatment in part]
+        described.append(
+            f"part {position}: {listing([quoted(name) for name in treatments], 30)}, "
+            f"in {counted(len(studies), 'study', 'studies')} ({listing(studies, 3)})"
+        )
+        if position > 1:
+            options += [option("--exclude-treatment", name) for name in treatments]
+    raise InputError(
+        f"The network is disconnected: no study links its {len(parts)} parts, so they cannot be compared."
+        f"{bullets(described)}\nCheck whether one treatment is spelt in two ways. Otherwise leave parts out with "
+        f"--exclude-treatment or --exclude-study. To keep part 1 alone, add:\n  {' '.join(options)}"
+    )
+
+
+def scattered_studies(entries: list[Entry], table: Table) -> list[Note]:
+    """In a file that is grouped by study, a name that comes back later may be another trial's."""
+    starts = defaultdict(list)
+    for study, run in groupby(entries, key=lambda entry: entry.study):
+        starts[study].append(next(run).number)
+    scattered = [f"{quoted(study)} ({table.place(rows)})" for study, rows in starts.items() if study and len(rows) > 1]
+    if not scattered or 2 * len(scattered) > len(starts):
+        return []
+    message = (
+        f"The rows of {listing(scattered, separator='; ')} are far apart in a file otherwise grouped by study. "
+        "Rows with one name were read as one trial: if two trials share a name, give each its own."
+    )
+    return [Note("warning", message)]
+
+
+def double_counts(arms: list[Placed]) -> list[Note]:
+    with_arm, with_all_arms = defaultdict(list), defaultdict(list)
+    for study, placed in by_study(arms).items():
+        counts = [(arm.treatment, arm.events, arm.total) for _, arm in placed]
+        if sum(events for _, events, _ in counts) >= _EVENTS_OF_A_COPIED_STUDY:
+            with_all_arms[frozenset(counts)].append(quoted(study))
+        for treatment, events, total in counts:
+            if total >= _VERY_LARGE_ARM or (total >= _LARGE_ARM and min(events, total - events) >= _SOME_EVENTS):
+                with_arm[treatment, events, total].append(quoted(study))
+    copies = [studies for studies in with_all_arms.values() if len(studies) > 1]
+    copied = set(map(tuple, copies))
+    found = [f"every arm of {listing(studies, 5)}" for studies in copies] + [
+        f"{quoted(treatment)}, {events}/{total}, in {listing(studies, 5)}"
+        for (treatment, events, total), studies in with_arm.items()
+        if len(studies) > 1 and tuple(studies) not in copied
+    ]
+    if not found:
+        return []
+    message = (
+        f"The same counts are in more than one study, which may be a double count: {listing(found, separator='; ')}. "
+        "If these are the same patients, enter their trial once, under one name, with all its arms."
+    )
+    return [Note("warning", message)]

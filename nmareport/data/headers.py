@@ -1,0 +1,76 @@
+"""What a header says its column holds. Values are never consulted."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+_LONGEST_HEADER = 60
+_LABEL = "(?:id|identifier|names?|label|lab|code|no|nr|num|number|ref|of)"
+_COUNT = "(?:n|no|nr|num|number|count|total|tot|of|the|in|per|arm|group)"
+_PEOPLE = "(?:patients?|participants?|subjects?|people|persons|individuals|pts)"
+_EVENT = "(?:events?|evts?|ev|responders?|responses?|resp|deaths?|died|dead|cases|success(?:es)?|numerator)"
+_SAMPLE = "(?:sample(?:size)?|size|randomi[sz]ed|analy[sz]ed|enrolled|evaluable|atrisk|itt|denominator|denom)"
+_TREATMENT = "(?:treatments?|treat|trt|tx|interventions?|therapy|drug|regimen)"
+
+# Matched against a header's letters alone, in lower case. The first match counts.
+_ROLES = {
+    "study": f"{_LABEL}*(?:study|studies|trial|rct){_LABEL}*|study[nc]|studlab|sid",
+    "id": "id",  # the study, unless it only numbers the rows
+    "author": "(?:first|study)?authors?(?:name)?(?:and)?(?:year)?|reference|citation|publication",
+    "year": "(?:publication|pub|study)?(?:year|yr)(?:ofpublication)?",
+    "treatment": f"{_LABEL}*{_TREATMENT}(?:{_LABEL}|arm|group)*|trt[nc]|t|tid",
+    "group": f"(?:study|trial)?(?:arm|group){_LABEL}*",  # the treatment, where nothing else is
+    "comparator": f"(?:comparator|control|comparison)(?:{_LABEL}|{_TREATMENT}|arm|group)*",
+    "arms": "na|narms?|(?:no|num|number)(?:of)?arms",
+    "events": f"(?:{_COUNT}|{_PEOPLE}|with|an|observed)*{_EVENT}{_COUNT}*|[rdx]|[rx]i",
+    "total": f"{_COUNT}*(?:(?:{_PEOPLE}|{_SAMPLE}){_COUNT}*)+|n?(?:totals?|tot)(?:n|no|number)?|ni?|ss",
+    "continuous": "means?(?:change|score)?|sd|stddev|standarddeviation|y|mi|sdi",
+    "contrast": "(?:se)?te|(?:se)?(?:log|ln|l)?(?:or|rr|hr)|s?md|diff|se|stderr|[yv]i|sei|effect(?:size)?|oddsratio",
+}
+_PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
+# A percentage, or "no events" as in the patients without one: "No. events" has a point.
+_NOT_A_COUNT = re.compile(r"%|^(?!.*[ _]of[ _]).*(?<![a-z])no[ _-]?(?:event|respon|death|case)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(\D*)(\d{1,3})(\D*)")
+_ARM_WORD = re.compile(f"(?:arm|group|{_TREATMENT}|t)$")
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z0-9])")
+_ARM_ROLES = ("treatment", "group", "events", "total")
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+@lru_cache(maxsize=4096)
+def role_of(header: str) -> str | None:
+    if len(header) > _LONGEST_HEADER or _NOT_A_COUNT.search(header):
+        return None
+    letters = _letters(header)
+    return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(letters)), None)
+
+
+def numbered_role(header: str) -> tuple[str, str] | None:
+    """The role and the arm's number in `r1`, `t[,2]`, `Arm 1 events` or `N (treatment 2)`."""
+    match = _NUMBERED.fullmatch(_letters(header))
+    if not match or len(header) > _LONGEST_HEADER or _NOT_A_COUNT.search(header):
+        return None
+    before, number, after = match.groups()
+    role = role_of(_ARM_WORD.sub("", before) + after)
+    if role not in ("treatment", "events", "total"):
+        role = role_of(before + after)
+    return (role, str(int(number))) if role else None
+
+
+def named_roles(header: str) -> Iterator[tuple[str, str]]:
+    """Each way to read a role and an arm's name in `dA`, `events.placebo` or `Control N`, shortest name first."""
+    if len(header) > _LONGEST_HEADER or "%" in header:
+        return
+    readings = [(header[:1], header[1:])]
+    for gap in _WORD_BREAK.finditer(header):
+        left, right = header[: gap.start()], header[gap.end() :]
+        readings += [(left, right), (right, left)]
+    for stem, name in sorted(readings, key=lambda reading: len(reading[1])):
+        role = role_of(stem)
+        if role in _ARM_ROLES and _letters(name):
+            name = name.strip(" ._-:")
+            bracketed = name.startswith(("(", "[")) or (name.endswith((")", "]")) and not {"(", "["} & set(name))
+            yield role, name.strip("()[]") if bracketed else name
