@@ -1,14 +1,13 @@
 """From entries to arms: whole counts, and each treatment once in a study."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 from nmareport.data import limits
-from nmareport.data.counts import UNCALCULATED, NumberStyle, is_missing, parse_count
+from nmareport.data.counts import SPREADSHEET_ERROR, NumberStyle, is_missing, parse_count
 from nmareport.data.entries import Entry
 from nmareport.data.graph import connected_parts
 from nmareport.data.network import Arm, Note
@@ -16,7 +15,6 @@ from nmareport.data.phrases import bullets, counted, listing, quoted
 from nmareport.data.table import Table
 from nmareport.errors import InputError
 
-_SPREADSHEET_ERROR = re.compile(rf"#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|N/A)|{UNCALCULATED}")
 LISTED = 50  # studies or arms named in one note
 
 
@@ -81,7 +79,7 @@ def _unusable_names(entry: Entry) -> list[str]:
             faults.append(f"the {role} has no name")
         elif len(name) > limits.NAME_LENGTH:
             faults.append(f"the {role}'s name is longer than {limits.NAME_LENGTH} characters")
-        elif _SPREADSHEET_ERROR.fullmatch(name):
+        elif SPREADSHEET_ERROR.fullmatch(name):
             faults.append(f"the {role}'s name is a formula that failed or has no saved value")
     return faults
 
@@ -91,7 +89,7 @@ def each_arm_once(arms: list[Placed], entries: list[Entry], table: Table, notes:
 
     `entries` include the arms that were left out, since one of those may be what links a study's rows.
     """
-    typed = defaultdict(list)
+    typed: dict[int, list[tuple[str, ...]]] = defaultdict(list)
     for entry in entries:
         typed[entry.number].append(entry[2:])
     distinct, incomplete = [], []

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from nmareport.data import limits
-from nmareport.data.counts import is_missing
+from nmareport.data.counts import NumberStyle, is_missing, parse_count
 from nmareport.data.layout import Column
 from nmareport.data.locate import Located
 from nmareport.data.names import tidy
@@ -15,6 +15,7 @@ from nmareport.data.safe_csv import unescaped
 from nmareport.errors import InputError
 
 TOTAL_LABEL = re.compile(r"(?:(?:grand |sub-? ?)?totals?|sum|overall|all)(?: \(.*\))?:?", re.IGNORECASE)
+_FEWEST_ROWS_TO_SUM = 4  # with fewer, a real arm could equal their sum by chance
 
 
 class Record(NamedTuple):
@@ -54,6 +55,10 @@ def read_body(found: Located, notes: list[Note]) -> list[Record]:
                 overfull.append(number)
     if table.separator:
         _refuse_shifted_cells(found, widths, overfull, max(used))
+    with_arms = [record for record in records if record.has_arms]
+    if _ends_in_sums(with_arms, treatments, counts, table.separator):
+        records.remove(with_arms[-1])
+        totals.append(with_arms[-1].number)
     if totals:
         notes.append(Note("left-out", f"Totals are not arms, and were left out: {table.place(totals)}."))
     return records
@@ -61,6 +66,26 @@ def read_body(found: Located, notes: list[Note]) -> list[Record]:
 
 def _indexes(columns: Iterable[Column]) -> list[int]:
     return [column.index for column in columns]
+
+
+def _ends_in_sums(records: list[Record], treatments: list[int], counts: list[int], separator: str | None) -> bool:
+    """A spreadsheet's row of sums need have no label, and its sum of treatment codes looks like a new treatment."""
+    if len(records) < _FEWEST_ROWS_TO_SUM + 1 or not treatments:
+        return False
+    *above, last = records
+    known = {record.cells[index] for record in above for index in treatments}
+    if any(last.cells[index] in known and not is_missing(last.cells[index]) for index in treatments):
+        return False
+    style = NumberStyle.of((record.cells[index] for record in records for index in counts), separator)
+
+    def count(record: Record, index: int) -> int:
+        return 0 if is_missing(record.cells[index]) else parse_count(record.cells[index], style)
+
+    try:
+        sums = {index: count(last, index) for index in counts}
+        return any(sums.values()) and all(sum(count(r, index) for r in above) == sums[index] for index in counts)
+    except ValueError:
+        return False
 
 
 def _refuse_shifted_cells(found: Located, widths: dict[int, int], overfull: list[int], last_used: int) -> None:

@@ -1,10 +1,12 @@
 """Checks on the network as a whole."""
 
+import re
 from collections import Counter, defaultdict
 from itertools import groupby
 
 from nmareport.data import limits
 from nmareport.data.arms import Placed, by_study
+from nmareport.data.counts import is_missing
 from nmareport.data.entries import Entry
 from nmareport.data.graph import connected_parts
 from nmareport.data.network import Network, Note
@@ -15,6 +17,7 @@ from nmareport.errors import InputError
 # Below these sizes, published networks have equal arms in unrelated trials.
 _LARGE_ARM, _SOME_EVENTS, _VERY_LARGE_ARM = 200, 20, 500
 _EVENTS_OF_A_COPIED_STUDY = 10
+_LOOSE_PUNCTUATION = re.compile(r" |(?<=\w)[_‐–-](?=[^\W\d])|[.,;*]$")
 
 
 def refuse_oversized(arms: list[Placed]) -> None:
@@ -59,6 +62,20 @@ def scattered_studies(entries: list[Entry], table: Table) -> list[Note]:
         "Rows with one name were read as one trial: if two trials share a name, give each its own."
     )
     return [Note("warning", message)]
+
+
+def doubtful_treatments(network: Network) -> list[Note]:
+    """Names that are kept as typed, though they may be slips."""
+    alike = defaultdict(list)
+    for name in network.treatments:
+        alike[_LOOSE_PUNCTUATION.sub("", name.casefold())].append(quoted(name))
+    notes = []
+    if groups := [listing(names, 5) for names in alike.values() if len(names) > 1]:
+        message = "These names are nearly the same, and were read as different treatments"
+        notes.append(Note("warning", f"{message}: {listing(groups, separator='; ')}."))
+    if names := [quoted(name) for name in network.treatments if is_missing(name)]:
+        notes.append(Note("info", f"A treatment called {listing(names, last='or')} was read as one, not as a gap."))
+    return notes
 
 
 def double_counts(arms: list[Placed]) -> list[Note]:

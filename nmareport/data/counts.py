@@ -9,6 +9,8 @@ from nmareport.data import limits
 from nmareport.data.phrases import quoted
 
 UNCALCULATED = "#UNCALCULATED!"  # stands for a workbook's formula that has no saved value
+SPREADSHEET_ERROR = re.compile(rf"#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|N/A)|{UNCALCULATED}")
+_FULL_WIDTH_DIGITS = str.maketrans("０１２３４５６７８９", "0123456789")
 _MISSING = frozenset(
     ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "nr", "n.r.", "not reported", "missing", *".-–—?")
 )
@@ -51,6 +53,7 @@ def _number(text: str, style: NumberStyle) -> Decimal:
         raise ValueError("is a formula with no saved value: open the workbook in a spreadsheet program and save it")
     sign = -1 if text.startswith(("-", "−")) else 1
     digits = text[1:] if text.startswith(("-", "−", "+")) else text
+    digits = digits.translate(_FULL_WIDTH_DIGITS)
     one_mark = _ONE_MARK.fullmatch(digits)
     if one_mark and style.three_decimals:
         digits = digits[:-4]

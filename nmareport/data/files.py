@@ -30,6 +30,8 @@ def read_bytes(path: Path) -> bytes:
 
 def file_tables(content: bytes, suffix: str) -> list[Table]:
     """Each table that could be the data. The libraries are slow to import, so only the one needed is."""
+    if not content:
+        raise InputError("The file is empty.")
     if suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"nmareport does not read {suffix} files. Save the data as xlsx or CSV.")
     if content.startswith(_OLD_OFFICE):

@@ -28,8 +28,11 @@ _ROLES = {
     "contrast": "(?:se)?te|(?:se)?(?:log|ln|l)?(?:or|rr|hr)|s?md|diff|se|stderr|[yv]i|sei|effect(?:size)?|oddsratio",
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _ROLES.items()}
-# A percentage, or "no events" as in the patients without one: "No. events" has a point.
-_NOT_A_COUNT = re.compile(r"%|^(?!.*[ _]of[ _]).*(?<![a-z])no[ _-]?(?:event|respon|death|case)", re.IGNORECASE)
+# A percentage, or "no events" as in the patients without one: "No. events" has a point. Also the
+# halves of `t[,1] r[,1]` when it is split at the wrong separator.
+_NO_ROLE = re.compile(
+    r"%|^[^\[]*\]|\[$|^(?!.*[ _]of[ _]).*(?<![a-z])no[ _-]?(?:event|respon|death|case)", re.IGNORECASE
+)
 _NUMBERED = re.compile(r"(\D*)(\d{1,3})(\D*)")
 _ARM_WORD = re.compile(f"(?:arm|group|{_TREATMENT}|t)$")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z0-9])")
@@ -42,7 +45,7 @@ def _letters(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def role_of(header: str) -> str | None:
-    if len(header) > _LONGEST_HEADER or _NOT_A_COUNT.search(header):
+    if len(header) > _LONGEST_HEADER or _NO_ROLE.search(header):
         return None
     letters = _letters(header)
     return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(letters)), None)
@@ -51,7 +54,7 @@ def role_of(header: str) -> str | None:
 def numbered_role(header: str) -> tuple[str, str] | None:
     """The role and the arm's number in `r1`, `t[,2]`, `Arm 1 events` or `N (treatment 2)`."""
     match = _NUMBERED.fullmatch(_letters(header))
-    if not match or len(header) > _LONGEST_HEADER or _NOT_A_COUNT.search(header):
+    if not match or len(header) > _LONGEST_HEADER or _NO_ROLE.search(header):
         return None
     before, number, after = match.groups()
     role = role_of(_ARM_WORD.sub("", before) + after)
@@ -62,7 +65,7 @@ def numbered_role(header: str) -> tuple[str, str] | None:
 
 def named_roles(header: str) -> Iterator[tuple[str, str]]:
     """Each way to read a role and an arm's name in `dA`, `events.placebo` or `Control N`, shortest name first."""
-    if len(header) > _LONGEST_HEADER or "%" in header:
+    if len(header) > _LONGEST_HEADER or "%" in header or header.endswith("["):
         return
     readings = [(header[:1], header[1:])]
     for gap in _WORD_BREAK.finditer(header):

@@ -70,7 +70,7 @@ def read_layout(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
     taken |= {column.index for column in study_parts}
     free = [column for column in columns if column.index not in taken]
 
-    plain, numbered, named, names = _forms(free, headers)
+    plain, numbered, named, names = _forms(free, headers, may_be_stata=not any(arm.isdigit() for _, arm in choices))
     forms = [{"": plain}, numbered, named]
     forced = []
     for (role, arm), picked in choices.items():
@@ -90,7 +90,7 @@ def read_layout(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
     _refuse_other_outcomes(form, columns, headers)
     if form is named:
         _add_sides(named, plain)
-    from_headers = "" not in form and _headers_name_treatments(form, free, headers)
+    from_headers = form is named and _headers_name_treatments(form, free, headers)
     arms = [
         ArmColumns(
             suffix=arm if arm.isdigit() or not arm else f".{arm}",
@@ -149,7 +149,9 @@ def _choices(columns: list[Column], chosen: Mapping[str, str]) -> dict[tuple[str
     return choices
 
 
-def _forms(columns: list[Column], headers: Sequence[str]) -> tuple[Roles, Form, Form, dict[str, str]]:
+def _forms(
+    columns: list[Column], headers: Sequence[str], may_be_stata: bool
+) -> tuple[Roles, Form, Form, dict[str, str]]:
     """The headers read as plain roles, as numbered arms and as named arms, and those arms' names as typed."""
     plain: Roles = {}
     numbered: Form = {}
@@ -162,8 +164,13 @@ def _forms(columns: list[Column], headers: Sequence[str]) -> tuple[Roles, Form, 
             numbered.setdefault(found[1], {}).setdefault(found[0], []).append(column)
             continue
         # `nA` is also WinBUGS's number of arms, and `nI` metadat's total, so a plain role does not rule this out.
-        if role is None or len(header) == 2:
+        if role is None or sum(map(str.isalnum, header)) == 2:
             readings[column] = list(named_roles(header))
+
+    if may_be_stata and _are_stata_columns(numbered, headers):
+        for column in (column for roles in numbered.values() for picked in roles.values() for column in picked):
+            readings[column] = list(named_roles(headers[column.index]))
+        numbered = {}
 
     roles_by_name = defaultdict(set)
     for options in readings.values():
@@ -179,6 +186,13 @@ def _forms(columns: list[Column], headers: Sequence[str]) -> tuple[Roles, Form, 
     if set(filter(lambda arm: _has_counts(named[arm]), named)) == {"i"}:
         del named["i"]  # xi and ni
     return plain, dict(sorted(numbered.items(), key=lambda item: int(item[0]))), named, names
+
+
+def _are_stata_columns(numbered: Form, headers: Sequence[str]) -> bool:
+    """In `d1 n1 d2 n2` with no column of treatments, the numbers are treatments, not places in the row."""
+    events = [headers[column.index] for roles in numbered.values() for column in roles.get("events", [])]
+    has_treatments = any(roles.keys() & {"treatment", "group"} for roles in numbered.values())
+    return bool(events) and not has_treatments and all(_stem(header) == "d" for header in events)
 
 
 def _settle(roles: Roles, headers: Sequence[str]) -> None:
@@ -247,9 +261,6 @@ def _headers_name_treatments(form: Form, columns: list[Column], headers: Sequenc
     if len(form) < 2 or _are_sides(form) or any(roles.get("treatment") for roles in form.values()):
         return False
     counts = [column for roles in form.values() for picked in roles.values() for column in picked]
-    events = [column for roles in form.values() for column in roles.get("events", [])]
-    if any(map(str.isdigit, form)) and any(_stem(headers[column.index]) != "d" for column in events):
-        return False
     rest = [name_key(headers[column.index]) for column in columns if column not in counts]
     stems = [{header.removesuffix(arm) for header in rest if header.endswith(arm)} for arm in form]
     return not set.intersection(*stems) and not any(role_of(header) in ("treatment", "comparator") for header in rest)

@@ -43,15 +43,15 @@ def locate(tables: list[Table], chosen: Mapping[str, str], sheet: str | None) ->
         return _only_sheet_of_data(sheets, chosen)
     misses = [_EMPTY]
     for table in tables:
+        # A title can pass for headers when split at its spaces, so that separator, the last, must be the only hope.
+        by_spaces = table.separator == " "
+        if by_spaces and any(miss.resemblance[0] >= _SURELY_HEADERS for miss in misses):
+            break
         found = _find_headers(table, chosen)
         if isinstance(found, Located):
             return found
-        misses.append(found)
-        if found.resemblance[0] >= _SURELY_HEADERS:
-            break
-    # Any sentence splits into many cells at its spaces, so that separator, the last, does not win a tie.
-    best = max(misses[:-1] or misses, key=lambda miss: miss.resemblance)
-    raise max(best, misses[-1], key=lambda miss: miss.resemblance[0]).error
+        misses.append(replace(found, resemblance=(found.resemblance[0], 0)) if by_spaces else found)
+    raise max(misses, key=lambda miss: miss.resemblance).error
 
 
 def _only_sheet_of_data(sheets: dict[str, Table], chosen: Mapping[str, str]) -> Located:

@@ -21,8 +21,8 @@ def tidy(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in letter case or stray spaces."""
-    return tidy(name).casefold()
+    """Equal for names that differ only in letter case, stray spaces, or the form of a character such as µ."""
+    return unicodedata.normalize("NFKC", tidy(name)).casefold()
 
 
 def find_name(typed: str, names: Iterable[str], option: str) -> str:

@@ -65,8 +65,7 @@ def _network(tables: list[Table], settings: Settings) -> Network:
 
     if not found.layout.wide:
         notes += checks.scattered_studies(entries, table)
-    notes += checks.double_counts(arms)
     source = Source(sheet=table.sheet and tidy(table.sheet), layout=read.layout, columns=read.columns)
-    network = Network(tuple(arm for _, arm in arms), tuple(notes), source)
+    network = Network(tuple(arm for _, arm in arms), source=source)
     checks.refuse_disconnected(network)
-    return network
+    return replace(network, notes=(*notes, *checks.double_counts(arms), *checks.doubtful_treatments(network)))

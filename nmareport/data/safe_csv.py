@@ -5,10 +5,10 @@ import io
 import re
 from collections.abc import Iterable
 
-# A cell also starts after a semicolon, where that is the spreadsheet's separator. Apostrophes already there get
-# one more, so that `unescaped` is an exact inverse.
-_FORMULA_START = re.compile(r"(^|;)(?='*\s*[=+@-])")
-_ESCAPE = re.compile(r"(^|;)'(?='*\s*[=+@-])")
+# A cell also starts after a semicolon or a line break, where the spreadsheet splits at semicolons. Apostrophes
+# already there get one more, so that `unescaped` is an exact inverse.
+_FORMULA_START = re.compile(r"(^|[;\n])(?='*\s*[=+@-])")
+_ESCAPE = re.compile(r"(^|[;\n])'(?='*\s*[=+@-])")
 
 
 def escaped(text: str) -> str:

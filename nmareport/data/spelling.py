@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from nmareport.data.entries import Entry
+from nmareport.data.names import name_key
 from nmareport.data.network import Note
 from nmareport.data.phrases import listing, quoted
 
@@ -19,13 +20,18 @@ def unify_spellings(entries: list[Entry], notes: list[Note]) -> list[Entry]:
 def _spellings(names: list[str], kind: str, notes: list[Note]) -> dict[str, str]:
     """Each name as typed, and the commonest spelling of it."""
     uses = Counter(names)
-    codes = {name: match[1] for name in uses if (match := _WHOLE_NUMBER.fullmatch(name))}
+    codes = {name: match[1] for name in uses if (match := _WHOLE_NUMBER.fullmatch(name_key(name)))}
     if len(codes) == len(uses.keys() - {""}):  # programs write 3 as 3.0 in a column that has gaps
         return {"": "", **codes}
     variants = defaultdict(list)
     for name, _ in uses.most_common():
-        variants[name.casefold()].append(name)
+        variants[name_key(name)].append(name)
     if merged := [listing([quoted(name) for name in group], 5) for group in variants.values() if len(group) > 1]:
         groups = listing(merged, separator="; ")
-        notes.append(Note("merged", f"Names that differ only in letter case were read as one {kind}: {groups}."))
+        notes.append(
+            Note(
+                "merged",
+                f"Names that differ only in the case or form of their letters were read as one {kind}: {groups}.",
+            )
+        )
     return {name: group[0] for group in variants.values() for name in group}

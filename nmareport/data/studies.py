@@ -1,7 +1,6 @@
 """Which study each row belongs to."""
 
 from collections import Counter
-from itertools import accumulate
 
 from nmareport.data.agreement import Candidates, agreed_names, pair_off
 from nmareport.data.body import Record
@@ -72,7 +71,8 @@ def _filled_down(cells: list[str]) -> list[str]:
     named = [cell.casefold() for cell in cells if cell]
     if len(set(named)) < len(named):
         return cells
-    return list(accumulate(cells, lambda above, cell: cell or above))
+    above = ""
+    return [above := cell or above for cell in cells]
 
 
 def _row_names(found: Located, records: list[Record], notes: list[Note]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from nmareport.data.counts import SPREADSHEET_ERROR
 from nmareport.data.layout import Column
 from nmareport.data.locate import Located
 from nmareport.data.network import Note
@@ -34,7 +35,7 @@ def as_plain_table(found: Located, notes: list[Note]) -> Located:
 
 def _split_at_comment(cells: list[str]) -> tuple[list[str], str]:
     for index, cell in enumerate(cells):
-        if "#" in cell and cell != "#N/A":
+        if "#" in cell and not SPREADSHEET_ERROR.fullmatch(cell):
             before, _, after = cell.partition("#")
             return cells[:index] + [before] * bool(before.strip()), " ".join([after, *cells[index + 1 :]]).strip("# ")
     return list(cells), ""

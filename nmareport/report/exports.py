@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 
+import numpy as np
 import pandas as pd
 
 from nmareport.data.safe_csv import csv_text
@@ -15,10 +16,15 @@ TABLE_FILES = tuple(f"tables/{name}.csv" for name in (*_RESULT_TABLES, "data"))
 
 
 def table_csv(table: pd.DataFrame) -> bytes:
-    columns = [column.astype(object).where(column.notna(), None).tolist() for _, column in table.items()]
+    columns = [_plain_values(column) for _, column in table.items()]
     text = csv_text([table.columns, *zip(*columns, strict=True)])
     # Excel needs a byte-order mark to read UTF-8; other programs are better off without one.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def _plain_values(column: pd.Series) -> list[object]:
+    values = column.astype(object).where(column.notna(), None).tolist()
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 
 def exported_files(results: Results) -> dict[str, bytes]:

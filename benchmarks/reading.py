@@ -1,0 +1,81 @@
+"""How long the reader takes to refuse oversized input, and how it scales. Needs Linux, for the cap on memory.
+
+python benchmarks/reading.py
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+import zipfile
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+import openpyxl
+
+from nmareport.data.read import read_network
+from nmareport.settings import Settings
+
+MEMORY = 2**30
+HEADERS = ("study", "treatment", "events", "total")
+Rows = Iterable[tuple[object, ...]]
+
+
+def trials(studies: int, arms: int = 2, treatments: int = 20) -> Rows:
+    return ((f"Study {s}", f"Drug {(s + a) % treatments}", s % 7, 50 + a) for s in range(studies) for a in range(arms))
+
+
+def write(path: Path, rows: Rows) -> Path:
+    if path.suffix == ".csv":
+        path.write_text("".join(",".join(map(str, row)) + "\n" for row in (HEADERS, *rows)))
+        return path
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in (HEADERS, *rows):
+        sheet.append(row)
+    book.save(path)
+    return path
+
+
+def oversized(folder: Path) -> Iterable[tuple[str, Path]]:
+    yield "over 20 MB, csv", write(folder / "data.csv", trials(450_000))
+    with zipfile.ZipFile(folder / "data.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(201 * 2**20))
+    yield "over 200 MB unpacked, xlsx", folder / "data.xlsx"
+    yield "350,000 studies in 19 MB, csv", write(folder / "data.csv", trials(350_000))
+    yield "700,000 arms in one study, csv", write(folder / "data.csv", trials(1, 700_000))
+    for suffix in ("csv", "xlsx"):
+        path = folder / f"data.{suffix}"
+        yield f"5,001 studies, {suffix}", write(path, trials(5001))
+        yield f"151 treatments, {suffix}", write(path, trials(500, treatments=151))
+        yield f"31 arms, {suffix}", write(path, trials(1, 31, 31))
+        yield f"5,001 studies of 30 arms, {suffix}", write(path, trials(5001, 30, 30))
+
+
+def refuse(path: Path) -> tuple[float, str]:
+    command = [sys.executable, "-c", "from nmareport.cli import main; main()", "check", str(path)]
+    cap = partial(resource.setrlimit, resource.RLIMIT_AS, (MEMORY, MEMORY))
+    start = time.perf_counter()
+    run = subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, check=False)
+    if run.returncode != 2:
+        raise SystemExit(f"Not refused: exit {run.returncode}\n{run.stderr}")
+    return time.perf_counter() - start, run.stderr.strip()
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for case, path in oversized(folder):
+            seconds, message = refuse(path)
+            print(f"{case:34}{seconds:5.1f} s  {message[:70]}", flush=True)
+        for suffix in ("csv", "xlsx"):
+            paths = [write(folder / f"{studies}.{suffix}", trials(studies)) for studies in (500, 5000)]
+            few, many = (min(timeit.repeat(partial(read_network, path, Settings()), number=1)) for path in paths)
+            print(f"{suffix}: 500 studies {few:.3f} s, 5,000 studies {many:.3f} s, ratio {many / few:.1f}")
+
+
+if __name__ == "__main__":
+    main()
