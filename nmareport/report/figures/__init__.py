@@ -1,0 +1,1 @@
+"""The figures, in one style. They take plain tables and return matplotlib figures."""

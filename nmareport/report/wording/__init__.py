@@ -1,0 +1,1 @@
+"""The sentences that come from the numbers, as plain text for the report, the paper and the terminal."""

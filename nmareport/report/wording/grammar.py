@@ -1,0 +1,46 @@
+"""English that is right for none, one and many."""
+
+import re
+from collections.abc import Iterable
+
+_IRREGULAR = {"study": "studies", "analysis": "analyses"}
+
+
+def count(number: int, noun: str) -> str:
+    """As in "no study", "1 study" and "1,200 studies"."""
+    if number < 2:
+        return f"{number or 'no'} {noun}"
+    *qualifiers, head = noun.split(" ")
+    return " ".join([f"{number:,}", *qualifiers, _IRREGULAR.get(head, head + "s")])
+
+
+def agree(number: int, one: str, many: str) -> str:
+    return one if number <= 1 else many
+
+
+def every(number: int, noun: str) -> str:
+    """As in "the only prior", "both priors" and "all 12 priors"."""
+    if number == 1:
+        return f"the only {noun}"
+    return f"both {count(2, noun).removeprefix('2 ')}" if number == 2 else f"all {count(number, noun)}"
+
+
+def join(items: Iterable[str], limit: int | None = None, word: str = "and") -> str:
+    """As in "a, b and c", or past the `limit`, "a, b and 5 others"."""
+    names = list(items)
+    if limit is not None and len(names) > limit + 1:
+        names = [*names[:limit], f"{len(names) - limit:,} others"]
+    if len(names) < 2:
+        return "".join(names)
+    if any(", " in re.sub(r"\([^()]*\)", "", name) for name in names):  # commas would not show where an item ends
+        return f"{'; '.join(names[:-1])}; {word} {names[-1]}"
+    return f"{', '.join(names[:-1])} {word} {names[-1]}"
+
+
+def capitalised(text: str) -> str:
+    """For the report's own words only: a treatment's name is never recased."""
+    return text[:1].upper() + text[1:]
+
+
+def sentence(text: str) -> str:
+    return text if text.rstrip().endswith((".", "?", "!")) else f"{text.rstrip()}."

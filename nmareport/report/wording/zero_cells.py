@@ -1,0 +1,55 @@
+"""What zero cells do to the network, in words."""
+
+from nmareport.report.view import Row, View
+from nmareport.report.wording.caution import Caution
+from nmareport.report.wording.grammar import agree, count, join
+
+
+def zero_cell_cautions(view: View) -> list[Caution]:
+    cautions = []
+    for evidence in ("one-sided", "no-information"):
+        pairs = [row for row in view.comparisons.values() if row.evidence == evidence]
+        if not pairs:
+            continue
+        subject, number = count(len(pairs), "comparison"), len(pairs)
+        causes = join((_counts(view, name) for name in _causes(view, pairs)), limit=3)
+        if evidence == "one-sided":
+            title = f"{subject} {agree(number, 'is', 'are')} one-sided."
+            facts = f"Zero cells around {causes} give a direction, but no limit to the size of the effect."
+            advice = "Such an effect can be the strongest in the network, or chance: report the counts."
+        else:
+            title = f"The data hold no information on {subject}."
+            facts = f"Zero cells around {causes} leave even the direction unknown."
+            advice = "Report the counts, and no odds ratio."
+        if any(row.estimable for row in pairs):
+            facts += f" The estimates rest on the effect prior (SD {view.settings.effect_prior_sd:g})."
+            advice = "Report the counts beside any such estimate."
+        cautions.append(Caution(title, facts, advice, "network"))
+    return cautions
+
+
+def _causes(view: View, pairs: list[Row]) -> list[str]:
+    """The fewest cut-off treatments that account for all of the `pairs`, found greedily."""
+    left = [{row.treatment, row.comparator} for row in pairs]
+    causes = []
+    while left:
+        causes.append(max(view.cut_off, key=lambda name: sum(name in pair for pair in left)))
+        left = [pair for pair in left if causes[-1] not in pair]
+    return causes
+
+
+def _counts(view: View, treatment: str) -> str:
+    arms = [arm for arm in view.network.arms if arm.treatment == treatment]
+    events, total = sum(arm.events for arm in arms), sum(arm.total for arm in arms)
+    return f"{treatment} ({events:,}/{total:,} in {count(len(arms), 'trial')})"
+
+
+def uninformative_studies(view: View, limit: int = 3, verbs: tuple[str, str] = ("is", "are")) -> str:
+    studies = view.network.uninformative_studies
+    if not studies:
+        return ""
+    kinds = {any(arm.events for arm in view.network.studies[study]) for study in studies}
+    what = join((("no events", "only events")[kind] for kind in sorted(kinds)), word="or")
+    fates = {"cb": "left out of the contrast-based model", "ab": "kept in the arm-based model"}
+    fate = join(fates[family] for family in fates if family in view.families)
+    return f"{count(len(studies), 'study')} with {what} ({join(studies, limit)}) {agree(len(studies), *verbs)} {fate}."
