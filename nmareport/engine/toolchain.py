@@ -116,6 +116,8 @@ def _build(directory: Path, cmdstan: Path, environment: Mapping[str, str]) -> Pr
         shutil.which(environment.get("MAKE", "make"), path=environment.get("PATH")) or "mingw32-make",
         f"-j{len(PROGRAMS) if side_by_side else 1}",
         "PRECOMPILED_HEADERS=false",  # it takes longer to make than it saves on two programs
+        # As a flag, not as make's own switch, which would rebuild CmdStan itself.
+        "CXXFLAGS_NO_RANGE_CHECKS=-DSTAN_NO_RANGE_CHECKS",
         f"STANCFLAGS=--include-paths={directory.as_posix()}",
         *((directory / f"{name}{_EXTENSION}").as_posix() for name in PROGRAMS),
     ]

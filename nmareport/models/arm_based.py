@@ -1,0 +1,169 @@
+"""The arm-based model under one covariance prior."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import special
+
+from nmareport.arrays import Floats, Ints
+from nmareport.data.network import Arm, Network
+from nmareport.models.arms import VAGUE_SD, Arms, Sites, has_both_outcomes, informs_effects
+from nmareport.models.base import Quantity, Sample, differences
+from nmareport.models.risk import marginal_log_odds
+from nmareport.priors.covariance import SD_UPPER, CovariancePrior
+
+
+def arm_based_treatments(network: Network, effect_prior_sd: float | None) -> tuple[str, ...]:
+    """Those with both events and non-events; a vague prior alone would set the others' risks."""
+    arms: dict[str, list[Arm]] = defaultdict(list)
+    for arm in network.arms:
+        arms[arm.treatment].append(arm)
+    return tuple(t for t in network.treatments if informs_effects(effect_prior_sd) or has_both_outcomes(arms[t]))
+
+
+@dataclass(frozen=True)
+class ArmBased:
+    prior: CovariancePrior
+    treatments: tuple[str, ...]
+    arms: Arms
+    effect_prior_sd: float | None
+    sites: Sites
+    # The covariance's unconstrained parameters are location + spread * z.
+    location: Floats
+    spread: Floats
+    needs_pilot: bool = True
+
+    program: ClassVar[str] = "arm_based"
+    kept: ClassVar[tuple[str, ...]] = ("z_covariance", "mu", "sd", "correlation")
+    ess_aim: ClassVar[int] = 1000
+    draws_per_chain: ClassVar[int] = 600
+    weighting_key: ClassVar[str] = ""
+
+    @staticmethod
+    def under(prior: CovariancePrior, network: Network, effect_prior_sd: float | None) -> "ArmBased":
+        treatments = arm_based_treatments(network, effect_prior_sd)
+        included = set(treatments)
+        studies = ([arm for arm in study if arm.treatment in included] for study in network.studies.values())
+        arms = Arms.canonical(studies, treatments)
+        location, spread = _first_guess(prior, arms, _treatment_index(arms, treatments))
+        return ArmBased(prior, treatments, arms, effect_prior_sd, arms.empirical_sites, location, spread)
+
+    @property
+    def name(self) -> str:
+        return self.prior.id
+
+    @property
+    def analyses(self) -> tuple[str, ...]:
+        return (self.prior.id,)
+
+    @property
+    def iteration_cost(self) -> float:
+        matrices = len(self.treatments) ** 2 * (0.3 if self.prior.prior_family == "eq" else 2)
+        return 40 + 2.5 * len(self.arms.flat) + matrices
+
+    def stan_data(self) -> dict[str, Any]:
+        size, arms = len(self.treatments), self.arms
+        treatment = _treatment_index(arms, self.treatments)
+        row, column = (index[arms.pairs[0] >= arms.pairs[1]] for index in arms.pairs)
+        used, number = np.unique(treatment[row] + size * treatment[column], return_inverse=True)
+        cell = np.zeros((len(treatment), np.diff(arms.before).max()), dtype=int)
+        cell[row, column - arms.before[arms.study[row]]] = number + 1
+        if self.effect_prior_sd is None:
+            prior_precision = np.eye(size) / VAGUE_SD**2
+        else:  # the inverse of own * I + VAGUE_SD^2 * 1 1'
+            own = self.effect_prior_sd**2 / 2
+            prior_precision = (np.eye(size) - 1 / (size + own / VAGUE_SD**2)) / own
+        return {
+            **arms.stan_data(self.sites),
+            "T": size,
+            "treatment": treatment + 1,
+            "before": arms.before,
+            "widest": cell.shape[1],
+            "used_cells": len(used),
+            "cell": cell,
+            "cells": np.array([used % size, used // size, used]) + 1,
+            "prior_precision": prior_precision,
+            "sds": 0 if self.prior.prior_family == "iw" else 1 if self.prior.equal_variance else size,
+            "sd_upper": SD_UPPER,
+            "exchangeable": int(self.prior.prior_family == "eq"),
+            "wishart": int(self.prior.prior_family in ("iw", "riw")),
+            "H": len(self.location),
+            "location": self.location,
+            "spread": self.spread,
+        }
+
+    def weights(self, draws: dict[str, Floats]) -> Floats:
+        return np.ones((1, draws["mu"].shape[1]))
+
+    def retuned(self, sample: Sample) -> "ArmBased":
+        z = sample.draws["z_covariance"].reshape(len(self.location), -1).astype(float)
+        # A short run's SDs are noisy, so they are pulled towards the spread that it started from.
+        trust = z.shape[1] / (z.shape[1] + 20)
+        return replace(
+            self,
+            sites=self.arms.sites_around(sample.arm_means),
+            location=self.location + self.spread * z.mean(axis=1),
+            spread=self.spread * np.maximum(z.std(axis=1), 0.02) ** trust,
+            needs_pilot=False,
+        )
+
+    def effects(self, sample: Sample) -> Floats:
+        return sample.draws["mu"].astype(float)
+
+    def quantities(self, sample: Sample) -> list[Quantity]:
+        names, sd, correlation = self.treatments, sample.draws["sd"], sample.draws["correlation"]
+        pairs = list(combinations(range(len(names)), 2))
+        log_odds = marginal_log_odds(sample.draws["mu"], sd)
+        risk = special.expit(log_odds)
+        each, common = [(name, "") for name in names], [("", "")]
+        log_or = differences("log_or", self.effects(sample), names, pairs)
+        sds = sd[:1] if self.prior.equal_variance else sd
+        return [
+            log_or,
+            differences("marginal_log_or", log_odds, names, pairs),
+            differences("log_rr", special.log_expit(log_odds), names, pairs),
+            differences("rd", risk, names, pairs),
+            Quantity("risk", each, lambda batch: risk[batch]),
+            Quantity("sd", common if self.prior.equal_variance else each, lambda batch: sds[batch]),
+            Quantity(
+                "correlation",
+                common if self.prior.prior_family == "eq" else log_or.labels,
+                lambda batch: correlation[batch],
+            ),
+        ]
+
+
+def _treatment_index(arms: Arms, treatments: tuple[str, ...]) -> Ints:
+    position = {name: index for index, name in enumerate(treatments)}
+    return np.array([position[arm.treatment] for arm in arms.flat])
+
+
+def _first_guess(prior: CovariancePrior, arms: Arms, treatment: Ints) -> tuple[Floats, Floats]:
+    """A location and spread for the pilot run, in the order of stan/functions/covariance.stan, from study counts."""
+    size = int(treatment.max()) + 1
+    together = np.zeros((size, size))
+    np.add.at(together, (treatment[arms.pairs[0]], treatment[arms.pairs[1]]), 1)
+    studies = together.diagonal()
+    sd = np.clip(arms.empirical_sites.y.std(), 0.2, 2)
+    # (location, prior precision plus roughly what the studies add)
+    parts: list[tuple[Any, Any]] = []
+    if prior.prior_family != "iw":
+        parts.append((special.logit(sd / SD_UPPER), 0.5 + (np.array([studies.sum()]) if prior.equal_variance else studies)))
+    if prior.prior_family == "eq":
+        parts.append((0.5, np.array([0.5 + len(arms.studies) / 6])))
+    elif prior.prior_family == "rw":
+        column, row = np.triu_indices(size, 1)
+        parts.append((0.0, size - column - 0.8 + together[row, column]))
+    else:
+        row, _ = np.tril_indices(size - 1, -1)
+        parts += [
+            (0.3, 1 + together[0, 1:] * (2 if prior.prior_family == "iw" else 1)),
+            (np.log(sd), np.array([3.0 + size + 2 * studies[0] * (prior.prior_family == "iw")])),
+            (np.log(np.arange(4, size + 3)) / 2, 2 * np.arange(4, size + 3) + studies[1:]),
+            (0.0, 1 + studies[row + 1] / (4 * size)),
+        ]
+    location = np.concatenate([np.broadcast_to(centre, precision.shape) for centre, precision in parts])
+    return location, np.concatenate([precision for _, precision in parts]) ** -0.5

@@ -1,0 +1,92 @@
+"""What the engine needs of a model, and what it hands back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from nmareport.arrays import Floats
+from nmareport.models.arms import ArmMeans, Arms
+from nmareport.posterior.summary import normalised
+
+MEASURES = ("log_or", "predicted_log_or", "marginal_log_or", "log_rr", "rd")
+Label = tuple[str, str]  # treatment and comparator, either of which may be empty
+
+
+@dataclass(frozen=True)
+class Sample:
+    draws: dict[str, Floats]  # (element, chain, draw)
+    divergent: Floats  # (chain, draw)
+    raw_weights: Floats  # (analysis, chain, draw)
+    arm_means: ArmMeans
+
+    @cached_property
+    def weights(self) -> Floats:
+        return normalised(self.raw_weights)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A measure for many pairs or a parameter for many treatments, computed a few at a time to spare memory."""
+
+    name: str
+    labels: Sequence[Label]
+    values: Callable[[slice], Floats]  # (label, chain, draw)
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def program(self) -> str: ...
+
+    @property
+    def analyses(self) -> tuple[str, ...]: ...
+
+    @property
+    def arms(self) -> Arms: ...
+
+    @property
+    def kept(self) -> tuple[str, ...]:
+        """The Stan variables whose draws are kept."""
+
+    @property
+    def ess_aim(self) -> int: ...
+
+    @property
+    def draws_per_chain(self) -> int:
+        """A first guess at what meets the aim."""
+
+    @property
+    def needs_pilot(self) -> bool: ...
+
+    @property
+    def iteration_cost(self) -> float:
+        """Rough and relative, for the estimate of time left."""
+
+    @property
+    def weighting_key(self) -> str:
+        """All that `weights` depends on beyond the Stan data."""
+
+    def stan_data(self) -> dict[str, Any]: ...
+
+    def weights(self, draws: dict[str, Floats]) -> Floats:
+        """(analysis, draw) weights for one chain's (element, draw) variables."""
+
+    def retuned(self, sample: Sample) -> "Model":
+        """The same posterior, in coordinates that suit it better now that something is known of it."""
+
+    def quantities(self, sample: Sample) -> list[Quantity]: ...
+
+    def effects(self, sample: Sample) -> Floats:
+        """(treatment, chain, draw) values whose differences are the log odds ratios of estimable pairs."""
+
+
+def differences(name: str, values: Floats, treatments: Sequence[str], pairs: Sequence[tuple[int, int]]) -> Quantity:
+    """`values` of the second treatment of each pair, less those of the first."""
+    comparator, treatment = np.array(pairs, dtype=int).reshape(-1, 2).T
+    labels = [(treatments[b], treatments[a]) for a, b in pairs]
+    return Quantity(name, labels, lambda batch: values[treatment[batch]] - values[comparator[batch]])

@@ -1,0 +1,119 @@
+"""The contrast-based model: one fit, reweighted for each prior on tau."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import Any, ClassVar
+
+import numpy as np
+
+from nmareport.arrays import Floats
+from nmareport.models.approximation import Approximation, sites_given_tau
+from nmareport.models.arms import Arms, Sites
+from nmareport.models.base import Quantity, Sample, differences
+from nmareport.models.design import Design
+from nmareport.models.umbrella import Umbrella
+from nmareport.priors.tau import TauPrior
+
+_TYPICAL_TAIL_EFFICIENCY = 0.5  # tail ESS over draws, before weighting
+
+
+@dataclass(frozen=True)
+class ContrastBased:
+    name: str
+    treatments: tuple[str, ...]
+    design: Design
+    sites: Sites
+    umbrella: Umbrella
+    priors: tuple[TauPrior, ...]  # none where tau is held fixed
+    ess_aim: int = 2000
+    unrelated: bool = False
+
+    program: ClassVar[str] = "contrast_based"
+    kept: ClassVar[tuple[str, ...]] = ("z_tau", "new_study", "d")
+    needs_pilot: ClassVar[bool] = False
+
+    @staticmethod
+    def under(
+        name: str, priors: Sequence[TauPrior], treatments: tuple[str, ...], approximation: Approximation
+    ) -> "ContrastBased":
+        umbrella = Umbrella.covering(priors, approximation.log_likelihood())
+        design = approximation.design
+        sites = _steady(design.arms, approximation.sites_near(float(umbrella.log_tau(0))))
+        return ContrastBased(name, treatments, design, sites, umbrella, tuple(priors))
+
+    @staticmethod
+    def held_at(name: str, tau: float, treatments: tuple[str, ...], design: Design) -> "ContrastBased":
+        sites = _steady(design.arms, sites_given_tau(design, tau))
+        return ContrastBased(name, treatments, design, sites, Umbrella.held_at(tau), ())
+
+    @property
+    def analyses(self) -> tuple[str, ...]:
+        return tuple(prior.id for prior in self.priors) or (self.name,)
+
+    @property
+    def arms(self) -> Arms:
+        return self.design.arms
+
+    @cached_property
+    def _weigher(self) -> tuple[Callable[[Floats], Floats], float]:
+        return self.umbrella.weigher(self.priors) if self.priors else (lambda z: np.ones((1, len(z))), 1.0)
+
+    @property
+    def draws_per_chain(self) -> int:
+        draws = self.ess_aim / _TYPICAL_TAIL_EFFICIENCY / max(self._weigher[1], 0.2)
+        return 50 * int(np.ceil(draws / 4 / 50))
+
+    @property
+    def iteration_cost(self) -> float:
+        return 20 + len(self.arms.flat) + self.design.cells / 8
+
+    @property
+    def weighting_key(self) -> str:
+        return repr([(prior.on, prior.distribution, prior.parameters) for prior in self.priors])
+
+    def stan_data(self) -> dict[str, Any]:
+        return self.design.stan_data(self.sites) | self.umbrella.stan_data()
+
+    def weights(self, draws: dict[str, Floats]) -> Floats:
+        return self._weigher[0](draws["z_tau"][0].astype(float))
+
+    def retuned(self, sample: Sample) -> "ContrastBased":
+        return replace(self, sites=_steady(self.arms, self.arms.sites_around(sample.arm_means)))
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The estimated pairs, as (comparator, treatment)."""
+        block = self.design.treatment_block
+        return [(a, b) for a, b in combinations(range(len(block)), 2) if block[a] == block[b]]
+
+    def log_tau(self, sample: Sample) -> Floats:
+        return self.umbrella.log_tau(sample.draws["z_tau"][0].astype(float))
+
+    def effects(self, sample: Sample) -> Floats:
+        d = sample.draws["d"].astype(float)
+        return np.concatenate([d, np.zeros_like(d[:1])])[self.design.treatment_effect]
+
+    def quantities(self, sample: Sample) -> list[Quantity]:
+        tau = np.exp(self.log_tau(sample))
+        heterogeneity = [Quantity("tau", [("", "")], lambda batch: tau[None])] if self.priors else []
+        if self.unrelated:
+            means = sample.draws["d"]
+            return [*heterogeneity, Quantity("unrelated_mean", [("", "")] * len(means), lambda batch: means[batch])]
+        log_or = differences("log_or", self.effects(sample), self.treatments, self.pairs)
+        if not self.priors:
+            return [log_or]
+        deviation = tau * sample.draws["new_study"][0]
+        predicted = Quantity("predicted_log_or", log_or.labels, lambda batch: log_or.values(batch) + deviation)
+        return [*heterogeneity, log_or, predicted]
+
+
+def _steady(arms: Arms, sites: Sites) -> Sites:
+    import os
+    mode = os.environ.get("CBS", "a")
+    if mode == "a":
+        return sites
+    e = arms.empirical_sites
+    use = (arms.side != 0) & ((sites.w < e.w) | (mode == "c"))
+    return Sites(np.where(use, e.y, sites.y), np.where(use, e.w, sites.w))

@@ -1,0 +1,123 @@
+"""The contrast-based model's design: which effect each arm has, once zero cells are accounted for.
+
+Under vague priors an effect between two sets of treatments that lack arrows each way (see data/estimability.py) runs
+off to infinity, where the arms that link them have likelihood 1. Those arms are therefore left out, and each set
+becomes a block of effects with its own reference. Tau is shared.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from scipy import sparse
+
+from nmareport.arrays import Floats, Ints
+from nmareport.data.estimability import arrows
+from nmareport.data.network import Arm, Network
+from nmareport.models.arms import VAGUE_SD, Arms, Sites, has_both_outcomes, informs_effects
+
+
+@dataclass(frozen=True)
+class Design:
+    arms: Arms
+    effect: Ints  # of each arm; `effects` stands for a reference's 0
+    block_sizes: tuple[int, ...]
+    effect_prior_sd: float | None
+    treatment_effect: Ints  # of each treatment; meaningless for unrelated mean effects
+    treatment_block: Ints
+
+    @property
+    def effects(self) -> int:
+        return sum(self.block_sizes)
+
+    @cached_property
+    def prior_precisions(self) -> list[Floats]:
+        if self.effect_prior_sd is None:
+            return [np.eye(size) / VAGUE_SD**2 for size in self.block_sizes]
+        # Differences from the reference, of independent N(0, sd^2 / 2) effects.
+        return [(np.eye(size) - 1 / (size + 1)) * 2 / self.effect_prior_sd**2 for size in self.block_sizes]
+
+    @property
+    def cells(self) -> int:
+        return sum(size**2 for size in self.block_sizes)
+
+    def cell(self, row: Ints, column: Ints) -> Ints:
+        """Where two effects of one block meet in the flattened blocks; `cells` if either is a reference."""
+        sizes = np.array(self.block_sizes)
+        block = np.append(np.repeat(np.arange(len(sizes)), sizes), 0)[row]
+        first_effect, first_cell = (np.cumsum(sizes) - sizes)[block], (np.cumsum(sizes**2) - sizes**2)[block]
+        position = first_cell + (row - first_effect) * sizes[block] + column - first_effect
+        return np.where((row == self.effects) | (column == self.effects), self.cells, position)
+
+    def stan_data(self, sites: Sites) -> dict[str, Any]:
+        arms = self.arms
+        first, second = (index[arms.pairs[0] < arms.pairs[1]] for index in arms.pairs)
+        a, b, gap = self.effect[first], self.effect[second], sites.y[first] - sites.y[second]
+        ones = np.ones(len(a))
+        pull_start = self.cells + 1
+        rows = [self.cell(a, a), self.cell(b, b), self.cell(a, b), self.cell(b, a), pull_start + a, pull_start + b]
+        with_references = sparse.csr_array(
+            (np.concatenate([ones, ones, -ones, -ones, gap, -gap]), (np.concatenate(rows), np.tile(np.arange(len(a)), 6))),
+            shape=(pull_start + self.effects + 1, len(a)),
+        )
+        by_pair = with_references[np.r_[: self.cells, pull_start : pull_start + self.effects]]
+        return {
+            **arms.stan_data(sites),
+            "P": self.effects,
+            "study": arms.study + 1,
+            "effect": self.effect + 1,
+            "first_arm": arms.before[:-1] + 1,
+            "pairs": len(a),
+            "pair": np.array([first, second, arms.study[first]]) + 1,
+            "blocks": len(self.block_sizes),
+            "block_size": self.block_sizes,
+            "cells": self.cells,
+            "prior_precision": np.concatenate([block.ravel() for block in self.prior_precisions]),
+            "baseline_sd": VAGUE_SD,
+            "by_study": {"1": np.ones(len(arms.flat)), "2": np.arange(len(arms.flat)) + 1, "3": arms.before + 1},
+            "nonzeros": by_pair.nnz,
+            "by_pair": {"1": by_pair.data, "2": by_pair.indices + 1, "3": by_pair.indptr + 1},
+        }
+
+
+def build_design(network: Network, effect_prior_sd: float | None, unrelated: bool = False) -> Design | None:
+    """None if the data estimate no effect.
+
+    Unrelated mean effects are the same model on a network in which a treatment counts as another one for each
+    treatment that comes first in a study with it.
+    """
+    position = {name: index for index, name in enumerate(network.treatments)}
+    node: dict[Arm, tuple[int, int]] = {}
+    studies = [study for study in network.studies.values() if has_both_outcomes(study)]
+    for study in studies:
+        origin = min(position[arm.treatment] for arm in study) if unrelated else 0
+        node |= {arm: (origin, position[arm.treatment]) for arm in study}
+    nodes = set(node.values()) if unrelated else {(0, index) for index in position.values()}
+
+    if informs_effects(effect_prior_sd):
+        groups = [{each for each in nodes if each[0] == origin} for origin in {each[0] for each in nodes}]
+    else:
+        graph = arrows([(node[arm], arm) for arm in study] for study in studies)
+        graph.add_nodes_from(nodes)
+        groups = list(nx.strongly_connected_components(graph))
+    blocks = sorted(sorted(group) for group in groups)
+    block = {each: number for number, members in enumerate(blocks) for each in members}
+    effect: dict[Hashable, int] = {each: i for i, each in enumerate(each for members in blocks for each in members[1:])}
+
+    parts: dict[tuple[str, int], list[Arm]] = {}
+    for arm, each in node.items():
+        parts.setdefault((arm.study, block[each]), []).append(arm)
+    arms = Arms.canonical(filter(has_both_outcomes, parts.values()), network.treatments)
+    if all(len(study) < 2 for study in arms.studies):
+        return None
+    return Design(
+        arms,
+        effect=np.array([effect.get(node[arm], len(effect)) for arm in arms.flat]),
+        block_sizes=tuple(len(members) - 1 for members in blocks if len(members) > 1),
+        effect_prior_sd=effect_prior_sd,
+        treatment_effect=np.array([effect.get((0, index), len(effect)) for index in position.values()]),
+        treatment_block=np.array([block.get((0, index), -1) for index in position.values()]),
+    )

@@ -1,0 +1,73 @@
+"""Progress and the time left, on standard error."""
+
+import sys
+import threading
+import time
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn
+from rich.progress import Progress as Bar
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(5, 5 * round(seconds / 5))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+class Progress:
+    """A bar on a terminal; elsewhere a line now and then. Work is in any unit, and more may turn up on the way."""
+
+    def __init__(self, title: str = "", quiet: bool = False) -> None:
+        self._title, self._quiet = title, quiet
+        self._lock = threading.Lock()
+        self._expected: dict[str, float] = {}
+        self._claimed = self._done = 0.0
+        self._started = self._last_line = time.monotonic()
+        self._bar = Bar(
+            TextColumn(title, markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            TextColumn("{task.description}"),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+            refresh_per_second=2,
+        )
+        self._task = self._bar.add_task("", total=None)
+        self._live = not quiet and sys.stderr.isatty()
+
+    def __enter__(self) -> Self:
+        if self._live:
+            self._bar.start()
+        elif not self._quiet:
+            print(self._title, file=sys.stderr, flush=True)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._live:
+            self._bar.stop()
+
+    def expect(self, name: str, work: float) -> None:
+        """Work that `name` will probably claim."""
+        with self._lock:
+            self._expected[name] = work
+
+    def claim(self, name: str, work: float) -> None:
+        with self._lock:
+            self._claimed += work
+            self._expected[name] = max(self._expected.get(name, 0) - work, 0)
+
+    def advance(self, work: float) -> None:
+        with self._lock:
+            self._done += work
+            now = time.monotonic()
+            share = min(self._done / (self._claimed + sum(self._expected.values())), 1)
+            left = f"about {duration((now - self._started) * (1 - share) / share)} left"
+            self._bar.update(self._task, total=1, completed=share, description=left)
+            if not (self._quiet or self._live) and now - self._last_line > _SECONDS_BETWEEN_LINES:
+                self._last_line = now
+                print(f"  {share:.0%}, {left}", file=sys.stderr, flush=True)
