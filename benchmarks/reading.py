@@ -1,8 +1,9 @@
-"""How long the reader takes to refuse oversized input, and how it scales. Needs Linux, for the cap on memory.
+"""The CPU time of `nmareport check` on large and oversized input, and how it scales. Needs Linux, to cap memory.
 
 python benchmarks/reading.py
 """
 
+import os
 import resource
 import subprocess
 import sys
@@ -55,26 +56,32 @@ def oversized(folder: Path) -> Iterable[tuple[str, Path]]:
         yield f"5,001 studies of 30 arms, {suffix}", write(path, trials(5001, 30, 30))
 
 
-def refuse(path: Path) -> tuple[float, str]:
+def check(path: Path, expected_exit: int) -> tuple[float, str]:
     command = [sys.executable, "-c", "from nmareport.cli import main; main()", "check", str(path)]
     cap = partial(resource.setrlimit, resource.RLIMIT_AS, (MEMORY, MEMORY))
-    start = time.perf_counter()
+    before = os.times()
     run = subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, check=False)
-    if run.returncode != 2:
-        raise SystemExit(f"Not refused: exit {run.returncode}\n{run.stderr}")
-    return time.perf_counter() - start, run.stderr.strip()
+    after = os.times()
+    if run.returncode != expected_exit:
+        raise SystemExit(f"Exit {run.returncode}, not {expected_exit}\n{run.stderr}")
+    return after.children_user + after.children_system - before.children_user - before.children_system, run.stderr
+
+
+def reading_time(path: Path) -> float:
+    return min(timeit.repeat(partial(read_network, path, Settings()), number=1, timer=time.process_time))
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for case, path in oversized(folder):
-            seconds, message = refuse(path)
-            print(f"{case:34}{seconds:5.1f} s  {message[:70]}", flush=True)
+            seconds, message = check(path, expected_exit=2)
+            print(f"{case:34}{seconds:5.1f} s  {message.strip()[:70]}", flush=True)
         for suffix in ("csv", "xlsx"):
-            paths = [write(folder / f"{studies}.{suffix}", trials(studies)) for studies in (500, 5000)]
-            few, many = (min(timeit.repeat(partial(read_network, path, Settings()), number=1)) for path in paths)
+            paths = [write(folder / f"{studies}.{suffix}", trials(studies, treatments=150)) for studies in (500, 5000)]
+            few, many = map(reading_time, paths)
             print(f"{suffix}: 500 studies {few:.3f} s, 5,000 studies {many:.3f} s, ratio {many / few:.1f}")
+            print(f"{suffix}: the whole command on 5,000 studies {check(paths[1], expected_exit=0)[0]:.1f} s")
 
 
 if __name__ == "__main__":

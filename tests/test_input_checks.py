@@ -50,12 +50,21 @@ def test_all_bad_counts_are_refused_at_once_by_line(tmp_path):
         (f"study,treatment,events,size of it\n{S}", "--column total=HEADER"),
         (f"study,treatment,events (%),total\n{S}", "--column events=HEADER"),
         (f"study,treatment,no events,total\n{S}", "--column events=HEADER"),
+        (f"study,treatment,response_no,total\n{S}", "--column events=HEADER"),
+        (f"study,treatment,Non-responders,total\n{S}", "--column events=HEADER"),
+        (f"study,treatment,Number of patients with no event,total\n{S}", "--column events=HEADER"),
+        (f"study,treatment,Events per 100 years,total\n{S}", "--column events=HEADER"),
+        ("study,t1,nonevents1,n1,t2,nonevents2,n2\nS,A,1,10,B,2,20\n", "--column events1=HEADER"),
         (f"a,b,c,d\n{S}", '"a", "b", "c" and "d"'),
         ("study,t,events,deaths,n\nS,A,2,1,10\nS,B,3,1,10\n", "--column events=events or --column events=deaths"),
         ("study,id,t,r,n\nS,1,A,1,9\nS,1,B,1,9\nS,2,C,1,9\nS,2,D,1,9\n", "--column study=id"),
         ("study,year,t,r,n\nS,1999,A,1,9\nS,1999,B,1,9\nS,2004,C,1,9\nS,2004,D,1,9\n", "--column study=study+year"),
         ("study,arm,what,r,n\nS,1,A,1,9\nS,2,B,1,9\nT,1,B,1,9\nT,2,C,1,9\n", "--column treatment=HEADER"),
         ("study,medA,rA,nA,medB,rB,nB\nS,X,1,10,Y,2,20\n", "--column treatment.a=HEADER"),
+        ("study,first,d1,n1,second,d2,n2\nS,A,1,10,B,2,20\n", "--column treatment1=HEADER"),
+        ("study,what,r active,n active,r sham,n sham\nS,A,1,10,2,20\n", "--column treatment.active=HEADER"),
+        ("study,t,Events at 1 year,Deaths,n\nS,A,2,1,10\nS,B,3,1,10\n", "--column events=Deaths"),
+        ("study t r n\n1 S A 1 10\n2 S B 2 20\n", "row.names = FALSE"),
         ("study,r1,n1,r2,n2\nS,1,10,2,20\n", "--column treatment1=HEADER"),
         ("study,t1,r1,n1,t2,r2,n2,t3,r3\nS,A,1,10,B,2,20,C,3\n", "--column total3=HEADER"),
         ("study,treatment,mean,sd,n\nS,A,1.5,1,10\n", "continuous outcome"),
@@ -96,6 +105,32 @@ def test_column_with_several_arms_in_a_row(tmp_path):
     column = {"treatment1": "first", "treatment2": "second", "total2": "x"}
     network = read(tmp_path, "study,first,r1,n1,second,r2,x\nS,A,1,10,B,2,20\n", column=column)
     assert ordered(network.arms) == [("S", "A", 1, 10), ("S", "B", 2, 20)]
+
+
+def test_the_options_offered_for_repeated_headers_work(tmp_path):
+    content = "Study,Treatment,Control,Events,Total,Events,Total\nS,A,B,1,10,2,20\n"
+    offered = shlex.split(refusal(tmp_path, content).partition(" give ")[2].rstrip("."))[1::2]
+    network = read(tmp_path, content, column=dict(choice.split("=") for choice in offered))
+    assert ordered(network.arms) == [("S", "A", 1, 10), ("S", "B", 2, 20)]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("study,t,Deaths,n,Stroke events\nS,A,1,10,3\nS,B,2,20,4\n", 'not read from "Stroke events"'),
+        ("study,A events,A total,B events,B total,C events,C totl\nS,1,10,2,20,3,30\n", 'not read from "C events"'),
+        ("study,dA,nA,dB,nB,dC,mC\nS,1,10,2,20,3,30\n", 'not read from "dC"'),
+        (f"{HEADER}{S}{HEADER}T,A,1,10\nT,B,2,20\n", "headers come again in line 4"),
+        (f"{PAIRS}S,1,1,10,2,2,20\nT,1,3,30,2*,4,40\n", 'a number except "2*"'),
+    ],
+)
+def test_what_may_have_been_misread_is_a_warning(tmp_path, content, expected):
+    assert expected in notes(read(tmp_path, content), "warning")
+
+
+def test_extra_columns_that_are_not_counts_need_no_warning(tmp_path):
+    extra = "Events (%),Event rate,Non-events,Mean age of patients,dose"
+    assert not read(tmp_path, f"study,t,r,n,{extra}\nS,A,1,10,10,0.1,9,60,5\nS,B,2,20,10,0.1,18,61,5\n").notes
 
 
 def test_author_and_year_name_a_study(tmp_path):

@@ -121,6 +121,10 @@ def test_layout_is_named(tmp_path, layout, unit):
         "Author (year),Drug,Number of patients with event,Number randomised",
         "id,Therapy,Deaths,Participants",
         "Study,Treatment,n,N",
+        "Study (year),Medication,Deaths at 30 days,N¹",
+        "s,t,e,n",
+        "Trial,Agent,Deaths (No.),Patients (No.)",
+        "study,trt,event_yes,n",
     ],
 )
 def test_kinds_of_header(tmp_path, headers):
@@ -136,6 +140,11 @@ def test_kinds_of_header(tmp_path, headers):
         "1_treatment,events_arm1,N (arm 1),2_treatment,events_arm2,N (arm 2)",
         "Treatment A,Events A,Total A,Treatment B,Events B,Total B",
         "Intervention,event.e,n.e,Comparator,event.c,n.c",
+        "Intervention,Ee,Ne,Comparator,Ec,Nc",
+        "Treatment,Events,Total,Treatment,Events,Total",
+        "Intervention,Events,Total,Control,Events,Total",
+        "Drug,n,N,Drug,n,N",
+        "Arm 1,Events,Total,Arm 2,Events,Total",
         "Treatment,Treatment events,Treatment total,Control,Control events,Control total",
     ],
 )
@@ -146,6 +155,13 @@ def test_kinds_of_header_with_several_arms(tmp_path, headers):
 def test_stata_letters_name_the_treatments(tmp_path):
     network = read(tmp_path, "study,design,dA,nA,dB,nB,dC,nC\nS,AB,1,10,2,20,,\nT,BC,,,3,30,4,40\n")
     assert list(network.arms) == [*PAIR, Arm("T", "B", 3, 30), Arm("T", "C", 4, 40)]
+
+
+def test_two_treatments_named_by_the_headers(tmp_path):
+    network = read(
+        tmp_path, "Study,Year,Saline 0.9% events,Saline 0.9% N,Drug (high) events,Drug (high) N\nS,1999,1,20,2,10\n"
+    )
+    assert network.treatments == ("Saline 0.9%", "Drug (high)")
 
 
 @pytest.mark.parametrize("gap", [" ", "\t", "\t\t", " \t "])
@@ -198,9 +214,10 @@ def test_legacy_encodings_are_read_with_a_note(tmp_path, encoding, names):
     assert "not UTF-8" in notes(network, "info")
 
 
-def test_study_named_on_its_first_row_only(tmp_path):
+@pytest.mark.parametrize("gap", ["", "NA", "-"])
+def test_study_named_on_its_first_row_only(tmp_path, gap):
     rows = per_arm(STROKE)
-    sparse = [rows[0], *([row[0] * (row[0] != above[0]), *row[1:]] for above, row in pairwise(rows))]
+    sparse = [rows[0], *([gap if row[0] == above[0] else row[0], *row[1:]] for above, row in pairwise(rows))]
     sums = ["", 99, sum(arm.events for arm in STROKE), sum(arm.total for arm in STROKE)]
     network = read(tmp_path, as_workbook(Data=[*sparse, sums]))
     assert list(network.arms) == STROKE

@@ -32,14 +32,17 @@ def read_body(found: Located, notes: list[Note]) -> list[Record]:
     counts = _indexes(column for arm in layout.arms for column in (*arm.events, *arm.total))
     used = {*studies, *treatments, *counts, *_indexes(column for columns in others.values() for column in columns)}
     size = _Size(found, studies)
-    records, totals, overfull = [], [], []
+    records, totals, overfull, headers_again = [], [], [], []
     widths = {}
     for seen, (number, raw) in enumerate(table.rows):
         limits.refuse_above(limits.ROWS, seen, "rows")
         if not any(raw):
             continue
         cells = {index: unescaped(tidy(raw[index])) if index < len(raw) else "" for index in used}
-        if not any(cells[i] for i in (*studies, *treatments, *counts)) or all(cells[i] == headers[i] for i in counts):
+        if not any(cells[index] for index in (*studies, *treatments, *counts)):
+            continue
+        if all(cells[index] == headers[index] for index in counts):
+            headers_again.append(number)
             continue
         labels = [cells[index] for index in (*studies, *treatments) if cells[index]]
         whole_arm = any(cells[index] for index in studies) and any(cells[index] for index in treatments)
@@ -61,6 +64,9 @@ def read_body(found: Located, notes: list[Note]) -> list[Record]:
         totals.append(with_arms[-1].number)
     if totals:
         notes.append(Note("left-out", f"Totals are not arms, and were left out: {table.place(totals)}."))
+    if headers_again:
+        message = f"The headers come again in {table.place(headers_again)}, and all rows were read as one table."
+        notes.append(Note("warning", f"{message} If there are several outcomes, give each its own file or sheet."))
     return records
 
 
@@ -91,11 +97,14 @@ def _ends_in_sums(records: list[Record], treatments: list[int], counts: list[int
 def _refuse_shifted_cells(found: Located, widths: dict[int, int], overfull: list[int], last_used: int) -> None:
     """A separator inside a name or a number moves every later cell under the wrong header."""
     table, expected = found.table, len(found.header.cells)
+    # R's write.table gives its row names no header.
+    hint = " If R wrote the file, use row.names = FALSE." * (len(overfull) == len(widths))
     if table.separator == " ":
         if ragged := [number for number, width in widths.items() if width != expected]:
             raise InputError(
                 f"The columns are separated by spaces, and there are not {expected} values, one for each header, in "
                 f"{table.place(ragged)}. Put names that have spaces in quotation marks, and write NA in empty cells."
+                f"{hint}"
             )
         return
     if widths and last_used < expected - 1:  # an empty last column can hide the cell too many
@@ -105,7 +114,7 @@ def _refuse_shifted_cells(found: Located, widths: dict[int, int], overfull: list
         separator = {"\t": "tab", ",": "comma", ";": "semicolon"}.get(table.separator or "", table.separator)
         raise InputError(
             f"There are more cells than the {expected} headers in {table.place(overfull)}. If a name or a number has "
-            f"a {separator} in it, put it in quotation marks; otherwise give every column a header."
+            f"a {separator} in it, put it in quotation marks; otherwise give every column a header.{hint}"
         )
 
 

@@ -75,6 +75,10 @@ def doubtful_treatments(network: Network) -> list[Note]:
         notes.append(Note("warning", f"{message}: {listing(groups, separator='; ')}."))
     if names := [quoted(name) for name in network.treatments if is_missing(name)]:
         notes.append(Note("info", f"A treatment called {listing(names, last='or')} was read as one, not as a gap."))
+    words = [name for name in network.treatments if not name.isdigit()]
+    if len(words) == 1 and len(network.treatments) > 2 and sum(a.treatment == words[0] for a in network.arms) == 1:
+        message = f"Every treatment is a number except {quoted(words[0])}, which was read as a treatment of its own."
+        notes.append(Note("warning", message))
     return notes
 
 

@@ -150,6 +150,9 @@ def _refuse_arm_numbers(column: Column, entries: list[Entry]) -> None:
 def _note_the_unread(found: Located, numbers: list[int], notes: list[Note]) -> None:
     if numbers:
         notes.append(Note("left-out", f"No arm was found in {found.table.place(numbers)}."))
-    if labels := [quoted(column.label) for column in found.layout.unpaired]:
-        message = f"There is no column of totals to go with the events in {listing(labels)}, which were not read."
+    if labels := [quoted(column.label) for column in found.layout.passed_over]:
+        message = (
+            f"The counts were not read from {listing(labels, last='or')}. "
+            "If an arm or the intended outcome is there, correct its headers or name them with --column."
+        )
         notes.append(Note("warning", message))

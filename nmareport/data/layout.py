@@ -4,8 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from nmareport.data.headers import named_roles, numbered_role, role_of
+from nmareport.data.headers import mentions_counts, named_roles, numbered_role, role_of
 from nmareport.data.names import name_key
 from nmareport.data.phrases import listing, option, quoted
 from nmareport.errors import InputError
@@ -19,8 +20,10 @@ _MEANING = {
     "total": "the total of patients",
 }
 # Headers such as `events.e` and `Control N` name a side of the comparison, not a treatment.
-_TREATED = re.compile("e|exp|experimental|t|trt|treat|treated|treatment|i|int|intervention|active")
-_CONTROL = re.compile("c|con|ctl|ctrl|control|comp|comparator|comparison|ref|reference")
+_TREATED = re.compile(
+    "(?:exp|experimental|exposed|trt|treat|treated|treatment|int|intervention|active|test|study|drug)(?: arm| group)?"
+)
+_INITIALS_OF_SIDES = ({"e", "c"}, {"t", "c"}, {"i", "c"})
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Layout:
     arms: list[ArmColumns]
     others: Roles  # study, id, author, year, arms
     study_parts: list[Column] = field(default_factory=list)  # given by --column study=A+B
-    unpaired: list[Column] = field(default_factory=list)  # look like an arm's counts, but have no partner
+    passed_over: list[Column] = field(default_factory=list)  # not read, though they look like counts
 
     @property
     def wide(self) -> bool:
@@ -71,6 +74,9 @@ def read_layout(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
     free = [column for column in columns if column.index not in taken]
 
     plain, numbered, named, names = _forms(free, headers, may_be_stata=not any(arm.isdigit() for _, arm in choices))
+    if not choices:
+        _settle(plain, headers)
+        numbered = _repeated_blocks(plain, numbered, headers) or numbered
     forms = [{"": plain}, numbered, named]
     forced = []
     for (role, arm), picked in choices.items():
@@ -81,7 +87,7 @@ def read_layout(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
     for form in forms:
         for roles in form.values():
             _settle(roles, headers)
-    unpaired = [column for roles in named.values() if not _has_counts(roles) for column in roles.get("events", [])]
+    halves = [column for roles in named.values() if not _has_counts(roles) for column in _counts(roles)]
     for arm in [arm for arm, roles in named.items() if not _has_counts(roles)]:
         if not any(column.chosen for picked in named[arm].values() for column in picked):
             del named[arm]
@@ -104,9 +110,21 @@ def read_layout(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
     others: Roles = {role: plain[role] for role in ("study", "id", "author", "year", "arms") if role in plain}
     has_study = bool(study_parts or others.keys() & {"study", "id", "author"})
     _refuse_missing_roles(arms, has_study, columns)
-    stems = {_stem(headers[column.index]) for arm in arms for column in arm.events}
-    unpaired = [column for column in unpaired if form is named and _stem(headers[column.index]) in stems]
-    return Layout(arms, others, study_parts, unpaired)
+    read = [column for roles in form.values() for column in _counts(roles)]
+    stems = {_stem(headers[column.index]) for column in read} if form is named else set()
+    passed_over = [
+        column
+        for column in free
+        if column not in read
+        and (mentions_counts(headers[column.index]) or (column in halves and _stem(headers[column.index]) in stems))
+        and role_of(headers[column.index]) in (None, "events", "total")
+    ]
+    # Whoever has chosen among the counts knows of the others.
+    return Layout(arms, others, study_parts, [] if forced and len(arms) == 1 else passed_over)
+
+
+def _counts(roles: Roles) -> list[Column]:
+    return [*roles.get("events", []), *roles.get("total", [])]
 
 
 def _stem(header: str) -> str:
@@ -188,6 +206,32 @@ def _forms(
     return plain, dict(sorted(numbered.items(), key=lambda item: int(item[0]))), named, names
 
 
+def _repeated_blocks(plain: Roles, numbered: Form, headers: Sequence[str]) -> Form:
+    """`Treatment, Events, Total` once for each arm, as under merged headings. Takes those counts out of `plain`."""
+    events, totals = plain.get("events", []), plain.get("total", [])
+    names = [*plain.get("treatment", []), *plain.get("comparator", [])]
+    names += [column for roles in numbered.values() for column in roles.get("treatment") or roles.get("group", [])]
+    names.sort(key=lambda column: column.index)
+    repeated = all(len({name_key(headers[column.index]) for column in same}) == 1 for same in (events, totals))
+    studies = [headers[column.index] for column in plain.get("study", [])]
+    side_by_side = len(set(studies)) < len(studies)  # whole tables, not arms
+    if side_by_side or not repeated or not 1 < len(names) == len(events) == len(totals):
+        return {}
+    blocks = list(zip(names, events, totals, strict=True))
+    form = {
+        str(arm): {role: [column] for role, column in zip(_ARM_ROLES, block, strict=True)}
+        for arm, block in enumerate(blocks, start=1)
+    }
+    if any(max(c.index for c in left) > min(c.index for c in right) for left, right in pairwise(blocks)):
+        options = [option("--column", f"{role}{arm}={c.label}") for arm in form for role, (c,) in form[arm].items()]
+        raise InputError(
+            "The headers of the counts are repeated, and do not say which treatment each belongs to. "
+            f"If they are in the order of the treatments, give {' '.join(options)}."
+        )
+    del plain["events"], plain["total"]
+    return form
+
+
 def _are_stata_columns(numbered: Form, headers: Sequence[str]) -> bool:
     """In `d1 n1 d2 n2` with no column of treatments, the numbers are treatments, not places in the row."""
     events = [headers[column.index] for roles in numbered.values() for column in roles.get("events", [])]
@@ -198,10 +242,11 @@ def _are_stata_columns(numbered: Form, headers: Sequence[str]) -> bool:
 def _settle(roles: Roles, headers: Sequence[str]) -> None:
     if "treatment" not in roles and "group" in roles:
         roles["treatment"] = roles["group"]
-    if "events" not in roles and len(totals := roles.get("total", [])) == 2:
-        large, small = sorted(totals, key=lambda column: headers[column.index])
-        if headers[large.index] != headers[small.index] == headers[large.index].replace("N", "n"):
-            roles["events"], roles["total"] = [small], [large]  # Cochrane's n out of N
+    totals = roles.get("total", [])
+    spellings = sorted({headers[column.index] for column in totals})
+    if "events" not in roles and len(spellings) == 2 and spellings[0].replace("N", "n") == spellings[1]:
+        # Cochrane's n out of N
+        roles["total"], roles["events"] = ([c for c in totals if headers[c.index] == header] for header in spellings)
 
 
 def _has_counts(roles: Roles) -> bool:
@@ -245,23 +290,29 @@ def _refuse_other_outcomes(form: Form, columns: list[Column], headers: Sequence[
             )
 
 
-def _are_sides(form: Form) -> bool:
-    return len(form) == 2 and any(map(_TREATED.fullmatch, form)) and any(map(_CONTROL.fullmatch, form))
+def _treated_side(form: Form) -> str | None:
+    """Which of two arms is called by its side of the comparison, if one is."""
+    if set(form) in _INITIALS_OF_SIDES:
+        return (set(form) - {"c"}).pop()
+    treated = list(filter(_TREATED.fullmatch, form))
+    return treated[0] if len(form) == 2 and len(treated) == 1 else None
 
 
 def _add_sides(form: Form, plain: Roles) -> None:
     """Beside `events.e` and `events.c`, a plain `treatment` and `comparator` name the two sides."""
-    if _are_sides(form):
+    if treated := _treated_side(form):
         for arm, roles in form.items():
-            roles.setdefault("treatment", plain.get("comparator" if _CONTROL.fullmatch(arm) else "treatment", []))
+            roles.setdefault("treatment", plain.get("treatment" if arm == treated else "comparator", []))
 
 
 def _headers_name_treatments(form: Form, columns: list[Column], headers: Sequence[str]) -> bool:
     """True for Stata's `dA nA dB nB`. False where the treatments may be in columns that were not recognised."""
-    if len(form) < 2 or _are_sides(form) or any(roles.get("treatment") for roles in form.values()):
+    if len(form) < 2 or any(roles.get("treatment") for roles in form.values()):
         return False
     counts = [column for roles in form.values() for picked in roles.values() for column in picked]
     rest = [name_key(headers[column.index]) for column in columns if column not in counts]
+    if _treated_side(form) or set(form) == {"1", "2"}:  # places in the row, unless nothing else could name the arms
+        return all(role_of(header) in ("study", "id", "author", "year") for header in rest if header)
     stems = [{header.removesuffix(arm) for header in rest if header.endswith(arm)} for arm in form]
     return not set.intersection(*stems) and not any(role_of(header) in ("treatment", "comparator") for header in rest)
 
@@ -278,7 +329,7 @@ def _refuse_missing_roles(arms: list[ArmColumns], has_study: bool, columns: list
         options = " ".join(option("--column", f"{role}{suffix}=HEADER") for role, suffix in missing[:10])
         raise InputError(
             f"No header says which column holds {listing(what, last='or')}. {_headers_are(columns)} "
-            f"Say which with {options}."
+            f"Say which with {options}, or add what is missing."
         )
 
 

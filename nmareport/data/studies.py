@@ -1,9 +1,11 @@
 """Which study each row belongs to."""
 
 from collections import Counter
+from itertools import groupby
 
 from nmareport.data.agreement import Candidates, agreed_names, pair_off
 from nmareport.data.body import Record
+from nmareport.data.counts import is_missing
 from nmareport.data.layout import Column
 from nmareport.data.locate import Located
 from nmareport.data.network import Note
@@ -52,12 +54,18 @@ def _numbers_the_rows(column: Column, records: list[Record]) -> bool:
     return len(set(cells)) == len(cells)
 
 
+def _without_gap_marks(column: Column, records: list[Record]) -> list[str]:
+    """`NA` or `-` here and there is how programs and people write an empty cell, not the name of one study."""
+    cells = [record.cells[column.index] for record in records]
+    runs = Counter(cell for cell, _ in groupby(cells) if is_missing(cell))
+    return ["" if runs[cell] > 1 else cell for cell in cells]
+
+
 def _joined(parts: list[Column], records: list[Record]) -> list[str]:
     """An author and a year as one name. A year need only be on the first of an author's rows."""
     names: list[str] = []
     previous = None
-    for record in records:
-        first, *rest = (record.cells[column.index] for column in parts)
+    for first, *rest in zip(*(_without_gap_marks(column, records) for column in parts), strict=True):
         if first == previous and not any(rest):
             names.append(names[-1])
         else:

@@ -22,13 +22,10 @@ _ENCODINGS = (
 
 def text_tables(content: bytes) -> list[Table]:
     """The file as split at each separator. The right one is that which gives headers."""
-    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content))["encoding"]
-    if encoding is None:
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content), no_match_encoding=None)
+    if (encoding := found["encoding"]) is None:
         raise InputError("The file is not text, an xlsx workbook or a Stata file. Save the data as xlsx or CSV UTF-8.")
-    try:
-        text = content.decode(encoding)
-    except UnicodeError:
-        raise InputError("The file's text encoding cannot be told. Save it as xlsx or CSV UTF-8.") from None
+    text = content.decode(encoding, errors="replace")
     notes: tuple[Note, ...] = ()
     if not (content.isascii() or encoding.lower().startswith("utf")):
         message = f"The file is not UTF-8 and was read as {encoding}. If names look wrong, save it as CSV UTF-8."
