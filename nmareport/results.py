@@ -59,8 +59,9 @@ class Results:
         return {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
 
     @property
-    def primary_converged(self) -> bool:
-        return bool(self.fits.set_index("analysis").converged[self.run.primary])
+    def primary_failed(self) -> bool:
+        """Whether the primary analysis was tried and did not converge."""
+        return bool(self.fits.set_index("analysis").status[self.run.primary] == "failed")
 
     def write(self, out: str | PathLike[str]) -> list[Path]:
         """Write the report and its tables into the folder `out`, and return the paths of the report's files."""

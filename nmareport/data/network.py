@@ -1,5 +1,6 @@
 """A network of trials, as every later stage sees it."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -71,3 +72,8 @@ class Network:
     @property
     def events(self) -> int:
         return sum(arm.events for arm in self.arms)
+
+    def log_notes(self) -> None:
+        """What changes the data is a warning, so that it shows with --quiet and in Python too."""
+        for note in self.notes:
+            logging.getLogger("nmareport").log(logging.INFO if note.kind == "info" else logging.WARNING, note.message)

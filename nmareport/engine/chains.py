@@ -72,7 +72,9 @@ def run_chain(model: Model, data: bytes, request: Request, scratch: Path, use_ca
     except (OSError, RuntimeError, ValueError) as error:
         log.debug("The sampler's own words: %s", error)
         full = shutil.disk_usage(scratch).free < 10**8
-        cause = f"the disk that holds {scratch.parent} is full" if full else "it was killed, or ran out of memory or disk"
+        cause = (
+            f"the disk that holds {scratch.parent} is full" if full else "it was killed, or ran out of memory or disk"
+        )
         raise NmaReportError(f"The sampler stopped while fitting {model.name}: {cause}.") from error
     if use_cache:
         fit_cache.store(key, chain)

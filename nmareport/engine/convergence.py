@@ -44,7 +44,10 @@ class Diagnosis:
                 self.correlation_ess >= LEAST_CORRELATION_ESS,
                 f"a correlation's effective sample size is {self.correlation_ess:.0f}, below {LEAST_CORRELATION_ESS}",
             ),
-            (not self.diverged, f"{self.divergent_share:.2%} of transitions diverged, above {MOST_DIVERGENT_SHARE:.1%}"),
+            (
+                not self.diverged,
+                f"{self.divergent_share:.2%} of transitions diverged, above {MOST_DIVERGENT_SHARE:.1%}",
+            ),
         ]
         return [fault for passed, fault in checks if not passed]
 

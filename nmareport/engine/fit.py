@@ -39,7 +39,8 @@ _AIM_BUDGET = 3  # beyond this, only the limits are worth more draws
 class Fit:
     model: Model
     sample: Sample
-    labels: dict[str, list[Label]]
+    quantities: dict[str, Quantity]
+    labels: dict[str, list[Label]]  # those that are summarised
     summaries: dict[str, Summary]
     diagnoses: list[Diagnosis]  # one for each of the model's analyses
     run: "_Run"
@@ -139,4 +140,5 @@ def _assess(run: _Run, pool: Pool, most: int | None) -> Fit:
         return Summary.join([summarise(quantity.values(part).astype(float), weights) for part in parts])
 
     summaries = dict(zip(labels, pool.map(summary, quantities), strict=True))
-    return Fit(run.model, sample, labels, summaries, diagnose(sample, summaries), run)
+    by_name = {quantity.name: quantity for quantity in quantities}
+    return Fit(run.model, sample, by_name, labels, summaries, diagnose(sample, summaries), run)

@@ -151,7 +151,9 @@ def _first_guess(prior: CovariancePrior, arms: Arms, treatment: Ints) -> tuple[F
     # (location, prior precision plus roughly what the studies add)
     parts: list[tuple[Any, Any]] = []
     if prior.prior_family != "iw":
-        parts.append((special.logit(sd / SD_UPPER), 0.5 + (np.array([studies.sum()]) if prior.equal_variance else studies)))
+        parts.append(
+            (special.logit(sd / SD_UPPER), 0.5 + (np.array([studies.sum()]) if prior.equal_variance else studies))
+        )
     if prior.prior_family == "eq":
         parts.append((0.5, np.array([0.5 + len(arms.studies) / 6])))
     elif prior.prior_family == "rw":

@@ -47,6 +47,9 @@ class Model(Protocol):
     def analyses(self) -> tuple[str, ...]: ...
 
     @property
+    def treatments(self) -> tuple[str, ...]: ...
+
+    @property
     def arms(self) -> Arms: ...
 
     @property

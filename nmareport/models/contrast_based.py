@@ -27,6 +27,7 @@ class ContrastBased:
     sites: Sites
     umbrella: Umbrella
     priors: tuple[TauPrior, ...]  # none where tau is held fixed
+    approximation: Approximation | None = None
     ess_aim: int = 2000
     unrelated: bool = False
 
@@ -41,7 +42,7 @@ class ContrastBased:
         umbrella = Umbrella.covering(priors, approximation.log_likelihood())
         design = approximation.design
         sites = _steady(design.arms, approximation.sites_near(float(umbrella.log_tau(0))))
-        return ContrastBased(name, treatments, design, sites, umbrella, tuple(priors))
+        return ContrastBased(name, treatments, design, sites, umbrella, tuple(priors), approximation)
 
     @staticmethod
     def held_at(name: str, tau: float, treatments: tuple[str, ...], design: Design) -> "ContrastBased":
@@ -111,6 +112,7 @@ class ContrastBased:
 
 def _steady(arms: Arms, sites: Sites) -> Sites:
     import os
+
     mode = os.environ.get("CBS", "a")
     if mode == "a":
         return sites

@@ -60,7 +60,10 @@ class Design:
         pull_start = self.cells + 1
         rows = [self.cell(a, a), self.cell(b, b), self.cell(a, b), self.cell(b, a), pull_start + a, pull_start + b]
         with_references = sparse.csr_array(
-            (np.concatenate([ones, ones, -ones, -ones, gap, -gap]), (np.concatenate(rows), np.tile(np.arange(len(a)), 6))),
+            (
+                np.concatenate([ones, ones, -ones, -ones, gap, -gap]),
+                (np.concatenate(rows), np.tile(np.arange(len(a)), 6)),
+            ),
             shape=(pull_start + self.effects + 1, len(a)),
         )
         by_pair = with_references[np.r_[: self.cells, pull_start : pull_start + self.effects]]

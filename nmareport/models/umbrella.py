@@ -68,7 +68,11 @@ class Umbrella:
     def stan_data(self) -> dict[str, Any]:
         data: dict[str, Any] = {}
         for name, curve in (("quantile", self.log_tau), ("likelihood", self.log_likelihood)):
-            data |= {f"{name}_pieces": len(curve.x) - 1, f"{name}_starts": curve.x[:-1], f"{name}_coefficients": curve.c.T}
+            data |= {
+                f"{name}_pieces": len(curve.x) - 1,
+                f"{name}_starts": curve.x[:-1],
+                f"{name}_coefficients": curve.c.T,
+            }
         return data
 
 

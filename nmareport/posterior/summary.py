@@ -33,6 +33,10 @@ class Summary:
     def join(parts: Sequence["Summary"]) -> "Summary":
         return Summary(*(np.concatenate([getattr(part, f.name) for part in parts], axis=1) for f in fields(Summary)))
 
+    def under(self, weighting: int) -> "Summary":
+        """With arrays that are (quantity,)."""
+        return Summary(*(getattr(self, field.name)[weighting] for field in fields(Summary)))
+
 
 def batches(quantities: int, draws: int) -> list[slice]:
     size = max(1, _VALUES_AT_ONCE // draws)

@@ -16,6 +16,7 @@ Prior = TauPrior | CovariancePrior
 MOST_TREATMENTS_UNSTRUCTURED = 50
 MOST_OWN_PRIORS = 20
 FLAT_TAU, NARROW_FLAT_TAU, FLAT_COVARIANCE, SAME_STRUCTURE = "cb-u-10", "cb-u-2", "ab-eq", "ab-eq-ev"
+COMMON, UNRELATED, REGULARISED = "cb-common", "cb-ume", "cb-regularised"
 _AB_PREFERENCE = ("ab-eq", "ab-eq-ev", "ab-riw", "ab-riw-ev", "ab-rw", "ab-rw-ev", "ab-iw")
 
 
@@ -89,14 +90,16 @@ def build_matrix(settings: Settings, treatments: int) -> Matrix:
     needed = {check_prior.id}
     if taus:
         needed.add(FLAT_TAU)
-    if any(prior.distribution == "inverse-gamma" for prior in taus):
+    if not all(prior.has_usable_interval for prior in taus):
         needed.add(NARROW_FLAT_TAU)
     if "ab-iw" in chosen:
         needed.add(FLAT_COVARIANCE)
     too_large = [
         name
         for name in covariances
-        if treatments > MOST_TREATMENTS_UNSTRUCTURED and known[name].prior_family != "eq" and name not in {*only, primary}
+        if treatments > MOST_TREATMENTS_UNSTRUCTURED
+        and known[name].prior_family != "eq"
+        and name not in {*only, primary}
     ]
     benchmarks = tuple(prior for name, prior in known.items() if name in needed and name not in chosen)
     return Matrix(tuple(chosen.values()), benchmarks, tuple(too_large), primary, references, check_prior)

@@ -11,6 +11,8 @@ from scipy import stats
 
 from nmareport.arrays import Floats
 
+_LARGEST_USABLE_TAU = 1000
+
 
 @dataclass(frozen=True)
 class Distribution:
@@ -58,6 +60,11 @@ class TauPrior:
     @property
     def upper_limit(self) -> float | None:
         return self.parameters[0] ** (1 / self._power) if self.distribution == "uniform" else None
+
+    @property
+    def has_usable_interval(self) -> bool:
+        """A vague inverse-gamma's 95% interval runs to 10^7 or beyond, and any posterior looks narrow beside it."""
+        return bool(self.quantile(0.975) < _LARGEST_USABLE_TAU)
 
     @property
     def _power(self) -> int:

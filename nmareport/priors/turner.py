@@ -22,7 +22,9 @@ def turner_priors(outcome: OutcomeType | None, comparison: ComparisonType | None
     """`cb-turner` and, given an outcome type, the other two cells of its row."""
 
     def prior(name: str, label: str, cell: tuple[float, float], setting: str) -> TauPrior:
-        return TauPrior(name, f"Turner ({label})", "turner", "tau2", "log-normal", cell, f"Turner et al. 2012, {setting}")
+        return TauPrior(
+            name, f"Turner ({label})", "turner", "tau2", "log-normal", cell, f"Turner et al. 2012, {setting}"
+        )
 
     if outcome is None:
         return [prior("cb-turner", "general", _GENERAL, "general healthcare setting")]

@@ -1,1 +1,1 @@
-"""Verdicts, agreement, dominance and tipping points."""
+"""Verdicts, agreement, dominance, ranks and tipping points: arrays in, data out, no prose."""

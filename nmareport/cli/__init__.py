@@ -1,0 +1,19 @@
+"""The command line. Each command imports what it needs when it runs, so that --help is instant."""
+
+import click
+
+from nmareport.cli.analyze import analyze, check
+from nmareport.cli.console import Commands
+from nmareport.cli.priors import priors
+from nmareport.cli.upkeep import cache, setup
+from nmareport.version import __version__
+
+
+@click.group(cls=Commands, commands=[analyze, check, priors, setup, cache], context_settings={"max_content_width": 110})
+@click.version_option(__version__, prog_name="nmareport")
+@click.help_option("-h", "--help")
+def main() -> None:
+    """Report how far a Bayesian network meta-analysis depends on its heterogeneity priors.
+
+    Start with `nmareport analyze data.csv`, where data.csv has the columns study, treatment, events and total.
+    """

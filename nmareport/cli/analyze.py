@@ -1,0 +1,69 @@
+"""`nmareport analyze` and `nmareport check`."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from nmareport.cli import options
+from nmareport.cli.console import say, set_quiet
+
+if TYPE_CHECKING:
+    from nmareport.settings import Settings
+
+
+def settings_from(config: Path | None, typed: dict[str, Any]) -> "Settings":
+    from nmareport.settings import make_settings, read_config
+
+    return make_settings((read_config(config) if config else {}) | options.given(typed))
+
+
+@click.command(short_help="Fit every prior to a network and write the report.")
+@click.argument("data", type=options.PATH)
+@click.option("--out", type=options.PATH, metavar="DIR", help="Where to write.  [default: DATA's name, then -report]")
+@options.analysis
+@options.config
+@options.running
+def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None, quiet: bool, **typed: Any) -> None:
+    """Fit every prior to the network in DATA, and write the report as HTML and PDF.
+
+    DATA is a CSV, text, xlsx or Stata file with the events and the total of each arm of each trial.
+    """
+    from nmareport.analysis import carry_out, make_plan
+    from nmareport.engine.pango import pango_prefix
+    from nmareport.report.folder import check_destination
+
+    set_quiet(quiet)
+    plan = make_plan(data, settings_from(config, typed))
+    out = out or Path(f"{data.stem}-report")
+    check_destination(out, filter(None, (data, config)))
+    if "pdf" in plan.settings.format:
+        pango_prefix()  # a missing library is better found before the wait than after it
+    results = carry_out(plan, jobs, quiet)
+
+    from nmareport.report.terminal import summary_lines
+
+    logging.getLogger("nmareport").info("Writing the report")
+    written = results.write(out)
+    say([*summary_lines(results), "", *written])
+    if results.primary_failed:
+        raise click.exceptions.Exit(1)
+
+
+@click.command(short_help="Show how a file is read, without fitting anything.")
+@click.argument("data", type=options.PATH)
+@click.option("--csv", "as_csv", is_flag=True, help="Print only the arms as read.")
+@options.reading
+@options.config
+def check(data: Path, as_csv: bool, config: Path | None, **typed: Any) -> None:
+    """Read DATA and describe its network, without fitting anything."""
+    from nmareport.data.describe import arms_csv, describe
+    from nmareport.data.read import read_network
+
+    network = read_network(data, settings_from(config, typed))
+    if as_csv:
+        network.log_notes()
+        click.echo(arms_csv(network).encode(), nl=False)
+    else:
+        click.echo(describe(network))

@@ -1,0 +1,75 @@
+"""What the user sees on the terminal when something happens: notes, errors and exit codes."""
+
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from nmareport.errors import InputError, NmaReportError
+
+
+def say(lines: Iterable[object]) -> None:
+    for line in lines:
+        click.echo(line)
+
+
+class _ToStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+
+
+def _debugging() -> bool:
+    return bool(os.environ.get("NMAREPORT_DEBUG"))
+
+
+def set_quiet(quiet: bool) -> None:
+    """Warnings are shown even then."""
+    level = logging.DEBUG if _debugging() else logging.WARNING if quiet else logging.INFO
+    logging.getLogger("nmareport").setLevel(level)
+
+
+class Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")  # a name that the terminal lacks must not end a run
+        logger, handler = logging.getLogger("nmareport"), _ToStandardError()
+        logger.addHandler(handler)
+        set_quiet(False)
+        # Ending by exception stops the samplers and keeps the earlier report.
+        names = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+        caught = [name for name in names if signal.getsignal(name) == signal.SIG_DFL]
+        for name in caught:
+            signal.signal(name, signal.default_int_handler)
+        try:
+            return super().invoke(context)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (Exception, KeyboardInterrupt) as error:
+            if _debugging():
+                raise
+            click.echo(_explanation(error), err=True)
+            context.exit(2 if isinstance(error, InputError) else 1)
+        finally:
+            logger.removeHandler(handler)
+            for name in caught:
+                signal.signal(name, signal.SIG_DFL)
+
+
+def _explanation(error: BaseException) -> str:
+    if isinstance(error, NmaReportError):
+        return f"Error: {error}"
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted. Any earlier report is unchanged, and the same command goes on from the fits that finished."
+    if isinstance(error, MemoryError):
+        return "Error: the computer ran out of memory. Try --jobs 1, or fewer priors with --only."
+    if isinstance(error, OSError) and error.strerror:
+        return f"Error: {error.strerror}" + (f": {error.filename}" if error.filename else "")
+    cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:300]}"
+    return f"Error: this is a fault in nmareport ({cause}). Run it again with NMAREPORT_DEBUG=1 to see where."

@@ -1,0 +1,108 @@
+"""Options that several commands share. Each has the name of a field of `Settings`, or says how to run."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that the user typed, which override a --config file."""
+    return {
+        name: value
+        for name, value in options.items()
+        if value is not None and value is not False and value != () and value != {}
+    }
+
+
+def _roles(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    roles = {role.strip(): header for role, equals, header in (value.partition("=") for value in values) if equals}
+    if len(roles) < len(values):
+        raise click.BadParameter("give each role once, as ROLE=HEADER, such as events=Deaths.")
+    return roles
+
+
+def _choice(*choices: str) -> click.Choice[str]:
+    return click.Choice(choices, case_sensitive=False)
+
+
+config = click.option(
+    "--config", type=PATH, metavar="FILE.toml", help="Settings, such as an earlier run's settings.toml."
+)
+formats = click.option("--format", metavar="html,pdf", help="Which reports to write.  [default: both]")
+only = click.option("--only", multiple=True, metavar="ID,...", help="Fit only these priors: ids, or cb or ab.")
+seed = click.option("--seed", type=int, help="For the random numbers.  [default: fixed]")
+running = together(
+    click.option(
+        "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use. It changes no number.  [default: all]"
+    ),
+    click.option("--quiet", is_flag=True, help="Show no progress."),
+)
+reading = together(
+    click.option(
+        "--column",
+        multiple=True,
+        metavar="ROLE=HEADER",
+        callback=_roles,
+        help="Which column is the study, treatment, events or total. Repeatable.",
+    ),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--merge-arms", is_flag=True, help="Add up arms of one study that have the same treatment."),
+    click.option("--exclude-study", multiple=True, metavar="NAME", help="Leave a study out. Repeatable."),
+    click.option("--exclude-treatment", multiple=True, metavar="NAME", help="Leave a treatment out. Repeatable."),
+)
+tau_priors = together(
+    click.option(
+        "--outcome-type",
+        type=_choice("mortality", "semi-objective", "subjective"),
+        help="Picks Turner's empirical prior.  [default: the general one]",
+    ),
+    click.option(
+        "--comparison-type",
+        type=_choice("drug-placebo", "drug-drug", "non-drug"),
+        help="With --outcome-type.  [default: drug-drug]",
+    ),
+    click.option(
+        "--prior",
+        multiple=True,
+        metavar="SPEC",
+        help='A prior of your own, such as "tau ~ half-normal(sd=0.5)". Repeatable.',
+    ),
+)
+analysis = together(
+    tau_priors,
+    click.option("--primary", metavar="ID", help="The review's own prior, as `nmareport priors` lists it."),
+    click.option("--rationale", metavar="TEXT", help="Why that prior was chosen, for page one."),
+    only,
+    click.option(
+        "--events", type=_choice("good", "bad"), help="Whether the event is wanted. Without it, nothing is called best."
+    ),
+    click.option(
+        "--reference", metavar="NAME", help="The treatment that figures compare with.  [default: the most studied]"
+    ),
+    click.option(
+        "--threshold", type=float, multiple=True, metavar="OR", help="A clinically important odds ratio. Repeatable."
+    ),
+    click.option(
+        "--effect-prior-sd", type=float, metavar="SD", help="Prior SD of every log odds ratio.  [default: vague]"
+    ),
+    click.option("--drop-zero-event-studies", is_flag=True, help="Leave them out of the arm-based model too."),
+    click.option("--title", metavar="TEXT", help="The report's title."),
+    click.option("--outcome", metavar="TEXT", help="The outcome's name, for the report."),
+    reading,
+    formats,
+    seed,
+)

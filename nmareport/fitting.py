@@ -1,0 +1,120 @@
+"""Fits every analysis of a matrix, side by side."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
+
+from nmareport.data.estimability import closed_loops, comparisons
+from nmareport.data.network import Network
+from nmareport.engine.chains import StartError
+from nmareport.engine.fit import expected_work, extend, fit
+from nmareport.engine.pool import Pool
+from nmareport.engine.posterior import Absent, Outcomes, Posterior, outcomes_of
+from nmareport.models.approximation import Approximation, approximate
+from nmareport.models.arm_based import ArmBased, arm_based_treatments
+from nmareport.models.arms import informs_effects
+from nmareport.models.base import Model
+from nmareport.models.contrast_based import ContrastBased
+from nmareport.models.design import build_design
+from nmareport.models.umbrella import within_reach
+from nmareport.priors.matrix import COMMON, MOST_TREATMENTS_UNSTRUCTURED, REGULARISED, UNRELATED, Matrix
+from nmareport.priors.tau import TauPrior
+
+REGULARISING_SD = 2.5
+_CHECK_ESS_AIM = 1000
+
+Task = Callable[[], Outcomes]
+
+
+def fit_matrix(network: Network, matrix: Matrix, effect_prior_sd: float | None, pool: Pool) -> Outcomes:
+    tasks = [
+        *arm_based_tasks(network, matrix, effect_prior_sd, pool),
+        partial(fit_tau_priors, "cb", matrix.tau_priors, network, effect_prior_sd, pool),
+        *_check_tasks(network, matrix.check_prior, effect_prior_sd, pool),
+    ]
+    return {name: outcome for outcomes in pool.side_by_side(tasks) for name, outcome in outcomes.items()}
+
+
+def extend_fits(outcomes: Outcomes, analyses: Collection[str], pool: Pool) -> Outcomes:
+    """Lengthen the fits behind `analyses`; every analysis that shares one of them gains."""
+    posteriors = [outcome for outcome in outcomes.values() if isinstance(outcome, Posterior)]
+    fits = {id(each.fit): each.fit for each in posteriors if each.analysis in analyses}
+    longer = dict(zip(fits, pool.side_by_side([partial(extend, each, pool) for each in fits.values()]), strict=True))
+    return outcomes | {
+        each.analysis: outcomes_of(longer[id(each.fit)])[each.analysis] for each in posteriors if id(each.fit) in longer
+    }
+
+
+def fit_model(model: Model, pool: Pool) -> Outcomes:
+    pool.progress.expect(model.name, expected_work(model))
+    try:
+        return outcomes_of(fit(model, pool))
+    except StartError as error:
+        return dict.fromkeys(model.analyses, Absent("failed", str(error)))
+    finally:
+        pool.progress.expect(model.name, 0)
+
+
+def arm_based_tasks(network: Network, matrix: Matrix, effect_prior_sd: float | None, pool: Pool) -> list[Task]:
+    skipped: Outcomes = dict.fromkeys(
+        matrix.too_large,
+        Absent("skipped", f"it is slow above {MOST_TREATMENTS_UNSTRUCTURED} treatments; name it in --only to run it"),
+    )
+    priors = [prior for prior in matrix.covariance_priors if prior.id not in skipped]
+    if len(arm_based_treatments(network, effect_prior_sd)) < 2:
+        too_few = Absent("skipped", "fewer than two treatments have both events and non-events")
+        return [lambda: skipped | {prior.id: too_few for prior in priors}]
+    models = sorted((ArmBased.under(prior, network, effect_prior_sd) for prior in priors), key=expected_work)
+    return [*(partial(fit_model, model, pool) for model in reversed(models)), lambda: skipped]
+
+
+def fit_tau_priors(
+    name: str,
+    priors: Sequence[TauPrior],
+    network: Network,
+    effect_prior_sd: float | None,
+    pool: Pool,
+    ess_aim: int = ContrastBased.ess_aim,
+    unrelated: bool = False,
+) -> Outcomes:
+    """In one fit. A prior that fails in company is tried again alone."""
+    design = build_design(network, effect_prior_sd, unrelated)
+    if design is None:
+        return {prior.id: _NOTHING_ESTIMABLE for prior in priors}
+    approximation: Approximation = pool.run(lambda: approximate(design))
+
+    def together(name: str, priors: Sequence[TauPrior]) -> Outcomes:
+        model = ContrastBased.under(name, priors, network.treatments, approximation)
+        return fit_model(replace(model, ess_aim=ess_aim, unrelated=unrelated), pool)
+
+    reachable = [prior for prior in priors if within_reach(prior, approximation.log_likelihood())]
+    unbounded = Absent("failed", "neither the data nor this prior confine τ to values that can be sampled")
+    outcomes: Outcomes = {prior.id: unbounded for prior in priors}
+    outcomes |= together(name, reachable) if reachable else {}
+    again = [prior for prior in reachable if len(reachable) > 1 and isinstance(outcomes[prior.id], Absent)]
+    for alone in pool.side_by_side([partial(together, prior.id, [prior]) for prior in again]):
+        outcomes |= alone
+    return outcomes
+
+
+_NOTHING_ESTIMABLE = Absent("skipped", "zero cells leave no comparison that the model can estimate")
+
+
+def _check_tasks(network: Network, prior: TauPrior, effect_prior_sd: float | None, pool: Pool) -> list[Task]:
+    def under_check_prior(name: str, sd: float | None, unrelated: bool = False) -> Outcomes:
+        return fit_tau_priors(name, [replace(prior, id=name)], network, sd, pool, _CHECK_ESS_AIM, unrelated)
+
+    def common() -> Outcomes:
+        design = build_design(network, effect_prior_sd)
+        if design is None:
+            return {COMMON: _NOTHING_ESTIMABLE}
+        return fit_model(
+            replace(ContrastBased.held_at(COMMON, 0, network.treatments, design), ess_aim=_CHECK_ESS_AIM), pool
+        )
+
+    tasks: list[Task] = [common]
+    if closed_loops(network):
+        tasks.append(partial(under_check_prior, UNRELATED, effect_prior_sd, unrelated=True))
+    if not informs_effects(effect_prior_sd) and any(pair.evidence == "one-sided" for pair in comparisons(network)):
+        tasks.append(partial(under_check_prior, REGULARISED, REGULARISING_SD))
+    return tasks

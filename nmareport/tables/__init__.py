@@ -1,0 +1,1 @@
+"""Turns posteriors into the tables of docs/output.md."""
