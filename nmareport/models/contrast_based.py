@@ -111,11 +111,6 @@ class ContrastBased:
 
 
 def _steady(arms: Arms, sites: Sites) -> Sites:
-    import os
-
-    mode = os.environ.get("CBS", "a")
-    if mode == "a":
-        return sites
-    e = arms.empirical_sites
-    use = (arms.side != 0) & ((sites.w < e.w) | (mode == "c"))
-    return Sites(np.where(use, e.y, sites.y), np.where(use, e.w, sites.w))
+    """An arm with a zero cell keeps the site at its bound, which is where its likelihood has any curvature."""
+    empirical, bent = arms.empirical_sites, arms.side != 0
+    return Sites(np.where(bent, empirical.y, sites.y), np.where(bent, empirical.w, sites.w))
