@@ -75,6 +75,7 @@ def test_all_bad_counts_are_refused_at_once_by_line(tmp_path):
         (f"{PAIRS}S,A,1,10,B,2,20\nS,A,1,10,C,3,30\nS,B,2,21,C,3,30\n", "more than once in a study"),
         ("paper,t1,r1,n1,t2,r2,n2\nS,A,1,10,B,2,20\nS,A,1,10,C,3,30\n", "--column study=HEADER"),
         ("t[,1] r[,1] n[,1] t[,2] r[,2] n[,2] na[]\n1 5 50 2 6 2\n", "Line 2 has 6 values for 7 headers"),
+        ("# t[,1] r[,1] n[,1] t[,2] r[,2] n[,2]\n1 5 50 2 6 60\n", "all that follows # is a comment"),
         ("t1,r1,n1,t2,r2,n2,t3,r3,n3,na\n1,5,50,2,6,60,3,7,70,2\n", "number of arms"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old Excel workbook"),
         (b"PK\x03\x04 and no more", "damaged"),
@@ -146,7 +147,7 @@ def test_letter_case_is_merged_and_punctuation_is_not(tmp_path):
 
 
 def test_codes_written_as_decimals_are_the_same_treatment(tmp_path):
-    assert read(tmp_path, f"{PAIRS}S,1,1,10,2.0,2,20\nT,2,3,30,3.0,4,40\n").treatments == ("2", "3", "1")
+    assert read(tmp_path, f"{PAIRS}S,1,1,10,2.0,2,20\nT,2E+00,3,30,3.0,4,40\n").treatments == ("2", "3", "1")
 
 
 def test_arms_without_data_and_lone_arms_are_named(tmp_path):
@@ -212,6 +213,10 @@ def test_the_same_large_arm_twice(tmp_path, control, warned):
 def test_limits_are_exact(tmp_path, layout, limit, things, arms):
     assert ordered(read(tmp_path, as_text(layout(arms(limit)))).arms) == ordered(arms(limit))
     assert f"more than {things}" in refusal(tmp_path, as_text(layout(arms(limit + 1))))
+
+
+def test_studies_without_data_count_towards_the_limit(tmp_path):
+    assert "5,000 studies" in refusal(tmp_path, HEADER + S + "".join(f"T{n},A,,\n" for n in range(5000)))
 
 
 def test_limits_of_size(tmp_path):

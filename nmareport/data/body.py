@@ -130,9 +130,7 @@ class _Size:
     def add(self, record: Record) -> None:
         cells = record.cells
         arms = [arm for arm in self.layout.arms if not is_missing(cells[arm.events[0].index])]
-        if not arms:
-            return
-        self.rows += 1
+        self.rows += bool(arms)
         # Codes such as 3 and 3.0 may yet prove to be one treatment.
         names = (arm.name or cells[arm.treatment[0].index] for arm in arms)
         self.treatments.update(name.casefold().removesuffix(".0") for name in names if name)

@@ -12,7 +12,7 @@ _EVENT = "(?:events?|evts?|ev|responders?|responses?|resp|deaths?|died|dead|case
 _SAMPLE = "(?:sample(?:size)?|size|randomi[sz]ed|analy[sz]ed|enrolled|evaluable|atrisk|itt|denominator|denom)"
 _TREATMENT = "(?:treatments?|treat|trt|tx|interventions?|therapy|drug|medication|agent|regimen)"
 _UNIT = "(?:hours?|days?|weeks?|months?|years?)"
-_TIME = rf"(?:at|by|after|within)?(?:\d+{_UNIT}|{_UNIT}\d+)"
+_TIME = rf"(?<!per)(?:at|by|after|within)?(?:\d+{_UNIT}|{_UNIT}\d+)"
 
 # Matched against a header's letters alone, in lower case. The first match counts.
 _ROLES = {
@@ -24,7 +24,7 @@ _ROLES = {
     "group": f"(?:study|trial)?(?:arm|group){_LABEL}*",  # the treatment, where nothing else is
     "comparator": f"(?:comparator|control|comparison)(?:{_LABEL}|{_TREATMENT}|arm|group)*",
     "arms": "na|narms?|(?:no|num|number)(?:of)?arms",
-    "events": f"(?:{_COUNT}|{_PEOPLE}|with|an|observed)*{_EVENT}(?:{_COUNT}|yes)*(?:(?<!per){_TIME}{_COUNT}*)?|[rdex]|[rx]i",
+    "events": f"(?:{_COUNT}|{_PEOPLE}|with|an|observed)*{_EVENT}(?:{_COUNT}|yes|{_TIME})*|[rdex]|[rx]i",
     "total": f"{_COUNT}*(?:(?:{_PEOPLE}|{_SAMPLE}){_COUNT}*)+|n?(?:totals?|tot)(?:n|no|number)?|ni?|ss",
     "continuous": "means?(?:change|score)?|sd|stddev|standarddeviation|mi|sdi",
     "contrast": "(?:se)?te|(?:se)?(?:log|ln|l)?(?:or|rr|hr)|s?md|diff|se|stderr|[yv]i|sei|effect(?:size)?|oddsratio",

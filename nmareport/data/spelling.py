@@ -9,6 +9,7 @@ from nmareport.data.network import Note
 from nmareport.data.phrases import listing, quoted
 
 _WHOLE_NUMBER = re.compile(r"([0-9]+)(?:[.,]0{1,2})?")
+_SCIENTIFIC = re.compile(r"[0-9](?:\.[0-9]+)?e\+0[0-9]")
 
 
 def unify_spellings(entries: list[Entry], notes: list[Note]) -> list[Entry]:
@@ -17,11 +18,17 @@ def unify_spellings(entries: list[Entry], notes: list[Note]) -> list[Entry]:
     return [Entry(e.number, studies[e.study], treatments[e.treatment], e.events, e.total) for e in entries]
 
 
+def _code(name: str) -> str | None:
+    """Programs write 3 as 3.0 in a column that has gaps, and as 3E+00 in some number formats."""
+    match = _WHOLE_NUMBER.fullmatch(str(float(name)) if _SCIENTIFIC.fullmatch(name) else name)
+    return match[1] if match else None
+
+
 def _spellings(names: list[str], kind: str, notes: list[Note]) -> dict[str, str]:
     """Each name as typed, and the commonest spelling of it."""
     uses = Counter(names)
-    codes = {name: match[1] for name in uses if (match := _WHOLE_NUMBER.fullmatch(name_key(name)))}
-    if len(codes) == len(uses.keys() - {""}):  # programs write 3 as 3.0 in a column that has gaps
+    codes = {name: code for name in uses if (code := _code(name_key(name)))}
+    if len(codes) == len(uses.keys() - {""}):
         return {"": "", **codes}
     variants = defaultdict(list)
     for name, _ in uses.most_common():

@@ -21,14 +21,14 @@ def is_winbugs(found: Located) -> bool:
 def as_plain_table(found: Located, notes: list[Note]) -> Located:
     """The same data with each row's comment as a last column."""
     headers, _ = _split_at_comment(found.header.cells)
+    if any(c.index >= len(headers) for arm in found.layout.arms for c in (*arm.treatment, *arm.events, *arm.total)):
+        raise InputError("In WinBUGS data, all that follows # is a comment, but here the headers of an arm do.")
     while not headers[-1]:
         headers.pop()
     others = {**found.layout.others, "comment": [Column(len(headers), "the comment after #")]}
     others = {
         role: [c for c in columns if c.index < len(headers) or role == "comment"] for role, columns in others.items()
     }
-    if any(c.index >= len(headers) for arm in found.layout.arms for c in (*arm.treatment, *arm.events, *arm.total)):
-        raise InputError("In WinBUGS data, all that follows # is a comment, but here the headers of an arm do.")
     table = replace(found.table, rows=_rows(found, headers, notes), separator=None)
     return Located(table, Row(found.header.number, [*headers, "#"]), replace(found.layout, others=others))
 
