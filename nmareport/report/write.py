@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from nmareport.report.document.garbage import seldom_collected
 from nmareport.report.document.pdf import Attachment
 from nmareport.report.document.render import write_document
 from nmareport.report.exports import exported_files, table_csv
@@ -65,6 +66,7 @@ SECTIONS = (
 )
 
 
+@seldom_collected()
 def write_report(results: Results, out: Path) -> list[Path]:
     """Write the report, its figures and its tables into `out`, and return the paths of the HTML and the PDF."""
     view = View(results)

@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from io import BytesIO
 from pathlib import Path
 
 import matplotlib
-from fontTools import subset
-from fontTools.ttLib import TTFont
+import uharfbuzz as harfbuzz
 
 from nmareport.resources import TEMPLATES
 
@@ -56,8 +54,8 @@ def drawable(text: str) -> str:
 
 
 def text_width(text: str, size: float) -> float:
-    """The width in mm of one line of a figure's text at `size` points."""
-    return sum(_advances(_face_for(character) or SANS).get(character, 0.6) for character in text) * size * MM_PER_POINT
+    """The width in mm of one line of sans-serif text at `size` points."""
+    return sum(map(_advance, text)) * size * MM_PER_POINT
 
 
 def font_face_rules(text: str, faces: Iterable[Face]) -> str:
@@ -69,31 +67,36 @@ def font_face_rules(text: str, faces: Iterable[Face]) -> str:
             wanted[fallback] = own | {" "}
     return "".join(
         f'@font-face{{font-family:"{face.family}";font-weight:{face.weight};'
-        f'src:url("data:font/woff;base64,{base64.b64encode(_subset(face, kept)).decode()}")}}\n'
+        f'src:url("data:font/sfnt;base64,{base64.b64encode(_subset(face, kept)).decode()}")}}\n'
         for face, kept in wanted.items()
     )
 
 
 @cache
-def _face_for(character: str) -> Face | None:
-    return next((face for face in (SANS, *FALLBACKS) if character in _advances(face)), None)
+def _font(face: Face) -> harfbuzz.Font:
+    return harfbuzz.Font(harfbuzz.Face(face.path.read_bytes()))
 
 
 @cache
-def _advances(face: Face) -> dict[str, float]:
-    """The width in em of each character that the face has."""
-    with TTFont(face.path, lazy=True) as font:
-        metrics, em = font["hmtx"], font["head"].unitsPerEm
-        return {chr(code): metrics[glyph][0] / em for code, glyph in font.getBestCmap().items() if code >= 32}
+def _face_for(character: str) -> Face | None:
+    faces = (SANS, *FALLBACKS) if character >= " " else ()
+    return next((face for face in faces if _font(face).get_nominal_glyph(ord(character))), None)
+
+
+@cache
+def _advance(character: str) -> float:
+    """In em."""
+    if not (face := _face_for(character)):
+        return sum(map(_advance, f"[{code_point(character)}]"))
+    font = _font(face)
+    return font.get_glyph_h_advance(font.get_nominal_glyph(ord(character))) / font.face.upem
 
 
 def _subset(face: Face, characters: frozenset[str]) -> bytes:
-    options = subset.Options(layout_features=_SHAPING_FEATURES, hinting=False, notdef_outline=True)
-    options.drop_tables += ["FFTM", "BASE", "MATH"]
-    subsetter = subset.Subsetter(options)
-    subsetter.populate(unicodes=map(ord, characters))
-    with TTFont(face.path, lazy=True, recalcBBoxes=False, recalcTimestamp=False) as font:
-        subsetter.subset(font)
-        font.flavor = "woff"
-        font.save(stream := BytesIO())
-    return stream.getvalue()
+    wanted = harfbuzz.SubsetInput()
+    wanted.unicode_set.update(set(map(ord, characters)))
+    wanted.layout_feature_tag_set.clear()
+    wanted.layout_feature_tag_set.update({int.from_bytes(tag.encode()) for tag in _SHAPING_FEATURES})
+    wanted.drop_table_tag_set.update({int.from_bytes(tag) for tag in (b"BASE", b"MATH")})
+    wanted.flags = harfbuzz.SubsetFlags.NO_HINTING | harfbuzz.SubsetFlags.NOTDEF_OUTLINE
+    return harfbuzz.subset(_font(face).face, wanted).blob.data

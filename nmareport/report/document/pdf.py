@@ -1,11 +1,18 @@
-"""HTML to PDF/A-3."""
+"""HTML to PDF/A-3. WeasyPrint runs in a process of its own, so that this one can draw the bitmaps meanwhile."""
 
 import logging
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
-from io import BytesIO
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from typing import Self
 
-from nmareport.engine.pango import load_weasyprint
+from nmareport.engine.pango import pango_prefix
+from nmareport.errors import NmaReportError
 
 
 @dataclass(frozen=True)
@@ -15,29 +22,41 @@ class Attachment:
     description: str = ""
 
 
-def html_to_pdf(html: str, attachments: Sequence[Attachment]) -> bytes:
-    weasyprint = load_weasyprint()
-    from weasyprint.text.fonts import FontConfiguration
+class PdfPress:
+    """Sets one PDF: `submit` returns at once, and `collect` waits. Leaving the block ends the process."""
 
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-    attached = [
-        weasyprint.Attachment(
-            file_obj=BytesIO(item.content), name=item.name, description=item.description, relationship="Data"
+    def __enter__(self) -> Self:
+        pango_prefix()  # here, where the user can see a download
+        self._errors = tempfile.TemporaryFile()
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "nmareport.report.document.typesetter"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
-        for item in attachments
-    ]
-    relay = _Relay(logging.WARNING)
-    logging.getLogger("weasyprint").addHandler(relay)
-    try:
-        return weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(
-            font_config=FontConfiguration(), pdf_variant="pdf/a-3u", attachments=attached
-        )
-    finally:
-        logging.getLogger("weasyprint").removeHandler(relay)
+        return self
 
+    def __exit__(self, *error: object) -> None:
+        self._process.kill()
+        with suppress(OSError), self._errors, self._process:  # closes the pipes, one of which may be broken
+            pass
 
-class _Relay(logging.Handler):
-    """WeasyPrint's logger is silent by default, even about a picture or a glyph that it left out."""
+    def submit(self, html: str, attachments: Sequence[Attachment]) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # if the process has ended, `collect` says why
+            pickle.dump((html, [astuple(item) for item in attachments]), self._process.stdin)
+            self._process.stdin.close()
 
-    def emit(self, record: logging.LogRecord) -> None:
-        logging.getLogger("nmareport").warning("While setting the PDF: %.300s", record.getMessage())
+    def collect(self) -> bytes:
+        assert self._process.stdout
+        output = self._process.stdout.read()
+        if code := self._process.wait():
+            self._errors.seek(0)
+            lines = self._errors.read().decode(errors="replace").strip().splitlines()
+            cause = lines[-1][:400] if lines and code > 0 else "its process was stopped, perhaps for lack of memory"
+            raise NmaReportError(f"The PDF could not be made: {cause.rstrip('.')}. --format html does without it.")
+        pdf, warnings = pickle.loads(output)
+        for warning in warnings:
+            logging.getLogger("nmareport").warning("While setting the PDF: %.300s", warning)
+        return pdf

@@ -3,7 +3,8 @@
 import base64
 import html
 import logging
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from nmareport.report.document import fonts, numbers
-from nmareport.report.document.pdf import Attachment, html_to_pdf
-from nmareport.report.figures.saving import Picture, save_figures
+from nmareport.report.document.garbage import seldom_collected
+from nmareport.report.document.pdf import Attachment, PdfPress
+from nmareport.report.figures.saving import Picture, save_bitmaps, save_vectors
 from nmareport.report.wording import grammar
 from nmareport.resources import TEMPLATES
 from nmareport.version import __version__
@@ -22,6 +24,7 @@ from nmareport.version import __version__
 _PLAIN_TEXT = "".join(map(chr, range(32, 127)))
 
 
+@seldom_collected()
 def write_document(
     directory: Path,
     template: str,
@@ -35,7 +38,24 @@ def write_document(
     `template` extends base.html, and `context` has at least its `title`. A figure is a list of parts, which share a
     caption and may fall on different pages; the template places it by its key, with the macro `figure`.
     """
-    pictures = save_figures(figures, directory / "figures")
+    with ExitStack() as stack:
+        press = stack.enter_context(PdfPress()) if "pdf" in formats else None
+        render = _renderer(template, context, save_vectors(figures, directory / "figures"))
+        if press:
+            press.submit(fonts.drawable(render("print")), attachments)
+        save_bitmaps(figures, directory / "figures")
+        files = {"report.html": render("screen").encode()} if "html" in formats else {}
+        if press:
+            files["report.pdf"] = press.collect()
+    for name, content in files.items():
+        (directory / name).write_bytes(content)
+    return [directory / name for name in files]
+
+
+def _renderer(
+    template: str, context: Mapping[str, Any], pictures: Mapping[str, Sequence[Picture]]
+) -> Callable[[str], str]:
+    """A function from a medium, "screen" or "print", to the page."""
     numbering = _Numbering()
 
     def render(medium: str, font_rules: str = "", missing: Sequence[str] = ()) -> str:
@@ -53,15 +73,7 @@ def write_document(
         draft = html.unescape(render("draft", missing=missing))
     labels = "".join(part.text for parts in pictures.values() for part in parts)
     font_rules = fonts.font_face_rules(draft + labels + _PLAIN_TEXT, fonts.PAGE_FACES)
-
-    written = []
-    if "html" in formats:
-        written.append(directory / "report.html")
-        written[-1].write_bytes(render("screen", font_rules, missing).encode())
-    if "pdf" in formats:
-        written.append(directory / "report.pdf")
-        written[-1].write_bytes(html_to_pdf(fonts.drawable(render("print", font_rules, missing)), attachments))
-    return written
+    return lambda medium: render(medium, font_rules, missing)
 
 
 class _Numbering:
@@ -99,15 +111,13 @@ def _environment(medium: str, pictures: Mapping[str, Sequence[Picture]], numberi
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
         bytecode_cache=_COMPILED,
     )
     environment.globals.update(
         medium=medium, pictures=pictures, numbering=numbering, numbers=numbers, version=__version__
     )
     environment.filters.update(
-        counted=grammar.count, listed=grammar.join, sentence=grammar.capitalised, svg_uri=_svg_uri
+        counted=grammar.count, listed=grammar.join, sentence=grammar.capitalised, opening=grammar.opening, svg_uri=_svg_uri
     )
     return environment
 

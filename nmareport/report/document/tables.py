@@ -5,12 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from nmareport.report.document.widths import Demand, column_shares
+
 SCREEN_ROWS = 1500
+_INDENT = 2.6  # mm, of text that follows a number
 
 
 @dataclass(frozen=True)
 class Column:
-    """`kind` is "text", "name" (users' text, which may break anywhere) or "number" (never broken)."""
+    """`kind` is "text", "name" (users' text), "id" or "number". The last two are never broken."""
 
     heading: str
     kind: str = "number"
@@ -38,6 +41,16 @@ class Table:
 
     def __bool__(self) -> bool:
         return bool(self.rows)
+
+    @property
+    def shares(self) -> list[float]:
+        """Of the page's width, in percent, for each column."""
+        demands = []
+        for index, column in enumerate(self.columns):
+            cells = [max(row[index].text, row[index].below, key=len) for row in self.rows[: self.print_rows]]
+            follows_number = index > 0 and self.columns[index - 1].kind == "number" and column.kind != "number"
+            demands.append(Demand.of(column.heading, cells, column.kind in ("text", "name"), _INDENT * follows_number))
+        return column_shares(demands)
 
     @property
     def groups(self) -> list[tuple[str, int]]:

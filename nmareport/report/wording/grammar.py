@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+_SPELLED = {str(number): word for number, word in enumerate(_NUMBERS.split(), 1)}
 _IRREGULAR = {"study": "studies", "analysis": "analyses"}
 
 
@@ -40,6 +42,12 @@ def join(items: Iterable[str], limit: int | None = None, word: str = "and") -> s
 def capitalised(text: str) -> str:
     """For the report's own words only: a treatment's name is never recased."""
     return text[:1].upper() + text[1:]
+
+
+def opening(text: str) -> str:
+    """As the start of a sentence, where a small number is spelled out."""
+    number, space, rest = text.partition(" ")
+    return capitalised(_SPELLED.get(number, number) + space + rest)
 
 
 def sentence(text: str) -> str:
