@@ -14,7 +14,7 @@ from nmareport.data.network import Network
 from nmareport.data.read import read_network
 from nmareport.engine.pool import Pool
 from nmareport.errors import InputError
-from nmareport.fitting import extend_fits, fit_matrix
+from nmareport.fitting import finish_fits, fit_matrix
 from nmareport.priors.matrix import Matrix, build_matrix
 from nmareport.progress import Progress
 from nmareport.results import Results
@@ -75,4 +75,4 @@ def carry_out(plan: Plan, jobs: int | None = None, quiet: bool = True) -> Result
     with Pool(jobs, settings.seed, progress) as pool, progress:
         outcomes = fit_matrix(plan.network, plan.matrix, settings.effect_prior_sd, pool)
         fitted = Fitted(settings, plan.network, plan.matrix, outcomes)
-        return assemble(replace(fitted, outcomes=extend_fits(outcomes, analyses_to_extend(fitted), pool)))
+        return assemble(replace(fitted, outcomes=finish_fits(outcomes, pool, analyses_to_extend(fitted))))

@@ -1,4 +1,4 @@
-"""Fits every analysis of a matrix, side by side."""
+"""Fits every analysis of a matrix, side by side. `fit_matrix` samples, and `finish_fits` completes the job."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from functools import partial
 from nmareport.data.estimability import closed_loops, comparisons
 from nmareport.data.network import Network
 from nmareport.engine.chains import StartError
-from nmareport.engine.fit import expected_work, extend, fit
+from nmareport.engine.fit import expected_work, finish, fit
 from nmareport.engine.pool import Pool
 from nmareport.engine.posterior import Absent, Outcomes, Posterior, outcomes_of
 from nmareport.models.approximation import Approximation, approximate
@@ -32,17 +32,22 @@ def fit_matrix(network: Network, matrix: Matrix, effect_prior_sd: float | None, 
         partial(fit_tau_priors, "cb", matrix.tau_priors, network, effect_prior_sd, pool),
         *_check_tasks(network, matrix.check_prior, effect_prior_sd, pool),
     ]
-    return {name: outcome for outcomes in pool.side_by_side(tasks) for name, outcome in outcomes.items()}
+    return _merged(pool.side_by_side(tasks))
 
 
-def extend_fits(outcomes: Outcomes, analyses: Collection[str], pool: Pool) -> Outcomes:
-    """Lengthen the fits behind `analyses`; every analysis that shares one of them gains."""
-    posteriors = [outcome for outcome in outcomes.values() if isinstance(outcome, Posterior)]
-    fits = {id(each.fit): each.fit for each in posteriors if each.analysis in analyses}
-    longer = dict(zip(fits, pool.side_by_side([partial(extend, each, pool) for each in fits.values()]), strict=True))
-    return outcomes | {
-        each.analysis: outcomes_of(longer[id(each.fit)])[each.analysis] for each in posteriors if id(each.fit) in longer
-    }
+def finish_fits(outcomes: Outcomes, pool: Pool, extend: Collection[str] = ()) -> Outcomes:
+    """Complete the fits. Those behind the analyses in `extend` are lengthened first, and all who share one gain."""
+    sharing: dict[int, list[Posterior]] = {}
+    for outcome in outcomes.values():
+        if isinstance(outcome, Posterior):
+            sharing.setdefault(id(outcome.fit), []).append(outcome)
+
+    def finished(posteriors: list[Posterior]) -> Outcomes:
+        result = outcomes_of(finish(posteriors[0].fit, pool, any(each.analysis in extend for each in posteriors)))
+        pool.progress.expect(posteriors[0].fit.model.name, 0)
+        return {each.analysis: result[each.analysis] for each in posteriors}
+
+    return outcomes | _merged(pool.side_by_side([partial(finished, each) for each in sharing.values()]))
 
 
 def fit_model(model: Model, pool: Pool) -> Outcomes:
@@ -50,9 +55,12 @@ def fit_model(model: Model, pool: Pool) -> Outcomes:
     try:
         return outcomes_of(fit(model, pool))
     except StartError as error:
-        return dict.fromkeys(model.analyses, Absent("failed", str(error)))
-    finally:
         pool.progress.expect(model.name, 0)
+        return dict.fromkeys(model.analyses, Absent("failed", str(error)))
+
+
+def _merged(parts: list[Outcomes]) -> Outcomes:
+    return {name: outcome for part in parts for name, outcome in part.items()}
 
 
 def arm_based_tasks(network: Network, matrix: Matrix, effect_prior_sd: float | None, pool: Pool) -> list[Task]:
@@ -92,9 +100,7 @@ def fit_tau_priors(
     outcomes: Outcomes = {prior.id: unbounded for prior in priors}
     outcomes |= together(name, reachable) if reachable else {}
     again = [prior for prior in reachable if len(reachable) > 1 and isinstance(outcomes[prior.id], Absent)]
-    for alone in pool.side_by_side([partial(together, prior.id, [prior]) for prior in again]):
-        outcomes |= alone
-    return outcomes
+    return outcomes | _merged(pool.side_by_side([partial(together, prior.id, [prior]) for prior in again]))
 
 
 _NOTHING_ESTIMABLE = Absent("skipped", "zero cells leave no comparison that the model can estimate")

@@ -25,7 +25,7 @@ class Progress:
         self._title, self._quiet = title, quiet
         self._lock = threading.Lock()
         self._expected: dict[str, float] = {}
-        self._claimed = self._done = 0.0
+        self._done = 0.0
         self._started = self._last_line = time.monotonic()
         self._bar = Bar(
             TextColumn(title, markup=False),
@@ -52,20 +52,17 @@ class Progress:
             self._bar.stop()
 
     def expect(self, name: str, work: float) -> None:
-        """Work that `name` will probably claim."""
+        """The work that `name` probably has left."""
         with self._lock:
             self._expected[name] = work
 
-    def claim(self, name: str, work: float) -> None:
-        with self._lock:
-            self._claimed += work
-            self._expected[name] = max(self._expected.get(name, 0) - work, 0)
-
-    def advance(self, work: float) -> None:
+    def spend(self, name: str, work: float) -> None:
         with self._lock:
             self._done += work
+            # What overruns its expectation probably has a little more to do.
+            self._expected[name] = max(self._expected.get(name, 0) - work, work)
             now = time.monotonic()
-            share = min(self._done / (self._claimed + sum(self._expected.values())), 1)
+            share = self._done / (self._done + sum(self._expected.values()))
             left = f"about {duration((now - self._started) * (1 - share) / share)} left"
             self._bar.update(self._task, total=1, completed=share, description=left)
             if not (self._quiet or self._live) and now - self._last_line > _SECONDS_BETWEEN_LINES:

@@ -90,13 +90,9 @@ class Pool:
     def sample(self, model: Model, requests: Sequence[Request]) -> list[Chain]:
         data = encode(model.stan_data())
 
-        def cost(request: Request) -> float:
-            return model.iteration_cost * (request.warmup + request.draws)
-
         def run(request: Request) -> Chain:
             chain = run_chain(model, data, request, Path(self._scratch.name), self._use_cache)
-            self.progress.advance(cost(request))
+            self.progress.spend(model.name, model.iteration_cost * (request.warmup + request.draws))
             return chain
 
-        self.progress.claim(model.name, sum(map(cost, requests)))
         return self.map(run, requests)

@@ -31,7 +31,7 @@ class Posterior:
         return self.fit.sample.weights[self._row]
 
     def labels(self, quantity: str) -> list[Label]:
-        return self.fit.labels.get(quantity, [])
+        return self.fit.labels(quantity)
 
     def summary(self, quantity: str) -> Summary:
         """With one value for each of the quantity's labels."""

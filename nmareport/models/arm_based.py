@@ -35,11 +35,11 @@ class ArmBased:
     location: Floats
     spread: Floats
     needs_pilot: bool = True
+    ess_aim: int = 1000
 
     program: ClassVar[str] = "arm_based"
     kept: ClassVar[tuple[str, ...]] = ("z_covariance", "mu", "sd", "correlation")
-    ess_aim: ClassVar[int] = 1000
-    draws_per_chain: ClassVar[int] = 600
+    extension: ClassVar[int] = 500
     weighting_key: ClassVar[str] = ""
 
     @staticmethod
@@ -58,6 +58,10 @@ class ArmBased:
     @property
     def analyses(self) -> tuple[str, ...]:
         return (self.prior.id,)
+
+    @property
+    def draws_per_chain(self) -> int:
+        return self.ess_aim * 11 // 20
 
     @property
     def iteration_cost(self) -> float:

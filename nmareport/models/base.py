@@ -64,6 +64,10 @@ class Model(Protocol):
         """A first guess at what meets the aim."""
 
     @property
+    def extension(self) -> int:
+        """The draws of each chain that are added when a call is too near a threshold."""
+
+    @property
     def needs_pilot(self) -> bool: ...
 
     @property

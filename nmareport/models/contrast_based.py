@@ -17,6 +17,7 @@ from nmareport.models.umbrella import Umbrella
 from nmareport.priors.tau import TauPrior
 
 _TYPICAL_TAIL_EFFICIENCY = 0.5  # tail ESS over draws, before weighting
+_EXTENSION_WORK = 400_000
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,12 @@ class ContrastBased:
     def draws_per_chain(self) -> int:
         draws = self.ess_aim / _TYPICAL_TAIL_EFFICIENCY / max(self._weigher[1], 0.2)
         return 50 * int(np.ceil(draws / 4 / 50))
+
+    @property
+    def extension(self) -> int:
+        """Generous where draws are cheap, since these verdicts lead the report."""
+        cost = self.iteration_cost + len(self.pairs) * len(self.analyses) / 20
+        return 50 * round(np.clip(_EXTENSION_WORK / cost, 1000, 5000) / 50)
 
     @property
     def iteration_cost(self) -> float:

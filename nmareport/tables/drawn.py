@@ -72,7 +72,7 @@ def traces_table(fitted: Fitted) -> pd.DataFrame:
                 row = int(fit.summaries[name].ess_bulk.min(axis=0).argmin())
                 values = fit.quantities[name].values(slice(row, row + 1))[0]
                 kept = np.unique(np.linspace(0, values.shape[1] - 1, _TRACE_POINTS).astype(int))
-                whose = " vs ".join(filter(None, fit.labels[name][row]))
+                whose = " vs ".join(filter(None, fit.labels(name)[row]))
                 title = {"tau": "log τ", "sd": f"SD of {whose}" if whose else "SD", "log_or": f"log OR, {whose}"}[name]
                 for chain, series in enumerate(np.log(values) if name == "tau" else values, start=1):
                     yield {

@@ -85,7 +85,7 @@ class TippingTables:
     def _pairs_of(self, fit: Fit) -> Iterator[_Pair]:
         model, thresholds = fit.model, self.fitted.thresholds
         assert isinstance(model, ContrastBased) and model.approximation
-        labels, effects, z = fit.labels["log_or"], model.effects(fit.sample), fit.sample.draws["z_tau"][0]
+        labels, effects, z = fit.labels("log_or"), model.effects(fit.sample), fit.sample.draws["z_tau"][0]
         comparator, treatment = np.array(model.pairs).T
         a, b = model.design.treatment_effect[treatment], model.design.treatment_effect[comparator]
         log_tau, drawn_log_tau = model.umbrella.log_tau(Z_GRID), model.log_tau(fit.sample)
