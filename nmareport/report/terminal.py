@@ -5,7 +5,8 @@ from nmareport.report.view import MODELS, View, pair_of, versus
 from nmareport.report.wording.cautions import cautions
 from nmareport.report.wording.checks import failure_cautions
 from nmareport.report.wording.grammar import count
-from nmareport.report.wording.verdicts import change_words, headline, verdict_sentence
+from nmareport.report.wording.headline import headline
+from nmareport.report.wording.verdicts import change_words, is_borderline, verdict_sentence
 from nmareport.results import Results
 
 _COMPARISONS, _WARNINGS = 6, 3
@@ -23,7 +24,8 @@ def summary_lines(results: Results) -> list[str]:
         shown = changed[: _COMPARISONS if family == view.lead else _COMPARISONS // 2]
         for row in shown:
             estimate = view.effect(view.reference(family), pair_of(row))
-            reference = f"OR {numbers.with_interval(estimate)}, but " if estimate.defined else ""
+            borderline = ", itself borderline" if is_borderline(view, row) else ""
+            reference = f"OR {numbers.with_interval(estimate)}{borderline}, but " if estimate.defined else ""
             lines.append(f"  {versus(pair_of(row))}: {reference}the interval {change_words(view, row)}.")
         if len(changed) > len(shown):
             lines.append(f"  The report has {len(changed) - len(shown):,} more for the {MODELS[family]} model.")

@@ -45,6 +45,8 @@ class View:
         self.primary = self.fits[self.run.primary]
         self.lead: str = self.primary.family
         self.families = sorted(self.run.references, key=lambda family: family != self.lead)
+        # The contrast-based model always decides the headline; the arm-based one does too when it leads.
+        self.deciding = [family for family in self.families if family in (self.lead, "cb")]
         self.studies_of = Counter(arm.treatment for arm in self.network.arms)
         self._effects: dict[tuple[str, str], dict[Pair, Estimate]] = {}
 
@@ -89,6 +91,11 @@ class View:
         return [pair for pair, row in self.comparisons.items() if row.estimable]
 
     @cached_property
+    def resting(self) -> set[Pair]:
+        """The pairs that only --effect-prior-sd makes estimable."""
+        return {pair for pair in self.estimable if self.comparisons[pair].evidence != "estimable"}
+
+    @cached_property
     def against_reference(self) -> list[Pair]:
         reference = self.run.reference_treatment
         return [(treatment, reference) for treatment in self.network.treatments if treatment != reference]
@@ -101,6 +108,10 @@ class View:
         order = self.network.treatments
         core = max(nx.connected_components(graph), key=lambda part: (len(part), -min(map(order.index, part))))
         return [treatment for treatment in order if treatment not in core]
+
+    def verdict(self, pair: Pair) -> str:
+        """In the leading model and against 1, for either orientation."""
+        return self.verdicts(self.lead)[pair_of(self.comparison(pair))].verdict
 
     def effects(self, analysis: str | None, measure: str = "log_or") -> dict[Pair, Estimate]:
         """The estimable pairs only, in their stored orientation; `cb-regularised` exists for the others."""
@@ -135,10 +146,13 @@ class View:
     def verdicts(self, family: str, threshold: float = 1.0) -> dict[Pair, Row]:
         return self._verdicts.get((family, threshold), {})
 
+    def judged(self, family: str, *verdicts: str) -> list[Row]:
+        """The comparisons with one of the `verdicts`, at every threshold, 1 first."""
+        every = (row for threshold in self.run.thresholds for row in self.verdicts(family, threshold).values())
+        return [row for row in every if row.verdict in verdicts]
+
     def sensitive(self, family: str) -> list[Row]:
-        """At every threshold, 1 first."""
-        judged = (row for threshold in self.run.thresholds for row in self.verdicts(family, threshold).values())
-        return [row for row in judged if row.verdict == "sensitive"]
+        return self.judged(family, "sensitive")
 
     def call(self, analysis: str | None, threshold: float, pair: Pair) -> tuple[str, bool]:
         """The call and whether it is firm; no text where the analysis made none."""

@@ -117,7 +117,12 @@ def _environment(medium: str, pictures: Mapping[str, Sequence[Picture]], numberi
         medium=medium, pictures=pictures, numbering=numbering, numbers=numbers, version=__version__
     )
     environment.filters.update(
-        counted=grammar.count, listed=grammar.join, sentence=grammar.capitalised, opening=grammar.opening, svg_uri=_svg_uri
+        counted=grammar.count,
+        every=grammar.every,
+        listed=grammar.join,
+        sentence=grammar.capitalised,
+        opening=grammar.opening,
+        svg_uri=_svg_uri,
     )
     return environment
 

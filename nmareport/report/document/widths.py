@@ -27,7 +27,7 @@ def narrowest_width(texts: Sequence[str]) -> float:
 
 @dataclass(frozen=True)
 class Demand:
-    """A column cannot be narrower than `least`; at `cells` its cells do not wrap, and at `whole` nor does its heading."""
+    """A column needs `least`; at `cells` its cells do not wrap, and at `whole` nor does its heading."""
 
     least: float
     cells: float

@@ -136,8 +136,8 @@ def _call_part(
         Line2D([], [], ls="", marker=_SHAPES[call][0], ms=4.8 * _SHAPES[call][1], color=INK, label=meaning)
         for call, meaning in meanings.items()
     ]
-    keys.append(Line2D([], [], ls="", marker="v", ms=4.5, mfc="white", mec=INK, mew=0.5, label="open: not firm"))
-    keys.append(Patch(color=HIGHLIGHT, lw=0, label="changes the call"))
+    keys.append(Line2D([], [], ls="", marker="v", ms=4.5, mfc="white", mec=INK, mew=0.5, label="open: borderline"))
+    keys.append(Patch(color=HIGHLIGHT, lw=0, label="differs from the reference"))
     sheet.legend(keys, top=bottom + 5.5, fontsize=6.5, handlelength=1.2)
     return sheet.figure
 

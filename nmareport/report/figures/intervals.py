@@ -34,22 +34,31 @@ def odds_ratio_forest(panels: Sequence[Panel], priors: Sequence[Prior], threshol
             axes.axvline(mark, color=GREY, lw=0.5, ls=(0, (2, 2)))
         _draw(axes, rows, estimates, low, high)
         ratio_axis(axes.xaxis, low, high, grid.width)
-    grid.name_axes(
-        "←  fewer events on the treatment          Odds ratio (log scale)          more events on the treatment  →"
-    )
+    grid.name_axes("Odds ratio (log scale)", sides=("fewer events on the treatment", "more events on the treatment"))
     return [sheet.figure for sheet in grid.sheets]
 
 
 @house_style()
 def risk_forest(panels: Sequence[Panel], priors: Sequence[Prior]) -> list[Figure]:
-    uppers = [100 * estimate.upper for _, estimates in panels for estimate in estimates.values() if estimate.defined]
-    medians = [100 * estimate.median for _, estimates in panels for estimate in estimates.values() if estimate.defined]
-    high = min(100.0, 1.1 * max(float(np.quantile(uppers, 0.85)), *medians))
+    """On a log axis where the risks are so far apart that a plain one would crush the small ones."""
+    every = [estimate for _, estimates in panels for estimate in estimates.values() if estimate.defined]
+    medians = [100 * e.median for e in every]
+    high = min(100.0, 1.1 * max(100 * float(np.quantile([e.upper for e in every], 0.85)), *medians))
+    low = max(0.001, 0.8 * min(100 * float(np.quantile([e.lower for e in every], 0.1)), *medians))
+    logarithmic = high > 8 * float(np.quantile(medians, 0.25))
+
+    def placed(share: float) -> float:
+        return math.log(max(100 * share, 1e-9)) if logarithmic else 100 * share
+
     grid, rows = _stacked(panels, priors)
+    ends = (math.log(low), math.log(high)) if logarithmic else (0.0, high)
     for axes, (_, estimates) in zip(grid.axes, panels, strict=True):
-        _draw(axes, rows, {prior: Estimate(*(100 * x for x in e)) for prior, e in estimates.items()}, 0, high)
-        plain_axis(axes.xaxis, 3 if grid.width < 35 else 5)
-    grid.name_axes("Risk of the event (%)")
+        _draw(axes, rows, {prior: Estimate(*map(placed, e[:3])) for prior, e in estimates.items()}, *ends)
+        if logarithmic:
+            ratio_axis(axes.xaxis, *ends, grid.width)
+        else:
+            plain_axis(axes.xaxis, 3 if grid.width < 35 else 5)
+    grid.name_axes(f"Risk of the event (%{', log scale' if logarithmic else ''})")
     return [sheet.figure for sheet in grid.sheets]
 
 

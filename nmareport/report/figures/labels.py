@@ -74,13 +74,14 @@ class PriorRows:
 
 def ratio_axis(axis: Axis, low: float, high: float, length: float) -> None:
     """Ticks that read as ratios, on an axis of their logarithms from `low` to `high` that is `length` mm long."""
-    chosen: list[float] = [1]
+    plain = MaxNLocator(2, steps=[1, 2, 5, 10]).tick_values(math.exp(max(low, -20)), math.exp(min(high, 20)))
+    chosen = [1.0] if low < 0 < high else [tick for tick in plain if tick > 0 and low <= math.log(tick) <= high]
     for ticks in _RATIO_TICKS:
         inside = [tick for tick in ticks if low <= math.log(tick) <= high]
         logs = [math.log(tick) for tick in inside]
         covers = math.log(ticks[0]) <= low + 0.25 * (high - low) and math.log(ticks[-1]) >= high - 0.25 * (high - low)
         room = min((b - a for a, b in pairwise(logs)), default=math.inf) / (high - low) * length
-        if covers and inside and room >= label_width([f"{tick:g}" for tick in inside], 6.5) + 1.2:
+        if covers and len(inside) > 1 and room >= label_width([f"{tick:g}" for tick in inside], 6.5) + 1.2:
             chosen = inside
             break
     axis.set_ticks([math.log(tick) for tick in chosen], [f"{tick:g}" for tick in chosen])

@@ -2,9 +2,11 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import networkx as nx
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
@@ -12,12 +14,14 @@ from nmareport.data.network import Network
 from nmareport.report.figures.labels import wrap
 from nmareport.report.figures.style import ACCENT, GREY, WIDTH, Sheet, house_style, segments
 
-MOST_NAMED = 10
+MOST_NAMED, MOST_COUNTED = 12, 18  # treatments, and lines
+
+Point = tuple[float, float]
 
 
 @house_style()
 def network_graph(network: Network) -> list[Figure]:
-    """Treatments on a circle, in treatment order. Beyond `MOST_NAMED`, they go by their numbers in that order."""
+    """Treatments on a circle. Beyond `MOST_NAMED`, they go by their numbers in treatment order."""
     names = network.treatments
     named = len(names) <= MOST_NAMED
     patients: Counter[str] = Counter()
@@ -28,7 +32,7 @@ def network_graph(network: Network) -> list[Figure]:
     )
     radius = (17.0 if len(names) <= 4 else 24.0) if named else min(62.0, max(28.0, 0.95 * len(names)))
     largest = min(4.5, 0.9 * math.pi * radius / len(names) + 0.4)
-    ring = nx.circular_layout(names)
+    ring = nx.circular_layout(_untangled(names, list(studies)) if named else names)
     # Clockwise from half a step past the top, so that no two labels meet above or below the circle.
     angles = {name: math.atan2(y, x) + math.pi / len(names) for name, (x, y) in ring.items()}
     reach = radius * max(abs(math.cos(angle)) for angle in angles.values())
@@ -42,10 +46,9 @@ def network_graph(network: Network) -> list[Figure]:
     for number in sorted(set(studies.values())):
         edges = [(*place(a, radius), *place(b, radius)) for (a, b), n in studies.items() if n == number]
         segments(axes, edges, color="#8d96a1", lw=0.5 + min(0.55, 4.5 / most) * (number - 1), zorder=1)
-    if len(studies) <= 15 and named:
-        for (a, b), number in studies.items():
-            # Off centre, where the diameters of the circle would all put their labels on one spot.
-            x, y = (0.6 * p + 0.4 * q for p, q in zip(place(a, radius), place(b, radius), strict=True))
+    if len(studies) <= MOST_COUNTED and named:
+        lines = [(place(a, radius), place(b, radius)) for a, b in studies]
+        for (x, y), number in zip(_label_spots(lines), studies.values(), strict=True):
             box = {"boxstyle": "round,pad=0.15,rounding_size=0.5", "fc": "white", "lw": 0}
             axes.text(x, y, str(number), ha="center", va="center_baseline", size=6.5, color=GREY, bbox=box, zorder=2)
     for number, name in enumerate(names, 1):
@@ -65,3 +68,33 @@ def network_graph(network: Network) -> list[Figure]:
             size_of_type = 7 if len(names) <= 80 else 4.5
             axes.text(*place(name, radius + size + 2.4), str(number), ha="center", va="center", size=size_of_type)
     return [sheet.figure]
+
+
+def _untangled(names: Sequence[str], edges: Sequence[tuple[str, ...]]) -> list[str]:
+    """An order round the circle in which no move of one treatment makes fewer lines cross."""
+
+    def crossings(order: list[str]) -> int:
+        chords = [sorted(map(order.index, edge)) for edge in edges]
+        return sum(a < c < b < d or c < a < d < b for (a, b), (c, d) in combinations(chords, 2))
+
+    def moves(order: list[str]) -> Iterator[list[str]]:
+        for name in order[1:]:
+            rest = [other for other in order if other != name]
+            yield from ([*rest[:index], name, *rest[index:]] for index in range(1, len(order)))
+
+    order = list(names)
+    while crossings(better := min(moves(order), key=crossings)) < crossings(order):
+        order = better
+    return order
+
+
+def _label_spots(lines: Sequence[tuple[Point, Point]]) -> Iterator[Point]:
+    """On each line, the point nearest its middle that is clear of the other lines, and so of their labels."""
+    along = np.linspace(0, 1, 41)
+    dots = np.array([np.linspace(start, end, len(along)) for start, end in lines])
+    for index, own in enumerate(dots):
+        others = np.delete(dots, index, axis=0).reshape(-1, 2)
+        clearance = np.linalg.norm(own[:, None] - others, axis=2).min(axis=1, initial=3.5)
+        off_centre = np.abs(along - 0.5)
+        x, y = own[np.where(off_centre < 0.3, clearance - off_centre, -np.inf).argmax()]
+        yield x, y

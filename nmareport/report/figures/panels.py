@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
 
-from nmareport.report.figures.labels import label_height, wrap
-from nmareport.report.figures.style import WIDTH, Sheet
+from nmareport.report.figures.labels import label_height, label_width, wrap
+from nmareport.report.figures.style import GREY, WIDTH, Sheet
 
-PART_HEIGHT = 105.0  # a taller part would leave much of a page empty when it moves to the next
+# A taller part would leave much of a page empty when it moves to the next. A figure is kept whole a little longer.
+PART_HEIGHT, WHOLE_HEIGHT = 105.0, 140.0
 
 
 class Panels:
@@ -30,14 +31,18 @@ class Panels:
     ) -> None:
         across = math.ceil(len(titles) / math.ceil(len(titles) / across))
         self.width = min(widest, (WIDTH - left - 3 - gap * (across - 1)) / across)
-        self.left, self.right = left, left + across * (self.width + gap) - gap
+        span = across * (self.width + gap) - gap
+        # A sheet with a legend is as wide as the page, so its panels are centred.
+        self._margin = (WIDTH - left - span - 3) / 2 if head and not row_labels else 0.0
+        left += self._margin
+        self.left, self.right = left, left + span
         self.across = across
         self.sheets: list[Sheet] = []
         self.axes: list[Axes] = []
         labels = [wrap(title, self.width + gap - 1.5, title_lines) for title in titles]
         lines = [labels[start : start + across] for start in range(0, len(labels), across)]
         pitches = [label_height(line) + 1.5 + height + 6 for line in lines]
-        per_part = max(1, int(PART_HEIGHT // max(pitches)))
+        per_part = len(lines) if sum(pitches) <= WHOLE_HEIGHT else max(1, int(PART_HEIGHT // max(pitches)))
         for start in range(0, len(lines), per_part):
             part = slice(start, start + per_part)
             sheet = Sheet(head + sum(pitches[part]) + foot, width=WIDTH if head else self.right + 3)
@@ -53,8 +58,13 @@ class Panels:
                     self.axes[-1].set_title(label)
             self.sheets.append(sheet)
 
-    def name_axes(self, x: str, y: str = "") -> None:
+    def name_axes(self, x: str, y: str = "", sides: tuple[str, str] | None = None) -> None:
+        """`sides` says what the left and the right of the x axis mean."""
         for sheet in self.sheets:
-            sheet.text((self.left + self.right) / 2, sheet.height - 2.6, x, ha="center")
+            centre, reach = (self.left + self.right) / 2, label_width([x]) / 2 + 4
+            sheet.text(centre, sheet.height - 2.6, x, ha="center")
+            if sides:
+                sheet.text(centre - reach, sheet.height - 2.6, f"← {sides[0]}", ha="right", color=GREY)
+                sheet.text(centre + reach, sheet.height - 2.6, f"{sides[1]} →", color=GREY)
             if y:
-                sheet.text(1.8, (sheet.height - 4) / 2, y, ha="center", va="center", rotation=90)
+                sheet.text(self._margin + 1.8, (sheet.height - 4) / 2, y, ha="center", va="center", rotation=90)

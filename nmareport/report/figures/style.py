@@ -41,8 +41,8 @@ LOOKS = {
     "turner": Look("Turner", INK, "o"),
     "own": Look("Own prior", "#cc79a7", "P"),
     "iw": Look("IW", "#e69f00", "v", (0, (5, 1.2, 1, 1.2))),
-    "rw": Look("RW", "#56b4e9", "<", (0, (4, 1.5))),
-    "riw": Look("RIW", "#882255", ">", (0, (1, 1.2))),
+    "rw": Look("RW", "#56b4e9", "d", (0, (4, 1.5))),
+    "riw": Look("RIW", "#882255", "p", (0, (1, 1.2))),
     "eq": Look("EQ", "#332288", "X"),
     "check": Look("Check", GREY, "o"),
 }

@@ -33,5 +33,5 @@ def width_ratios(panels: Mapping[str, Mapping[str, Sequence[float]]], priors: Se
                     axes, x, np.full(len(x), rows.y[prior.id]), prior.look, alpha=alpha, rasterized=len(spread) > DENSE
                 )
         ratio_axis(axes.xaxis, low, high, grid.width)
-    grid.name_axes("←  narrower          Width over the width under the reference prior (log scale)          wider  →")
+    grid.name_axes("Width over the width under the reference prior (log scale)", sides=("narrower", "wider"))
     return [sheet.figure for sheet in grid.sheets]

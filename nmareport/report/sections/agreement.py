@@ -43,10 +43,13 @@ def build(view: View) -> Content:
     lines += [[f"{view.label(row.analysis)} †", *agreement_cells(row)] for row in across]
     groups = {}
     for family in view.families:
-        if paired := [_paired(view, row) for row in within if view.fits[row.analysis].family == family]:
+        if len(view.estimable) > 1 and (
+            paired := [_paired(view, row) for row in within if view.fits[row.analysis].family == family]
+        ):
             groups[capitalised(MODELS[family])] = pd.concat(paired, ignore_index=True)
     figures = {"agreement": agreement_plots(groups, view.priors(), pd.DataFrame(within))} if groups else {}
-    return Content({"statistics": make_table(COLUMNS, lines), "across": bool(across)}, figures)
+    undefined = any(math.isnan(row.r_median + row.r_width) for row in compared)
+    return Content({"statistics": make_table(COLUMNS, lines), "across": bool(across), "undefined": undefined}, figures)
 
 
 def _paired(view: View, row: Row) -> pd.DataFrame:

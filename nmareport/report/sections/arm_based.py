@@ -3,7 +3,7 @@
 from nmareport.report.document import numbers
 from nmareport.report.document.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.intervals import risk_forest
-from nmareport.report.sections.content import Content, estimate_cell
+from nmareport.report.sections.content import ODDS_RATIO, Content, estimate_cell
 from nmareport.report.sections.estimates import MOST_PANELS
 from nmareport.report.sections.fit import deviance_table
 from nmareport.report.view import View, pair_of, rows, versus
@@ -63,6 +63,6 @@ def _across_models(view: View) -> Table:
     columns = [
         Column(heading, kind, model)
         for model in ("Contrast-based", "Arm-based")
-        for heading, kind in (("Odds ratio (95% CrI)", "number"), ("The interval", "text"))
+        for heading, kind in ((ODDS_RATIO, "number"), ("The interval", "text"))
     ]
     return make_table([Column("Comparison", "name"), *columns], lines, print_rows=25)

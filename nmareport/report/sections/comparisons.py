@@ -2,7 +2,7 @@
 
 from nmareport.report.document import numbers
 from nmareport.report.document.tables import Cell, Column, make_table
-from nmareport.report.sections.content import Content, count_cell, estimate_cell, fixed_cell
+from nmareport.report.sections.content import ODDS_RATIO, Content, count_cell, fixed_cell, odds_ratio_cell
 from nmareport.report.view import MODELS, Pair, View, versus
 from nmareport.report.wording.grammar import capitalised
 from nmareport.report.wording.verdicts import VERDICTS
@@ -23,9 +23,9 @@ def build(view: View) -> Content:
         return [
             versus(pair),
             count_cell(view.comparisons[pair].direct_studies),
-            estimate_cell(view.effect(primary, pair), mark=True),
+            odds_ratio_cell(view, pair),
             *([Cell(numbers.interval(prediction), prediction.median)] if predicts else []),
-            fixed_cell(max(widths) / min(widths) if len(widths) > 1 else float("nan")),
+            fixed_cell(max(widths) / min(widths) if len(widths) > 1 else float("nan"), 2),
             *(Cell(VERDICTS[verdict].replace(" ", "\u00a0"), strong=verdict == "sensitive") for verdict in verdicts),
         ]
 
@@ -35,7 +35,7 @@ def build(view: View) -> Content:
     columns = [
         Column("Comparison", "name"),
         Column("Direct trials"),
-        Column("Odds ratio (95% CrI)"),
+        Column(ODDS_RATIO),
         *([Column("95% prediction interval")] if predicts else []),
         Column("Width ratio"),
         *(Column(capitalised(MODELS[family]), "text", "Verdict") for family in view.families),

@@ -8,7 +8,7 @@ from nmareport.report.sections.content import Content, count_cell, fixed_cell, p
 from nmareport.report.view import View
 from nmareport.report.wording import checks
 
-_MOST_TRACES = 12
+_MOST_TRACES = 8
 
 
 def build(view: View) -> Content:
@@ -17,7 +17,8 @@ def build(view: View) -> Content:
             prior_cell(view, fit.analysis),
             Cell(fit.status, strong=not fit.converged),
             fixed_cell(fit.rhat, 3),
-            *map(count_cell, (fit.ess_bulk, fit.ess_tail, fit.draws, fit.divergences)),
+            *map(count_cell, (fit.ess_bulk, fit.ess_tail)),
+            *map(count_cell, (fit.draws, fit.divergences) if fit.draws else [float("nan")] * 2),
             *map(fixed_cell, (fit.dbar, fit.pd, fit.dic) if fit.converged else [float("nan")] * 3),
         ]
         for fit in view.fits.values()

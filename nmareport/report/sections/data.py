@@ -20,9 +20,9 @@ def build(view: View) -> Content:
     columns = [
         Column("Study", "name"),
         Column("Treatment", "name"),
-        Column("Events"),
+        Column("Events/total"),
         Column("Comparator", "name"),
-        Column("Events"),
+        Column("Events/total"),
         Column("Odds ratio (95% CI)"),
     ]
     lines = (

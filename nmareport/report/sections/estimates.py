@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from nmareport.report.document.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.calls import CallRow, call_map, verdict_map
 from nmareport.report.figures.intervals import odds_ratio_forest
-from nmareport.report.sections.content import Content, changes_table, count_cell
+from nmareport.report.sections.changes import changes
+from nmareport.report.sections.content import Content, count_cell
 from nmareport.report.view import MODELS, Pair, View, versus
 from nmareport.report.wording.grammar import capitalised
 from nmareport.report.wording.verdicts import VERDICTS, call_words, threshold_pair
@@ -43,7 +44,7 @@ def build(view: View) -> Content:
         "beyond_limit": len(shown[MOST_PANELS:]),
         "maps": maps,
         "tally": _tally(view),
-        "changes": {family: changes_table(view, family, view.sensitive(family)) for family in view.families},
+        "changes": {family: changes(view, family, view.sensitive(family)) for family in view.families},
     }
     return Content(values, figures)
 

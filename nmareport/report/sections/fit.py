@@ -49,7 +49,12 @@ def deviance_table(view: View, names: Mapping[str, str]) -> Table:
     fits = [view.fits[analysis] for analysis in names]
     lowest = min((fit.dic for fit in fits), default=0.0)
     lines: list[list[Cell | str]] = [
-        [names[fit.analysis], count_cell(fit.arms), *map(fixed_cell, (fit.dbar, fit.pd, fit.dic, fit.dic - lowest))]
+        [
+            names[fit.analysis],
+            count_cell(fit.arms),
+            *map(fixed_cell, (fit.dbar, fit.pd, fit.dic)),
+            Cell(checks.dic_difference(fit.dic - lowest), fit.dic),
+        ]
         for fit in fits
     ]
     headings = ("Arms", "Residual deviance", "pD", "DIC", "Above the lowest DIC")

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 from nmareport.report.document import numbers
 from nmareport.report.document.tables import Cell, Column, Table, make_table
-from nmareport.report.figures.network import MOST_NAMED, network_graph
+from nmareport.report.figures.network import MOST_COUNTED, MOST_NAMED, network_graph
 from nmareport.report.sections.content import Content, count_cell, estimate_cell
 from nmareport.report.view import Row, View, pair_of, versus
-from nmareport.report.wording.zero_cells import uninformative_studies
+from nmareport.report.wording.zero_cells import direct_counts, uninformative_studies
 
 
 def build(view: View) -> Content:
     direct = [row.direct_studies for row in view.comparisons.values() if row.direct_studies]
     values = {
         "numbered": len(view.network.treatments) > MOST_NAMED,
+        "counts_on_lines": len(view.network.treatments) <= MOST_NAMED and len(direct) <= MOST_COUNTED,
         "treatments": _treatments(view),
         "direct": len(direct),
         "single": direct.count(1),
@@ -49,15 +50,12 @@ def _zero_cells(view: View) -> Table:
     pairs.sort(key=lambda row: (not row.direct_studies, row.evidence != "one-sided"))
 
     def cells(row: Row) -> list[Cell | str]:
-        counts = (
-            f"{row.treatment_events:,}/{row.treatment_total:,} vs {row.comparator_events:,}/{row.comparator_total:,}"
-        )
         one_sided = row.evidence == "one-sided"
         analysis = view.run.primary if row.estimable else "cb-regularised"
         return [
             versus(pair_of(row)),
             f"one-sided: {row.direction} events" if one_sided else "no information",
-            counts if row.direct_studies else "no direct trial",
+            direct_counts(row) if row.direct_studies else "no direct trial",
             estimate_cell(view.effect(analysis, pair_of(row))) if one_sided or row.estimable else numbers.UNDEFINED,
         ]
 

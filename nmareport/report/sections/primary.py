@@ -7,13 +7,15 @@ from matplotlib.figure import Figure
 
 from nmareport.report.document import numbers
 from nmareport.report.document.tables import Cell, Column, Table, make_table
+from nmareport.report.document.widths import TEXT_WIDTH, cell_width, narrowest_width
 from nmareport.report.figures.ranks import rank_plot
-from nmareport.report.sections.content import Content, count_cell, estimate_cell
+from nmareport.report.sections.content import ODDS_RATIO, Content, count_cell, odds_ratio_cell
 from nmareport.report.view import Pair, View, rows
 from nmareport.report.wording.ranks import leader_sentences, rank_order
 from nmareport.report.wording.verdicts import VERDICTS
 
 _LEAGUE_COLUMNS, _WHOLE_LEAGUE_UP_TO = 7, 50
+_NAMES_WIDTH, _ESTIMATE_WIDTH = 36.0, 18.0  # mm
 
 
 def build(view: View) -> Content:
@@ -27,7 +29,6 @@ def build(view: View) -> Content:
         "tau": view.parameter(primary, "tau"),
         "league": list(_league(view)),
         "whole_league": len(view.network.treatments) <= _WHOLE_LEAGUE_UP_TO,
-        "resting": any(row.estimable and row.evidence != "estimable" for row in view.comparisons.values()),
         "excluding": len(excluding),
         "predicted_excluding": sum(predicted[pair].excludes_zero for pair in excluding) if predicted else None,
         "against_reference": _against_reference(view),
@@ -42,12 +43,16 @@ def _league(view: View) -> Iterator[Table]:
     """The lower triangle, in blocks of columns: a table wider than the page would be clipped without a word."""
     names = view.network.treatments
     comparators = len(names) - 1 if len(names) <= _WHOLE_LEAGUE_UP_TO else _LEAGUE_COLUMNS
-    width = math.ceil(comparators / math.ceil(comparators / _LEAGUE_COLUMNS))
-    for start in range(0, comparators, width):
-        block = names[start : min(start + width, comparators)]
+    room = TEXT_WIDTH - min(_NAMES_WIDTH, max(map(cell_width, names[1:])))
+    for blocks in range(math.ceil(comparators / _LEAGUE_COLUMNS), comparators + 1):
+        width = math.ceil(comparators / blocks)
+        spans = [names[start : min(start + width, comparators)] for start in range(0, comparators, width)]
+        if all(sum(max(_ESTIMATE_WIDTH, narrowest_width([name])) for name in span) <= room for span in spans):
+            break
+    for block in spans:
         lines = [
             [name, *(_league_cell(view, (name, other)) if column <= row else "" for column, other in enumerate(block))]
-            for row, name in enumerate(names[start + 1 :])
+            for row, name in enumerate(names[names.index(block[0]) + 1 :])
         ]
         yield make_table([Column("Treatment", "name"), *(Column(name) for name in block)], lines)
 
@@ -75,15 +80,14 @@ def _against_reference(view: View) -> Table:
         prediction = view.effect(primary, pair, "predicted_log_or")
         cells: list[Cell | str] = [name, "reference", *[""] * (1 + predicts)]
         if name != reference:
-            stored = pair if pair in view.comparisons else (reference, name)
             cells[1:] = [
-                estimate_cell(view.effect(primary, pair), mark=True),
+                odds_ratio_cell(view, pair),
                 *(
                     [Cell(numbers.interval(prediction), prediction.median, prediction.excludes_zero)]
                     if predicts
                     else []
                 ),
-                VERDICTS[view.verdicts(view.lead)[stored].verdict],
+                VERDICTS[view.verdict(pair)],
             ]
         if rank := ranks.get(name):
             spread = numbers.span(numbers.fixed(100 * lowest[name], 0), numbers.fixed(100 * highest[name], 0))
@@ -93,8 +97,8 @@ def _against_reference(view: View) -> Table:
         lines.append(cells)
     columns = [
         Column("Treatment", "name"),
-        Column("Odds ratio (95% CrI)"),
-        *([Column("95% prediction interval")] if predicts else []),
+        Column(ODDS_RATIO),
+        *([Column("95%\u00a0prediction interval")] if predicts else []),
         Column("Verdict", "text"),
         *map(Column, ("Median rank", "SUCRA (%)", "SUCRA, all priors")),
     ]

@@ -3,13 +3,16 @@
 from nmareport.report.document.tables import Column, make_table
 from nmareport.report.sections.content import Content, prior_cell
 from nmareport.report.view import View
-from nmareport.report.wording.priors import effect_prior, turner_cell
+from nmareport.report.wording.priors import effect_prior, turner_cell, typeset
 
 _ROLES = {"matrix": "verdicts", "check": "check", "benchmark": "benchmark"}
 
 
 def build(view: View) -> Content:
-    lines = [[prior_cell(view, fit.analysis), fit.prior, _ROLES[fit.role], fit.analysis] for fit in view.fits.values()]
+    lines = [
+        [prior_cell(view, fit.analysis), typeset(fit.prior), _ROLES[fit.role], fit.analysis]
+        for fit in view.fits.values()
+    ]
     columns = [
         Column("Analysis", "name"),
         Column("Prior", "text"),

@@ -1,9 +1,10 @@
 """Convergence, consistency and what was left out, in words."""
 
+from nmareport.priors.matrix import FLAT_TAU, NARROW_FLAT_TAU
 from nmareport.report.document import numbers
-from nmareport.report.view import View
+from nmareport.report.view import MODELS, View
 from nmareport.report.wording.caution import Caution
-from nmareport.report.wording.grammar import agree, count, every, join, sentence
+from nmareport.report.wording.grammar import agree, capitalised, count, every, join, opening, sentence
 from nmareport.report.wording.zero_cells import uninformative_studies
 
 DIC_MARGIN = 5
@@ -16,22 +17,17 @@ def failure_cautions(view: View) -> list[Caution]:
         lost.sort(key=lambda fit: fit.analysis != view.run.primary)
         if not lost:
             continue
-        facts = f"No result rests on {join((fit.label for fit in lost), limit=3)}."
+        facts = f"No result rests on {join((fit.label for fit in lost), limit=3)}"
         if len(reasons := {fit.reason for fit in lost}) == 1 and all(reasons):
-            facts = f"{facts[:-1]}: {sentence(_lowered(lost[0].reason))}"
-        if any(fit.role == "matrix" for fit in lost):
-            facts += " No comparison of that model can be called robust."
-        cautions.append(
-            Caution(f"{count(len(lost), 'analysis')} {agree(len(lost), *verbs)}.", facts, section="convergence")
-        )
+            facts += f": {lost[0].reason}"
+        facts = sentence(facts)
+        if models := dict.fromkeys(MODELS[fit.family] for fit in lost if fit.role == "matrix"):
+            facts += f" No {join(models, word='or')} comparison can be called robust."
+        if any(fit.analysis in (FLAT_TAU, NARROW_FLAT_TAU) for fit in lost):
+            facts += " A finding about τ that needs a flat prior to compare with may be missing."
+        title = opening(f"{count(len(lost), 'analysis')} {agree(len(lost), *verbs)}.")
+        cautions.append(Caution(title, facts, section="convergence"))
     return cautions
-
-
-def _lowered(text: str) -> str:
-    first_word = text.split(" ")[0]
-    return (
-        text[0].lower() + text[1:] if first_word.isalpha() and first_word.istitle() and first_word != "Stan" else text
-    )
 
 
 def convergence(view: View) -> str:
@@ -39,16 +35,14 @@ def convergence(view: View) -> str:
     if not good:
         return "No analysis converged."
     if len(good) == len(view.fits):
-        which = every(len(good), "analysis")
-        roles = [fit.role for fit in good]
-        extra = len(good) - roles.count("matrix")
-        parts = f" ({count(len(good) - extra, 'prior')} and {count(extra, 'check')})" if extra else ""
-        opening = f"{which[0].upper()}{which[1:]}{parts} converged"
+        checks = sum(fit.role != "matrix" for fit in good)
+        parts = f" ({count(len(good) - checks, 'prior')} and {count(checks, 'check')})" if checks else ""
+        which = f"{capitalised(every(len(good), 'analysis'))}{parts} converged:"
     else:
-        opening = f"Only {len(good)} of {len(view.fits)} analyses converged"
-    rhat = max(fit.rhat for fit in good)
-    size = min(min(fit.ess_bulk, fit.ess_tail) for fit in good)
-    return f"{opening}: largest R-hat {numbers.fixed(rhat, 3)}, smallest effective sample size {numbers.whole(size)}."
+        which = f"Only {len(good)} of {len(view.fits)} analyses converged; {agree(len(good), 'in it', 'among them')},"
+    rhat = numbers.fixed(max(fit.rhat for fit in good), 3)
+    size = numbers.whole(min(min(fit.ess_bulk, fit.ess_tail) for fit in good))
+    return f"{which} largest R-hat {rhat}, smallest effective sample size {size}."
 
 
 def left_out(view: View) -> str:
@@ -58,9 +52,7 @@ def left_out(view: View) -> str:
     parts = [*map(sentence, shown)]
     if hidden := len(notes) - len(shown):
         noun = "further note" if shown else "note"
-        parts.append(
-            f"{count(hidden, noun)} on data left out or merged {agree(hidden, 'is', 'are')} in the Network section."
-        )
+        parts.append(f"The Network section has {count(hidden, noun)} on data left out or merged.")
     return " ".join(filter(None, [*parts, uninformative_studies(view)])) or "No data were left out."
 
 
@@ -80,15 +72,21 @@ def dic_gain(view: View, check: str) -> float | None:
     return view.fits[baseline].dic - view.fits[check].dic
 
 
+def dic_difference(gap: float) -> str:
+    """To one decimal, unless 4.96 would then read as the margin of 5."""
+    near_margin = DIC_MARGIN - 0.05 <= gap < DIC_MARGIN
+    return numbers.fixed(min(gap, DIC_MARGIN - 0.01), 2) if near_margin else numbers.fixed(gap, 1)
+
+
 def _gap(gain: float) -> str:
-    """Cut, not rounded, so that 4.96 never reads as the margin of 5."""
-    size = int(abs(gain) * 10) / 10
-    return f"{size:.1f} {'lower than' if gain > 0 else 'higher than'}" if size else "the same as"
+    size = dic_difference(abs(gain))
+    return f"{size} {'lower' if gain > 0 else 'higher'} than" if float(size) else "the same as"
 
 
 def consistency(view: View) -> str:
     if view.run.closed_loops == 0:
-        return "The network has no closed loop formed by more than one study, so consistency cannot be checked."
+        across = " across studies" if any(len(arms) > 2 for arms in view.network.studies.values()) else ""
+        return f"The network has no closed loop{across}, so consistency cannot be checked."
     gain = dic_gain(view, "cb-ume")
     if gain is None:
         fitted = "cb-ume" in view.fits
@@ -104,7 +102,7 @@ def inconsistency_caution(view: View) -> Caution | None:
     gain = dic_gain(view, "cb-ume")
     if gain is None or gain < DIC_MARGIN:
         return None
-    advice = "Look at the studies furthest below the line for errors or effect modifiers before using any estimate."
+    advice = "Before using any estimate, look for errors or effect modifiers in the studies that form the loops."
     return Caution("The network may be inconsistent.", consistency(view), advice, "fit")
 
 

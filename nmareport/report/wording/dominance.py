@@ -1,11 +1,13 @@
 """The prior-dominance findings, grouped by cause."""
 
 from collections.abc import Sequence
+from math import isfinite
 
+from nmareport.priors.matrix import FLAT_TAU, NARROW_FLAT_TAU
 from nmareport.report.document import numbers
 from nmareport.report.view import Row, View, pair_of, rows, versus
 from nmareport.report.wording.caution import Caution
-from nmareport.report.wording.grammar import agree, count, join
+from nmareport.report.wording.grammar import agree, count, every, join
 from nmareport.report.wording.priors import name_priors
 
 _INFORMATIVE = ("turner", "own")
@@ -22,13 +24,10 @@ def tau_cautions(view: View) -> list[Caution]:
 
 
 def arm_cautions(view: View) -> list[Caution]:
-    """What the priors do to the arm-based model. A thin treatment accounts for the wide intervals that it is in."""
+    """What the priors do to the arm-based model. Where SDs are poorly determined, they account for the widths."""
     loose = view.findings("prior-dominated", "sd") + view.findings("prior-bound", "sd")
-    thin = [name for name in view.network.treatments if any(row.treatment == name for row in loose)]
     widths = [row for row in view.findings("width-sensitive") if view.family_of(row) == "ab"]
-    explained = [row for row in widths if row.treatment in thin or row.comparator in thin]
-    others = [row for row in widths if row.treatment not in thin and row.comparator not in thin]
-    found = [_loose_sds(view, thin, loose, explained), _widths(view, "ab", others), _sd_conflict(view)]
+    found = [_loose_sds(view, loose, widths) if loose else _widths(view, "ab", widths), _sd_conflict(view)]
     return [caution for caution in found if caution]
 
 
@@ -66,15 +65,20 @@ def _tau_from_the_prior(view: View) -> Caution | None:
     if uninformed:
         facts.append("No comparison is repeated and there is no loop, so τ is whatever its prior says.")
     elif dominated:
+        network = view.network
+        studies = count(len(network.studies) - len(network.uninformative_studies), "study")
+        # A prior with no usable interval only borrows its finding, so the sentence would not be true of it.
+        usable = {row.analysis for row in rows(view.results.parameters, parameter="tau") if isfinite(row.prior_upper)}
+        own = [row for row in dominated if row.analysis in usable]
         facts.append(
-            f"With {count(len(view.network.studies), 'study')}, the posterior interval of τ is at least half as wide "
-            f"as the prior’s under {_priors(view, dominated)}."
+            f"With {studies}, the 95% interval of τ is at least half as wide as it was before the data under "
+            f"{_priors(view, own) if own else view.label(NARROW_FLAT_TAU)}."
         )
     if bound:
         facts.append(f"Under {_priors(view, bound)}, τ presses against the prior’s upper limit.")
     if len(medians) > 1:
         low, high = (numbers.positive(end.median, end.mcse_median) for end in (medians[0], medians[-1]))
-        facts += [f"Its median runs from {low} to {high} across the priors."] if low != high else []
+        facts += [f"The median of τ runs from {low} to {high} across the priors."] if low != high else []
     advice = "Every interval rests on τ. Justify its prior from outside evidence, and report the range of results."
     if uninformed:
         return Caution("The data hold nothing about heterogeneity.", " ".join(facts), advice)
@@ -90,16 +94,16 @@ def _tau_conflict(view: View) -> Caution | None:
         return None
     values = [row.value for row in conflicts]
     medians = numbers.span(numbers.positive(min(values)), numbers.positive(max(values)))
-    flat = view.parameter("cb-u-10", "tau")
+    flat = view.parameter(FLAT_TAU, "tau")
     allowed = f" ({numbers.interval(flat, numbers.positive)})" if flat.defined else ""
     informative = all(view.fits[row.analysis].prior_family in _INFORMATIVE for row in conflicts)
     return Caution(
-        "An informative prior moves τ away from the data." if informative else "A prior pulls τ away from the data.",
+        "An informative prior and the data differ on τ." if informative else "A prior pulls τ away from the data.",
         f"Under {_priors(view, conflicts)}, the median of τ ({medians}) lies outside its 95% interval under a flat "
         f"prior{allowed}.",
         "Report this, with the results under a flat prior beside them."
         if informative
-        else "Such a prior is not vague for these data; a conclusion that changes under it alone reflects the prior.",
+        else "Such a prior is not vague for these data: do not rely on it alone.",
     )
 
 
@@ -109,50 +113,49 @@ def _widths(view: View, family: str, findings: Sequence[Row]) -> Caution | None:
         return None
     widest = max(findings, key=lambda row: row.value)
     where = versus(pair_of(widest)) if widest.comparator else f"the risk on {widest.treatment}"
+    most = f"{numbers.fixed(widest.value, 1)} times"
+    facts = f"For {where}, the interval under {view.label(widest.analysis)} is {most} as wide as the narrowest."
+    if len(findings) > 1:
+        facts = f"{_widths_vary(view, findings)}, and up to {most} ({where}, under {view.label(widest.analysis)})."
     return Caution(
         "Interval widths depend on the prior." if family == "cb" else "Arm-based interval widths depend on the prior.",
-        f"For {_touched(findings)}, the widest interval is at least 1.5 times the narrowest; it is "
-        f"{numbers.fixed(widest.value, 1)} times for {where}, under {view.label(widest.analysis)}.",
+        facts,
         "Judge imprecision on the range of intervals, not on one of them.",
     )
 
 
-def _touched(widths: Sequence[Row]) -> str:
+def _widths_vary(view: View, widths: Sequence[Row]) -> str:
     pairs = sum(row.parameter == "log_or" for row in widths)
-    return join(
-        count(number, noun) for number, noun in ((pairs, "comparison"), (len(widths) - pairs, "risk")) if number
-    )
+    touched = [(every if pairs == len(view.comparisons) else count)(pairs, "comparison")] if pairs else []
+    touched += [count(len(widths) - pairs, "risk")] if pairs < len(widths) else []
+    return f"For {join(touched)}, the widest interval is at least 1.5 times the narrowest"
 
 
-def _loose_sds(view: View, thin: Sequence[str], loose: Sequence[Row], widths: Sequence[Row]) -> Caution | None:
-    if not loose:
-        return None
+def _loose_sds(view: View, loose: Sequence[Row], widths: Sequence[Row]) -> Caution:
+    flagged = {row.treatment for row in loose}
+    thin = [name for name in view.network.treatments if name in flagged]
     named = [f"{name} ({count(view.studies_of[name], 'trial')})" for name in thin]
     subjects = []
     if len(thin) > 3:
-        trials = [view.studies_of[name] for name in thin]
-        each = f"{min(trials)} to {max(trials)} trials" if min(trials) < max(trials) else count(trials[0], "trial")
-        subjects.append(f"the between-trial SDs of {len(thin)} treatments with {each} each")
+        fewest, most = (end(view.studies_of[name] for name in thin) for end in (min, max))
+        each = f"{fewest} {'or' if most == fewest + 1 else 'to'} " if fewest < most else ""
+        subjects.append(f"the between-trial SDs of {len(thin)} treatments ({each}{count(most, 'trial')} each)")
     elif thin:
         subjects.append(f"the between-trial {agree(len(thin), 'SD', 'SDs')} of {join(named)}")
-    common = any(not row.treatment for row in loose)
+    common = "" in flagged
     subjects += ["the common SD"] if common else []
-    facts = f"The prior largely sets or caps {', and '.join(subjects)}."
+    facts = f"At least one prior dominates or caps {', and '.join(subjects)}."
     if widths:
-        facts += f" For {_touched(widths)}, the widest interval is at least 1.5 times the narrowest."
+        facts += f" {_widths_vary(view, widths)}."
     advice = f"The treatments are {join(named, limit=15)}. " if len(thin) > 3 else ""
     advice += f"This arises under {_priors(view, loose)}. "
     advice += (
-        "Read all arm-based intervals as resting on the prior."
+        "Read these arm-based intervals as resting on the prior."
         if common
-        else "An equal-variance analysis lends a thin treatment the others’ SD, if that is plausible."
+        else "An equal-SD analysis lends a thin treatment the others’ SD, if that is plausible."
     )
     return Caution(
-        "Arm-based model: the data say little about some SDs."
-        if thin
-        else "Arm-based model: the data say little about the SD.",
-        facts,
-        advice,
+        f"Arm-based model: the data say little about {agree(len(flagged), 'an SD', 'some SDs')}.", facts, advice
     )
 
 
@@ -170,14 +173,13 @@ def _sd_conflict(view: View) -> Caution | None:
 
 
 def model_caution(view: View) -> Caution | None:
-    differing = {pair_of(row) for row in rows(view.results.across_families) if row.differs}
+    differing = dict.fromkeys(versus(pair_of(row)) for row in rows(view.results.across_families) if row.differs)
     if not differing:
         return None
-    number = len(differing)
+    which = join(differing) if len(differing) <= 2 else count(len(differing), "comparison")
     return Caution(
         "The choice of model matters.",
-        f"{count(number, 'comparison')} {agree(number, 'gets', 'get')} a different call from the arm-based model with "
-        "one SD and one correlation than from the contrast-based reference.",
+        f"For {which}, the contrast-based model and its closest arm-based counterpart reach different conclusions.",
         "The arm-based model also compares across trials, which randomisation does not protect.",
         "arm-based",
     )

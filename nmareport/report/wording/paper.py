@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nmareport.report.document import numbers
-from nmareport.report.view import MODELS, View, pair_of, versus
+from nmareport.report.view import Pair, View, pair_of, versus
 from nmareport.report.wording import checks, priors
 from nmareport.report.wording.dominance import arm_cautions, tau_cautions
 from nmareport.report.wording.grammar import count, join, sentence
 from nmareport.report.wording.ranks import leader_sentences
 from nmareport.report.wording.references import Citations
-from nmareport.report.wording.verdicts import change_words, threshold_pair, verdict_sentences
+from nmareport.report.wording.verdicts import change_words, is_borderline, threshold_pair, verdict_sentences
 from nmareport.report.wording.zero_cells import uninformative_studies, zero_cell_cautions
 from nmareport.version import __version__
 
@@ -46,14 +46,10 @@ def _methods(view: View, cite: Citations) -> Iterator[str]:
     model = _model(view.lead, cite)
     yield f"We performed a Bayesian network meta-analysis with {model}."
     yield priors.effect_prior(view)
-    source = ""
-    if view.run.primary.startswith("cb-turner"):
-        source = f" {cite('turner2012')}"
-    elif "2015" in view.primary.label + view.primary.prior:
-        source = f" {cite('turner2015')}"
+    cited = (f" {cite(f'turner{year}')}" for year in (2012, 2015) if f"Turner et al. {year}" in view.primary.prior)
     whose = "Our primary" if view.settings.primary else "The software’s reference"
-    yield f"{whose} {priors.PRIOR_KINDS[view.lead]} was {view.primary.label}{source}: {sentence(view.primary.prior)}"
-    yield priors.turner_cell(view) if view.run.primary == "cb-turner" else ""
+    yield f"{whose} {priors.PRIOR_KINDS[view.lead]} was {_primary(view)}{''.join(cited)}."
+    yield priors.primary_source(view)
     yield sentence(view.settings.rationale) if view.settings.rationale else ""
     for family in view.families:
         fits = [fit for fit in view.matrix(family) if fit.status != "skipped"]
@@ -63,16 +59,22 @@ def _methods(view: View, cite: Citations) -> Iterator[str]:
             yield f"We also fitted {_model(family, cite)}, under {listed}."
         elif len(fits) > 1:
             source = cite("rosenberger2021" if family == "cb" else "wang2020")
-            yield f"To assess sensitivity, we fitted this model under {listed} in all {source}."
-    yield "We report posterior median odds ratios (OR) with equal-tailed 95% credible intervals (CrI)."
+            yield f"To assess sensitivity, we compared {listed} {source}."
     yield (
-        "A comparison was taken to depend on the prior if two priors disagreed, beyond Monte Carlo error, on where "
-        "its interval lay in relation to 1."
+        "We report posterior median odds ratios (OR) with equal-tailed 95% credible intervals (CrI), under the "
+        f"{view.primary_word} prior unless stated."
     )
-    if clinical := [threshold_pair(threshold, "and") for threshold in view.run.thresholds[1:]]:
-        yield f"We did the same for the clinical thresholds {'; '.join(clinical)}."
+    if any(len(view.matrix(family)) > 1 for family in view.families):
+        yield (
+            "A comparison was taken to depend on the prior if two priors disagreed on whether its interval lay below, "
+            "above or across 1, by more than three Monte Carlo standard errors and 1% of the interval’s width."
+        )
+        if clinical := [threshold_pair(threshold, "and") for threshold in view.run.thresholds[1:]]:
+            yield f"We did the same for the clinical thresholds {'; '.join(clinical)}."
     yield "No continuity correction was used."
     yield uninformative_studies(view, verbs=("was", "were"))
+    if any(note.kind in ("left-out", "merged") for note in view.network.notes):
+        yield "Data that were left out or merged are listed in the supplementary report."
     if len(view.results.ranks):
         yield f"Treatments were ranked by the surface under the cumulative ranking curve (SUCRA) {cite('salanti2011')}."
     if "cb-ume" in view.fits:
@@ -83,8 +85,16 @@ def _methods(view: View, cite: Citations) -> Iterator[str]:
     version = view.run.versions.get("nmareport", __version__)
     yield (
         f"Models were fitted in Stan {cite('carpenter2017')} through nmareport {version}; convergence required "
-        f"an R-hat of at most 1.01 and effective sample sizes of at least 400 {cite('vehtari2021')}."
+        f"an R-hat of at most 1.01 and effective sample sizes of at least 400 for all effects and standard "
+        f"deviations {cite('vehtari2021')}."
     )
+
+
+def _primary(view: View) -> str:
+    formula = priors.primary_formula(view)
+    if view.lead == "ab":
+        return f"{view.primary.label}: {formula}"
+    return f"Turner’s, {formula}" if view.primary.prior_family == "turner" else formula
 
 
 def _model(family: str, cite: Citations) -> str:
@@ -99,7 +109,7 @@ def _model(family: str, cite: Citations) -> str:
 def _results(view: View) -> Iterator[str]:
     network = view.network
     yield (
-        f"The network had {count(len(network.studies), 'study')} of {count(len(network.treatments), 'treatment')}, "
+        f"The network comprised {count(len(network.studies), 'study')} of {len(network.treatments)} treatments, "
         f"with {count(network.patients, 'patient')} and {count(network.events, 'event')}."
     )
     if not view.primary.converged:
@@ -111,6 +121,7 @@ def _results(view: View) -> Iterator[str]:
         yield f"The OR for {versus(view.against_reference[0])} was {numbers.with_interval(only, name='95% CrI')}."
     first, *others = verdict_sentences(view)
     yield first
+    yield _robust(view)
     yield _changes(view)
     yield from others
     yield from leader_sentences(view, view.lead)
@@ -122,15 +133,30 @@ def _results(view: View) -> Iterator[str]:
         yield "All analyses converged."
 
 
+def _with_estimate(view: View, pair: Pair, name: str) -> str:
+    estimate = view.effect(view.run.primary, pair)
+    median = numbers.ratio(estimate.median, estimate.mcse_median)
+    return f"{name} (OR {median}, 95% CrI {numbers.interval(estimate)})" if estimate.defined else name
+
+
+def _robust(view: View) -> str:
+    pairs = [pair for pair in view.against_reference if view.verdict(pair) == "robust"]
+    pairs = [pair for pair in pairs if view.comparison(pair).evidence == "estimable"]
+    if not pairs or len(view.comparisons) == 1:
+        return ""
+    names = join((_with_estimate(view, pair, pair[0]) for pair in pairs), limit=_LISTED)
+    return f"Against {view.run.reference_treatment}, every prior showed a difference for {names}."
+
+
 def _changes(view: View) -> str:
     changed = [row for row in view.sensitive(view.lead) if row.threshold == 1]
     by_change: dict[str, list[str]] = {}
     for row in changed[:_LISTED]:
-        estimate = view.effect(view.run.primary, pair_of(row))
-        median = numbers.ratio(estimate.median, estimate.mcse_median)
-        words = f" ({view.primary_word} OR {median}, 95% CrI {numbers.interval(estimate)})" if estimate.defined else ""
-        by_change.setdefault(change_words(view, row), []).append(versus(pair_of(row)) + words)
+        change = change_words(view, row)
+        if is_borderline(view, row):
+            change += f", and is borderline under the {view.primary_word} prior"
+        by_change.setdefault(change, []).append(_with_estimate(view, pair_of(row), versus(pair_of(row))))
     sentences = [f"For {join(names)}, the interval {change}." for change, names in by_change.items()]
     if len(changed) > _LISTED:
-        sentences.append(f"The supplementary report lists all {len(changed):,} such {MODELS[view.lead]} comparisons.")
+        sentences.append(f"The supplementary material lists all {len(changed):,} such comparisons.")
     return " ".join(sentences)

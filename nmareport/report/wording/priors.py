@@ -1,10 +1,12 @@
 """How priors are named and accounted for."""
 
-from collections.abc import Iterable
+import math
+import re
+from collections.abc import Iterable, Sequence
 
-from nmareport.report.figures.style import LOOKS
-from nmareport.report.view import MODELS, View
-from nmareport.report.wording.grammar import every, join, sentence
+from nmareport.report.document import numbers
+from nmareport.report.view import MODELS, View, rows
+from nmareport.report.wording.grammar import capitalised, every, join, sentence
 
 OUTCOMES = {
     "mortality": "all-cause mortality",
@@ -16,61 +18,91 @@ COMPARISONS = {
     "drug-drug": "drug against drug",
     "non-drug": "non-drug treatments",
 }
+_MOST_NAMED = 5
+_KINDS = {"inverse-gamma": "inverse-gamma", "uniform": "uniform", "half-normal": "half-normal", "turner": "Turner"}
 PRIOR_KINDS = {"cb": "heterogeneity prior", "ab": "covariance prior"}
 
 
-def name_priors(view: View, analyses: Iterable[str], limit: int = 4) -> str:
+def name_priors(view: View, analyses: Iterable[str]) -> str:
     """The shortest exact name of some analyses of one model, as in "all 3 uniform priors and half-normal (SD 1)"."""
-    chosen = [view.fits[analysis] for analysis in dict.fromkeys(analyses)]
-    ids = {fit.analysis for fit in chosen}
-    model = view.priors(chosen[0].family) if chosen[0].family in view.families else []
-    rest = [prior for prior in model if prior.id not in ids]
-    if len(ids) > 2 and len(ids) + len(rest) == len(model):
-        if not rest:
-            return every(len(model), "prior")
-        if len(rest) <= 2 and len(ids) > 3:
-            return f"every prior except {join(prior.label for prior in rest)}"
+    chosen = list(dict.fromkeys(analyses))
+    family = view.fits[chosen[0]].family
+    model = [prior.id for prior in view.priors(family)]
+    rest = [analysis for analysis in model if analysis not in chosen]
+    if len(chosen) > 1 and not rest:
+        return every(len(model), "prior")
+    names, exceptions = _grouped(view, chosen), _grouped(view, rest)
+    if len(chosen) > max(3, len(rest)) and len(exceptions) <= min(3, len(names) - 1):
+        return f"every prior except {join(re.sub('^all ', 'the ', name) for name in exceptions)}"
+    return join(names) if len(names) <= _MOST_NAMED else f"{len(chosen)} priors, among them {join(names[:2])}"
+
+
+def _grouped(view: View, analyses: Sequence[str]) -> list[str]:
+    """Labels, with one name for a whole kind of prior."""
+
+    def kind(analysis: str) -> str:
+        family = view.fits[analysis].prior_family
+        return "equal-SD" if analysis.endswith("-ev") else _KINDS.get(family, "")
+
     names = []
-    equal_sds = {prior.id for prior in model if prior.id.endswith("-ev")}
-    for fit in chosen:
-        kin = {prior.id for prior in model if prior.family == fit.prior_family}
-        if fit.family == "cb" and fit.prior_family != "own" and len(kin) > 1 and kin <= ids and fit.analysis in kin:
-            name = LOOKS[fit.prior_family].name
-            names.append(every(len(kin), f"{name if fit.prior_family == 'turner' else name.lower()} prior"))
-        elif len(equal_sds) > 1 and equal_sds <= ids and fit.analysis in equal_sds:
-            names.append(every(len(equal_sds), "equal-SD prior"))
-        else:
-            names.append(fit.label)
-    names = list(dict.fromkeys(names))
-    return join(names) if len(names) <= limit else f"{len(ids)} priors, among them {join(names[:2])}"
+    for analysis in analyses:
+        kin = {prior.id for prior in view.priors() if kind(prior.id) == kind(analysis)}
+        whole = kind(analysis) and len(kin) > 1 and kin <= set(analyses)
+        names.append(every(len(kin), f"{kind(analysis)} prior") if whole else view.label(analysis))
+    return list(dict.fromkeys(names))
+
+
+def typeset(prior: str) -> str:
+    """The `prior` column of the fits, with spaced equals signs and true minus signs."""
+    return re.sub(r"(?<=\w)=(-?)", lambda sign: "\u00a0=\u00a0" + "−" * len(sign[1]), prior)
+
+
+def primary_formula(view: View) -> str:
+    """Without its source, which follows a semicolon in a prior on τ."""
+    return typeset(view.primary.prior.partition(";")[0] if view.lead == "cb" else view.primary.prior)
+
+
+def primary_source(view: View) -> str:
+    if view.run.primary == "cb-turner":
+        return turner_cell(view)
+    source = view.primary.prior.partition("; ")[2]
+    return f"It is from {source}." if source and view.lead == "cb" else ""
 
 
 def primary_prior(view: View) -> str:
-    return f"{view.primary.label}, in the {MODELS[view.lead]} model: {sentence(view.primary.prior)}"
+    """Spelled out, with what it implies, where it comes from and whose choice it is."""
+    implied = "".join(
+        f", whose 95% range for the between-study SD, τ, is {numbers.positive(row.prior_lower)} to "
+        f"{numbers.positive(row.prior_upper)}"
+        for row in rows(view.results.parameters, analysis=view.run.primary, parameter="tau")
+        if math.isfinite(row.prior_upper)
+    )
+    sd = view.settings.effect_prior_sd
+    parts = [
+        f"{capitalised(view.primary.label)}, in the {MODELS[view.lead]} model: {primary_formula(view)}{implied}.",
+        primary_source(view),
+        _rationale(view),
+        f"Every log odds ratio has a normal prior with SD {sd:g}, which was not varied." if sd else "",
+    ]
+    return " ".join(filter(None, parts))
 
 
-def rationale(view: View) -> str:
-    """Whose choice the primary prior is, and why."""
-    given = view.settings.rationale
+def _rationale(view: View) -> str:
+    given = view.settings.rationale and sentence(view.settings.rationale)
     if view.settings.primary:
-        whose = (
-            f"The authors’ choice. Their rationale: {sentence(given)}"
+        return (
+            f"The authors chose it. Their rationale: {given}"
             if given
-            else "The authors’ choice; they gave no rationale."
+            else "The authors chose it, and gave no rationale."
         )
-    else:
-        whose = "This is the tool’s reference prior: the authors named none."
-        whose += f" Their note: {sentence(given)}" if given else ""
-    return f"{whose} {turner_cell(view)}" if view.run.primary == "cb-turner" else whose
+    return "It is the tool’s reference prior: the authors named none." + (f" Their note: {given}" if given else "")
 
 
 def turner_cell(view: View) -> str:
     """Which of Turner's priors `cb-turner` is, and what was assumed in picking it."""
     outcome, comparison = view.settings.outcome_type, view.settings.comparison_type
     if not outcome:
-        return (
-            "No outcome type was given, so Turner’s general prior, from Cochrane meta-analyses of all kinds, is used."
-        )
+        return "With no outcome type given, Turner’s prior comes from Cochrane meta-analyses of all kinds."
     cell = f"{OUTCOMES[outcome]}, {COMPARISONS[comparison or 'drug-drug']}"
     assumed = "" if comparison else " (this comparison type is assumed)"
     return f"Turner’s prior comes from Cochrane meta-analyses of {cell}{assumed}."

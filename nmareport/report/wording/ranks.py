@@ -1,9 +1,10 @@
 """Who leads the ranking, and whether the prior changes that. Nothing is best unless the user gave the direction."""
 
+from collections.abc import Iterator
+
 from nmareport.report.view import MODELS, View, rows
 from nmareport.report.wording.caution import Caution
-from nmareport.report.wording.grammar import join
-from nmareport.report.wording.priors import name_priors
+from nmareport.report.wording.grammar import capitalised, count, join
 
 
 def rank_order(view: View) -> str:
@@ -14,47 +15,54 @@ def rank_order(view: View) -> str:
     }[view.settings.events]
 
 
-def leader_sentences(view: View, family: str, only_changes: bool = False) -> list[str]:
-    places = (
-        {"first": "ranks best"}
-        if view.settings.events
-        else {"first": "ranks first (fewest events)", "last": "ranks last (most events)"}
-    )
-    sentences = []
+def leader_sentences(view: View, family: str) -> list[str]:
+    clauses = [clause for clause, _ in _ends(view, family)]
+    if not clauses:
+        return []
+    scope = [f"in the {MODELS[family]} model"] if len(view.families) > 1 else []
+    if (ranked := view.results.ranks["treatment"].nunique()) < len(view.network.treatments):
+        scope.append(f"among the {ranked} treatments that can be ranked")
+    clauses[0] = ", ".join([capitalised(", ".join(scope)), clauses[0]]) if scope else clauses[0]
+    return clauses
+
+
+def rank_caution(view: View, family: str) -> Caution | None:
+    changes = [clause for clause, changed in _ends(view, family) if changed]
+    what = "the top treatment" if view.settings.events else "an end of the ranking"
+    model = "Arm-based model: " if family == "ab" else "Contrast-based model: " if family != view.lead else ""
+    title = capitalised(f"{model}{what} depends on the prior.")
+    return Caution(title, " ".join(changes), section="primary") if changes else None
+
+
+def _ends(view: View, family: str) -> Iterator[tuple[str, bool]]:
+    """A sentence on each end of the ranking that is reported, and whether the prior changes that end."""
+    places = {"first": "ranks best"} if view.settings.events else {"first": "ranks first (fewest events)"}
+    if not view.settings.events and view.results.ranks["treatment"].nunique() > 2:
+        places["last"] = "ranks last (most events)"
+    reference = view.reference(family)
     for end, place in places.items():
         leaders = rows(view.results.leaders, family=family, end=end)
-        leader = next((row.treatment for row in leaders if row.analysis == view.reference(family)), None)
-        if leader is None:
+        leader = next((row.treatment for row in leaders if row.analysis == reference), None)
+        if reference is None or leader is None:
             continue
         rivals: dict[str, list[str]] = {}
         for row in leaders:
             if row.changed:
                 rivals.setdefault(row.treatment, []).append(row.analysis)
-        if only_changes and not rivals:
-            continue
-        opening = f"In the {MODELS[family]} model, {leader} {place}"
-        close = list(dict.fromkeys(row.treatment for row in leaders if row.treatment != leader))
         if rivals:
-            changes = "; ".join(f"{name} does under {name_priors(view, ids)}" for name, ids in rivals.items())
-            sentences.append(
-                f"{opening} under the {view.primary_word if family == view.lead else 'reference'} prior, but {changes}."
+            changes = (
+                f"{name} {'' if index else 'does '}under "
+                + (view.label(ids[0]) if len(ids) == 1 else count(len(ids), "other prior"))
+                for index, (name, ids) in enumerate(rivals.items())
             )
-        elif close:
-            level = join(close, limit=3, word="or")
-            sentences.append(f"{opening}, though under some priors {level} is level with it within simulation error.")
+            under = f"{view.label(reference)}, but {join(changes)}"
+        elif close := dict.fromkeys(row.treatment for row in leaders if row.treatment != leader):
+            others = join(close, limit=3, word="or")
+            under = (
+                f"{view.label(reference)}; {others} does under another prior, but simulation error could explain that"
+            )
         elif len(leaders) == 1:
-            sentences.append(f"{opening} under the only prior with a result.")
+            under = view.label(reference)
         else:
-            complete = len(leaders) == len(view.matrix(family))
-            sentences.append(f"{opening} under every prior{'' if complete else ' with a result'}.")
-    return sentences
-
-
-def rank_caution(view: View, family: str) -> Caution | None:
-    changes = leader_sentences(view, family, only_changes=True)
-    title = (
-        "The top treatment depends on the prior."
-        if view.settings.events
-        else "An end of the ranking depends on the prior."
-    )
-    return Caution(title, " ".join(changes), section="primary") if changes else None
+            under = "every prior" if len(leaders) == len(view.matrix(family)) else "every prior with a result"
+        yield f"{leader} {place} under {under}.", bool(rivals)

@@ -1,8 +1,8 @@
 """What zero cells do to the network, in words."""
 
-from nmareport.report.view import Row, View
+from nmareport.report.view import Row, View, pair_of, versus
 from nmareport.report.wording.caution import Caution
-from nmareport.report.wording.grammar import agree, count, join
+from nmareport.report.wording.grammar import agree, count, join, opening
 
 
 def zero_cell_cautions(view: View) -> list[Caution]:
@@ -14,18 +14,25 @@ def zero_cell_cautions(view: View) -> list[Caution]:
         subject, number = count(len(pairs), "comparison"), len(pairs)
         causes = join((_counts(view, name) for name in _causes(view, pairs)), limit=3)
         if evidence == "one-sided":
-            title = f"{subject} {agree(number, 'is', 'are')} one-sided."
-            facts = f"Zero cells around {causes} give a direction, but no limit to the size of the effect."
+            title = opening(f"{subject} {agree(number, 'is', 'are')} one-sided.")
+            facts = f"Zero cells for {causes} give a direction, but no limit to the size of the effect."
+            if direct := [row for row in pairs if row.direct_studies]:
+                largest = max(direct, key=lambda row: row.treatment_total + row.comparator_total)
+                facts += f" {versus(pair_of(largest))} has {direct_counts(largest)} events in direct comparison."
             advice = "Such an effect can be the strongest in the network, or chance: report the counts."
         else:
             title = f"The data hold no information on {subject}."
-            facts = f"Zero cells around {causes} leave even the direction unknown."
+            facts = f"Zero cells for {causes} leave even the direction unknown."
             advice = "Report the counts, and no odds ratio."
         if any(row.estimable for row in pairs):
             facts += f" The estimates rest on the effect prior (SD {view.settings.effect_prior_sd:g})."
             advice = "Report the counts beside any such estimate."
         cautions.append(Caution(title, facts, advice, "network"))
     return cautions
+
+
+def direct_counts(row: Row) -> str:
+    return f"{row.treatment_events:,}/{row.treatment_total:,} vs {row.comparator_events:,}/{row.comparator_total:,}"
 
 
 def _causes(view: View, pairs: list[Row]) -> list[str]:
@@ -52,4 +59,5 @@ def uninformative_studies(view: View, limit: int = 3, verbs: tuple[str, str] = (
     what = join((("no events", "only events")[kind] for kind in sorted(kinds)), word="or")
     fates = {"cb": "left out of the contrast-based model", "ab": "kept in the arm-based model"}
     fate = join(fates[family] for family in fates if family in view.families)
-    return f"{count(len(studies), 'study')} with {what} ({join(studies, limit)}) {agree(len(studies), *verbs)} {fate}."
+    which = opening(count(len(studies), "study"))
+    return f"{which} with {what} ({join(studies, limit)}) {agree(len(studies), *verbs)} {fate}."
