@@ -60,7 +60,7 @@ SECTIONS = (
     Section("prisma", "10", "PRISMA-NMA", prisma.build),
     Section("priors", "A", "Models and priors", priors.build),
     Section("convergence", "B", "Convergence", convergence.build),
-    Section("comparisons", "C", "Every comparison", comparisons.build),
+    Section("comparisons", "C", "Comparisons", comparisons.build),
     Section("data", "D", "Data as read", data.build),
     Section("record", "E", "Repeating the run", record.build),
 )

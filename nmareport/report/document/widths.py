@@ -27,29 +27,38 @@ def narrowest_width(texts: Sequence[str]) -> float:
 
 @dataclass(frozen=True)
 class Demand:
-    """A column needs `least`; at `cells` its cells do not wrap, and at `whole` nor does its heading."""
+    """The widths that a column could use."""
 
     least: float
-    cells: float
-    whole: float
-    typical: float
+    heading_in_two: float
+    heading: float
+    widest_cell: float
+    mean_cell: float
 
     @classmethod
     def of(cls, heading: str, cells: Sequence[str], wraps: bool, indent: float = 0.0) -> "Demand":
-        widths = [cell_width(cell) + indent for cell in cells]
-        least = max(narrowest_width([heading, *cells]) + indent, 0.0 if wraps else max(widths))
-        return cls(least, max(least, *widths), max(cell_width(heading) + indent, *widths), sum(widths) / len(widths))
+        widths = [cell_width(cell) for cell in cells]
+        least = max(narrowest_width([heading, *cells]), 0.0 if wraps else max(widths))
+        words = heading.split(" ")
+        in_two = min(max(cell_width(" ".join(half)) for half in (words[:i], words[i:])) for i in range(len(words)))
+        wanted = (least, min(in_two, _LONGEST_WORD), cell_width(heading), max(widths), sum(widths) / len(widths))
+        return cls(*(width + indent for width in wanted))
 
 
 def column_shares(demands: Sequence[Demand]) -> list[float]:
-    """In percent. Room goes to wrapped cells first, then to wrapped headings, and then to all columns alike."""
+    """In percent. Room goes to tall headings, to wrapped cells, to wrapped headings, and then to all columns alike."""
     widths = [demand.least for demand in demands]
-    while sum(widths) < TEXT_WIDTH and (short := [i for i, each in enumerate(demands) if widths[i] < each.cells]):
+
+    def grant(wishes: Sequence[float]) -> None:
+        for column in sorted(range(len(widths)), key=lambda i: wishes[i] - widths[i]):
+            if 0 < wishes[column] - widths[column] <= TEXT_WIDTH - sum(widths):
+                widths[column] = wishes[column]
+
+    grant([demand.heading_in_two for demand in demands])
+    while sum(widths) < TEXT_WIDTH and (short := [i for i, d in enumerate(demands) if widths[i] < d.widest_cell]):
         # The number of lines is least when widths go with the square root of the amount of text.
-        column = min(short, key=lambda i: widths[i] / math.sqrt(demands[i].typical))
+        column = min(short, key=lambda i: widths[i] / math.sqrt(demands[i].mean_cell))
         widths[column] += min(0.5, TEXT_WIDTH - sum(widths) + 1e-9)
-    for column in sorted(range(len(demands)), key=lambda i: demands[i].whole - widths[i]):
-        if 0 < demands[column].whole - widths[column] <= TEXT_WIDTH - sum(widths):
-            widths[column] = demands[column].whole
+    grant([demand.heading for demand in demands])
     spare = max(0.0, TEXT_WIDTH - sum(widths)) / len(widths)
     return [100 * (width + spare) / max(TEXT_WIDTH, sum(widths)) for width in widths]

@@ -29,7 +29,7 @@ from nmareport.report.figures.style import (
     segments,
 )
 
-_ROWS_HEIGHT = 108.0
+_WHOLE_ROWS_HEIGHT, _PART_ROWS_HEIGHT = 92.0, 66.0  # two parts fill a page
 _VERDICT_WIDTH = 16.5
 _SHAPES = {"below": ("v", 1.05), "above": ("^", 1.05), "between": ("s", 0.8), "spanning": ("o", 0.42)}
 _VERDICT_MARKS = {
@@ -56,9 +56,10 @@ def call_map(
     """`models` names each model, and `meanings` each call."""
     cell = min(4.4, (WIDTH - 52 - _VERDICT_WIDTH * len(models)) / len(priors))
     table_width = cell * len(priors) + _VERDICT_WIDTH * len(models)
-    labels = [wrap(row.label, WIDTH - table_width - 3, 3, 6.5) for row in rows]
+    labels = [wrap(row.label, WIDTH - table_width - 3, 6, 6.5) for row in rows]
     heights = [label_height([label]) + 0.3 for label in labels]
-    per_part = sum(heights) / -(-sum(heights) // _ROWS_HEIGHT)
+    total = sum(heights)
+    per_part = total if total <= _WHOLE_ROWS_HEIGHT else total / -(-total // _PART_ROWS_HEIGHT)
     parts: dict[int, list[tuple[CallRow, str, float]]] = defaultdict(list)
     for index, entry in enumerate(zip(rows, labels, heights, strict=True)):
         parts[int((sum(heights[:index]) + heights[index] / 2) // per_part)].append(entry)

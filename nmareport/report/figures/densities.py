@@ -23,7 +23,7 @@ def tau_densities(curves: Mapping[Prior, pd.DataFrame], reach: Mapping[Prior, fl
         axes.fill_between(curve["value"], curve["posterior"], color=prior.look.colour, alpha=0.25, lw=0)
         axes.plot(curve["value"], curve["posterior"], color=prior.look.colour)
         axes.plot(curve["value"], curve["prior"], color=GREY, lw=0.7, ls=(0, (3, 1.5)))
-        _frame(axes, 0, high, curve["posterior"].max())
+        density_frame(axes, 0, high, curve["posterior"].max())
     grid.name_axes("τ, the between-study SD of the log odds ratio (further right is more heterogeneity)")
     return [sheet.figure for sheet in grid.sheets]
 
@@ -41,7 +41,7 @@ def arm_densities(panels: Sequence[tuple[str, tuple[float, float], Mapping[Prior
             if prior.family == "iw":
                 axes.plot(curve["value"], curve["prior"], color=GREY, lw=0.5)
             axes.plot(curve["value"], curve["posterior"], color=prior.look.colour, ls=prior.look.dashes)
-        _frame(axes, low, high, max(curve["posterior"].max() for curve in shown.values()))
+        density_frame(axes, low, high, max(curve["posterior"].max() for curve in shown.values()))
     looks = dict.fromkeys(prior.look for _, _, curves in panels for prior in curves)
     keys = [Line2D([], [], color=look.colour, ls=look.dashes, label=f"{look.name} posterior") for look in looks]
     if any(look.name != "IW" for look in looks):
@@ -59,7 +59,7 @@ def _up_to(curve: pd.DataFrame, high: float) -> pd.DataFrame:
     return curve.iloc[: int((curve["value"] <= high).sum()) + 1]
 
 
-def _frame(axes: Axes, low: float, high: float, peak: float) -> None:
+def density_frame(axes: Axes, low: float, high: float, peak: float) -> None:
     axes.set(xlim=(low, high), ylim=(0, 1.12 * peak if peak > 0 else 1))
     axes.yaxis.set_visible(False)
     axes.spines["left"].set_visible(False)

@@ -31,7 +31,7 @@ def wrap(text: str, width: float, lines: int = 3, size: float = TYPE_SIZE) -> st
         return text_width(line.strip(), size) * _BOLD_ALLOWANCE <= width
 
     rows = [""]
-    for word in re.findall(r"[^\s/+-]*[\s/+-]?", drawable(" ".join(text.split()))):
+    for word in re.findall(r"[^\s/+_-]*[\s/+_-]?", drawable(" ".join(text.split()))):
         for piece in [word] if fits(word) else word:
             if not fits(rows[-1] + piece):
                 rows.append("")

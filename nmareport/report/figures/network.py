@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 import networkx as nx
@@ -30,9 +30,9 @@ def network_graph(network: Network) -> list[Figure]:
     studies = Counter(
         pair for arms in network.studies.values() for pair in combinations(sorted(arm.treatment for arm in arms), 2)
     )
-    radius = (17.0 if len(names) <= 4 else 24.0) if named else min(62.0, max(28.0, 0.95 * len(names)))
+    radius = (17.0 if len(names) <= 4 else 24.0) if named else min(62.0, max(30.0, 1.15 * len(names)))
     largest = min(4.5, 0.9 * math.pi * radius / len(names) + 0.4)
-    ring = nx.circular_layout(_untangled(names, list(studies)) if named else names)
+    ring = nx.circular_layout(_untangled(names, list(studies)) if named else _by_branch(names, studies))
     # Clockwise from half a step past the top, so that no two labels meet above or below the circle.
     angles = {name: math.atan2(y, x) + math.pi / len(names) for name, (x, y) in ring.items()}
     reach = radius * max(abs(math.cos(angle)) for angle in angles.values())
@@ -68,6 +68,14 @@ def network_graph(network: Network) -> list[Figure]:
             size_of_type = 7 if len(names) <= 80 else 4.5
             axes.text(*place(name, radius + size + 2.4), str(number), ha="center", va="center", size=size_of_type)
     return [sheet.figure]
+
+
+def _by_branch(names: Sequence[str], studies: Mapping[tuple[str, str], int]) -> list[str]:
+    """Each treatment after the one that it is most often compared with, which also keeps the large circles apart."""
+    graph = nx.Graph()
+    graph.add_nodes_from(names)
+    graph.add_weighted_edges_from((a, b, number) for (a, b), number in studies.items())
+    return list(nx.dfs_preorder_nodes(nx.maximum_spanning_tree(graph)))
 
 
 def _untangled(names: Sequence[str], edges: Sequence[tuple[str, ...]]) -> list[str]:

@@ -39,7 +39,7 @@ class Panels:
         self.across = across
         self.sheets: list[Sheet] = []
         self.axes: list[Axes] = []
-        labels = [wrap(title, self.width + gap - 1.5, title_lines) for title in titles]
+        labels = [wrap(title, self.width + min(gap - 1.5, 5.5), title_lines) for title in titles]
         lines = [labels[start : start + across] for start in range(0, len(labels), across)]
         pitches = [label_height(line) + 1.5 + height + 6 for line in lines]
         per_part = len(lines) if sum(pitches) <= WHOLE_HEIGHT else max(1, int(PART_HEIGHT // max(pitches)))

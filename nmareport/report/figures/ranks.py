@@ -24,14 +24,14 @@ from nmareport.report.figures.style import (
 )
 
 _SHADES = LinearSegmentedColormap.from_list("rank", ["#ffffff", ACCENT])
-_MOST_ANNOTATED, _ROWS_PER_PART = 10, 30
+MOST_ANNOTATED, _ROWS_PER_PART = 10, 30
 
 
 @house_style()
 def rank_plot(probabilities: pd.DataFrame, sucra: pd.DataFrame, priors: Sequence[Prior], first: str) -> list[Figure]:
     """Both tables have a row for each treatment, in the order to draw; their columns are ranks and priors."""
     parts = np.array_split(np.arange(len(sucra)), -(-len(sucra) // _ROWS_PER_PART))
-    darkest = 1.0 if len(probabilities.columns) <= _MOST_ANNOTATED else float(probabilities.to_numpy().max())
+    darkest = 1.0 if len(probabilities.columns) <= MOST_ANNOTATED else float(probabilities.to_numpy().max())
     return [_part(probabilities.iloc[part], sucra.iloc[part], priors, first, darkest) for part in parts]
 
 
@@ -40,7 +40,7 @@ def _part(
 ) -> Figure:
     count, ranks = probabilities.shape
     labels = [wrap(name, 50, 2 if ranks <= 15 else 1, 6.5) for name in sucra.index]
-    row = max(label_height(labels) + 0.4, 5.0 if ranks <= _MOST_ANNOTATED else 0)
+    row = max(label_height(labels) + 0.4, 5.0 if ranks <= MOST_ANNOTATED else 0)
     left, height = label_width(labels, 6.5) + 3, row * count
     width = (WIDTH - left - 9) / 2
     sheet = Sheet(height + 20)
@@ -73,7 +73,7 @@ def _heat_map(axes: Axes, probabilities: pd.DataFrame, darkest: float) -> None:
     axes.pcolormesh(*edges, shares, cmap=_SHADES, vmin=0, vmax=darkest, rasterized=shares.size > DENSE)
     step = 1 if ranks <= 15 else 5 if ranks <= 60 else 20
     axes.set_xticks(sorted({1, *range(step, ranks + 1, step)}))
-    if ranks <= _MOST_ANNOTATED:
+    if ranks <= MOST_ANNOTATED:
         for (y, x), share in np.ndenumerate(shares):
             if share >= 0.005:
                 colour = "white" if share > 0.6 else INK

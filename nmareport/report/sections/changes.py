@@ -8,7 +8,7 @@ from nmareport.report.sections.content import ODDS_RATIO, count_cell, estimate_c
 from nmareport.report.view import Row, View, pair_of, rows, versus
 from nmareport.report.wording.verdicts import change_words, is_borderline
 
-_PRINT_ROWS = 40
+_PRINT_ROWS, _PRINT_ROWS_OF_OTHER_MODEL = 60, 16
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,9 @@ def changes(view: View, family: str, verdicts: list[Row]) -> Changes:
             *([Cell(tipping, row.tipping_tau)] if any(tips) else []),
         ]
 
+    print_rows = _PRINT_ROWS if family in view.deciding else _PRINT_ROWS_OF_OTHER_MODEL
     return Changes(
-        make_table(columns, map(cells, verdicts), print_rows=_PRINT_ROWS, total=len(verdicts)),
+        make_table(columns, map(cells, verdicts), print_rows=print_rows, total=len(verdicts)),
         tipping=any(tips),
         tipping_gaps=any(tips) and not all(tips),
         borderline=any(is_borderline(view, row) for row in verdicts),

@@ -23,13 +23,17 @@ def build(view: View) -> Content:
         ]
         for fit in view.fits.values()
     ]
+    lost: dict[tuple[str, str], list[str]] = {}
+    for fit in view.fits.values():
+        if not fit.converged:
+            lost.setdefault((fit.status, fit.reason), []).append(fit.label)
     headings = ("R-hat", "Bulk ESS", "Tail ESS", "Draws", "Divergent", "Deviance", "pD", "DIC")
     values = {
         "statement": checks.convergence(view),
         "diagnostics": make_table(
             [Column("Analysis", "name"), Column("Status", "text"), *map(Column, headings)], lines
         ),
-        "lost": [fit for fit in view.fits.values() if not fit.converged],
+        "lost": lost,
     }
     traces = _traces(view)
     return Content(values, {"traces": trace_plots(traces)} if traces else {})

@@ -55,8 +55,8 @@ def _pairs_to_map(view: View, threshold: float) -> list[Pair]:
         return view.estimable
     unsettled = (
         pair
-        for verdict in ("sensitive", "too-close")
         for family in view.families
+        for verdict in ("sensitive", "too-close")
         for pair, row in view.verdicts(family, threshold).items()
         if row.verdict == verdict
     )

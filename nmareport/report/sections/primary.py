@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from nmareport.report.document import numbers
 from nmareport.report.document.tables import Cell, Column, Table, make_table
 from nmareport.report.document.widths import TEXT_WIDTH, cell_width, narrowest_width
-from nmareport.report.figures.ranks import rank_plot
+from nmareport.report.figures.ranks import MOST_ANNOTATED, rank_plot
 from nmareport.report.sections.content import ODDS_RATIO, Content, count_cell, odds_ratio_cell
 from nmareport.report.view import Pair, View, rows
 from nmareport.report.wording.ranks import leader_sentences, rank_order
@@ -32,6 +32,7 @@ def build(view: View) -> Content:
         "excluding": len(excluding),
         "predicted_excluding": sum(predicted[pair].excludes_zero for pair in excluding) if predicted else None,
         "against_reference": _against_reference(view),
+        "ranks_annotated": len(ranked) <= MOST_ANNOTATED,
         "rank_order": rank_order(view),
         "leaders": [sentence for family in view.families for sentence in leader_sentences(view, family)],
         "unranked": [name for name in view.network.treatments if name not in ranked] if ranked else [],

@@ -1,6 +1,6 @@
 """The exact prior of every analysis."""
 
-from nmareport.report.document.tables import Column, make_table
+from nmareport.report.document.tables import Cell, Column, make_table
 from nmareport.report.sections.content import Content, prior_cell
 from nmareport.report.view import View
 from nmareport.report.wording.priors import effect_prior, turner_cell, typeset
@@ -9,7 +9,7 @@ _ROLES = {"matrix": "verdicts", "check": "check", "benchmark": "benchmark"}
 
 
 def build(view: View) -> Content:
-    lines = [
+    lines: list[list[Cell | str]] = [
         [prior_cell(view, fit.analysis), typeset(fit.prior), _ROLES[fit.role], fit.analysis]
         for fit in view.fits.values()
     ]

@@ -8,7 +8,7 @@ from nmareport.report.document.tables import Cell, Column, make_table
 from nmareport.report.figures.tipping import TauCurve, interval_against_tau
 from nmareport.report.sections.content import Content
 from nmareport.report.view import Pair, Row, View, pair_of, rows, versus
-from nmareport.report.wording.verdicts import call_words
+from nmareport.report.wording.verdicts import call_words, threshold_pair
 
 _MOST_PANELS, _PANELS_WITHOUT_CHANGE = 8, 4
 _URGENCY = {"sensitive": 0, "too-close": 1}
@@ -49,7 +49,7 @@ def build(view: View) -> Content:
 
     columns = [
         Column("Comparison", "name"),
-        Column("Tipping τ"),
+        Column("Tipping\u00a0τ"),
         Column("Error"),
         Column("As τ grows, the interval", "text"),
         Column("Reference", group="Probability that τ is larger"),
@@ -61,6 +61,10 @@ def build(view: View) -> Content:
     return Content({"tipping_points": table}, {"tipping": figure} if figure else {})
 
 
+def _title(pair: Pair, threshold: float) -> str:
+    return versus(pair) + ("" if threshold == 1 else f", at {threshold_pair(threshold, 'and')}")
+
+
 def _figure(view: View, points: Points) -> list[Figure]:
     priors = view.priors("cb") if "cb" in view.families else []
     curves: dict[Pair, pd.DataFrame] = dict(
@@ -70,10 +74,14 @@ def _figure(view: View, points: Points) -> list[Figure]:
         return []
     tipping = list(dict.fromkeys((threshold, pair) for threshold, pair, _ in points if pair in curves))
     unsettled = [key for key in tipping if view.verdicts("cb", key[0])[key[1]].verdict in _URGENCY]
-    candidates = dict.fromkeys([*tipping, *((1.0, pair) for pair in curves)])
-    chosen = list(candidates)[: _MOST_PANELS if len(unsettled) > _PANELS_WITHOUT_CHANGE else _PANELS_WITHOUT_CHANGE]
+    tipped = {pair for _, pair in tipping}
+    chosen = [*tipping, *((1.0, pair) for pair in curves if pair not in tipped)][
+        : _MOST_PANELS if len(unsettled) > _PANELS_WITHOUT_CHANGE else _PANELS_WITHOUT_CHANGE
+    ]
     panels = [
-        TauCurve(versus(pair), curves[pair], threshold, [key[2] for key in points if key[:2] == (threshold, pair)])
+        TauCurve(
+            _title(pair, threshold), curves[pair], threshold, [key[2] for key in points if key[:2] == (threshold, pair)]
+        )
         for threshold, pair in chosen
     ]
     taus = {prior: view.parameter(prior.id, "tau") for prior in priors}

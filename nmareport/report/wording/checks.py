@@ -7,7 +7,7 @@ from nmareport.report.wording.caution import Caution
 from nmareport.report.wording.grammar import agree, capitalised, count, every, join, opening, sentence
 from nmareport.report.wording.zero_cells import uninformative_studies
 
-DIC_MARGIN = 5
+DIC_MARGIN, _STRICTER_DIC_MARGIN = 5, 3
 
 
 def failure_cautions(view: View) -> list[Caution]:
@@ -17,13 +17,14 @@ def failure_cautions(view: View) -> list[Caution]:
         lost.sort(key=lambda fit: fit.analysis != view.run.primary)
         if not lost:
             continue
-        facts = f"No result rests on {join((fit.label for fit in lost), limit=3)}"
+        facts = f"There is no result under {join((fit.label for fit in lost), limit=3)}"
         if len(reasons := {fit.reason for fit in lost}) == 1 and all(reasons):
             facts += f": {lost[0].reason}"
         facts = sentence(facts)
-        if models := dict.fromkeys(MODELS[fit.family] for fit in lost if fit.role == "matrix"):
+        models = dict.fromkeys(MODELS[fit.family] for fit in lost if fit.role == "matrix")
+        if models and view.estimable:
             facts += f" No {join(models, word='or')} comparison can be called robust."
-        if any(fit.analysis in (FLAT_TAU, NARROW_FLAT_TAU) for fit in lost):
+        if status == "failed" and any(fit.analysis in (FLAT_TAU, NARROW_FLAT_TAU) for fit in lost):
             facts += " A finding about τ that needs a flat prior to compare with may be missing."
         title = opening(f"{count(len(lost), 'analysis')} {agree(len(lost), *verbs)}.")
         cautions.append(Caution(title, facts, section="convergence"))
@@ -32,14 +33,17 @@ def failure_cautions(view: View) -> list[Caution]:
 
 def convergence(view: View) -> str:
     good = [fit for fit in view.fits.values() if fit.converged]
+    run = sum(fit.status != "skipped" for fit in view.fits.values())
     if not good:
-        return "No analysis converged."
+        return "No analysis converged." if run else "No analysis could be run."
     if len(good) == len(view.fits):
         checks = sum(fit.role != "matrix" for fit in good)
         parts = f" ({count(len(good) - checks, 'prior')} and {count(checks, 'check')})" if checks else ""
-        which = f"{capitalised(every(len(good), 'analysis'))}{parts} converged:"
+        which = f"{capitalised(every(run, 'analysis'))}{parts} converged:"
+    elif len(good) == run:
+        which = f"{capitalised(every(run, 'analysis'))} that {agree(run, 'was', 'were')} run converged:"
     else:
-        which = f"Only {len(good)} of {len(view.fits)} analyses converged; {agree(len(good), 'in it', 'among them')},"
+        which = f"Only {len(good)} of {run} analyses converged; {agree(len(good), 'in it', 'among them')},"
     rhat = numbers.fixed(max(fit.rhat for fit in good), 3)
     size = numbers.whole(min(min(fit.ess_bulk, fit.ess_tail) for fit in good))
     return f"{which} largest R-hat {rhat}, smallest effective sample size {size}."
@@ -95,6 +99,8 @@ def consistency(view: View) -> str:
     fact = f"The unrelated-mean-effects model’s DIC is {_gap(gain)} the consistency model’s"
     if gain >= DIC_MARGIN:
         return f"{fact}, which suggests that direct and indirect evidence disagree."
+    if gain >= _STRICTER_DIC_MARGIN:
+        return f"{fact}. That is short of this report’s margin of 5, but some take 3 as a sign of inconsistency."
     return f"{fact}, so this global check does not point to inconsistency."
 
 

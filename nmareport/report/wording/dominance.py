@@ -69,12 +69,12 @@ def _tau_from_the_prior(view: View) -> Caution | None:
         studies = count(len(network.studies) - len(network.uninformative_studies), "study")
         # A prior with no usable interval only borrows its finding, so the sentence would not be true of it.
         usable = {row.analysis for row in rows(view.results.parameters, parameter="tau") if isfinite(row.prior_upper)}
-        own = [row for row in dominated if row.analysis in usable]
+        own = [row.analysis for row in dominated if row.analysis in usable]
+        under = name_priors(view, own, by_exception=False) if own else view.label(NARROW_FLAT_TAU)
         facts.append(
-            f"With {studies}, the 95% interval of τ is at least half as wide as it was before the data under "
-            f"{_priors(view, own) if own else view.label(NARROW_FLAT_TAU)}."
+            f"With {studies}, the posterior interval of τ is at least half as wide as the prior’s under {under}."
         )
-    if bound:
+    if bound and not uninformed:
         facts.append(f"Under {_priors(view, bound)}, τ presses against the prior’s upper limit.")
     if len(medians) > 1:
         low, high = (numbers.positive(end.median, end.mcse_median) for end in (medians[0], medians[-1]))

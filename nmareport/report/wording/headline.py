@@ -18,11 +18,11 @@ class Headline:
 
 
 def headline(view: View) -> Headline:
+    if not view.estimable:
+        return Headline("failed", "No comparison can be estimated from these counts")
     if not view.primary.converged:
         what = "was skipped" if view.primary.status == "skipped" else "did not converge"
         return Headline("failed", f"The {view.primary_word} analysis {what}: this report has no main estimates")
-    if not view.estimable:
-        return Headline("caution", "No comparison can be estimated from these counts")
     if unsettled := _unsettled(view):
         return Headline("caution", unsettled)
     others = [family for family in view.families if family not in view.deciding]
@@ -42,7 +42,8 @@ def _unsettled(view: View) -> str:
         if view.judged(family, "incomplete"):
             model = "" if family == view.lead else f"{MODELS[family]} "
             if len(view.matrix(family)) == 1 and view.priors(family):
-                return f"Only one {model}prior was run, so dependence on the prior is untested"
+                untested = "that model is" if model else "dependence on the prior is"
+                return f"Only one {model}prior was run, so {untested} untested"
             return f"The {model}check is incomplete, so dependence on the prior cannot be ruled out"
     # One prior's interval can span 1 widely while another's only just excludes it: that is no ground for calm.
     for family in view.deciding:

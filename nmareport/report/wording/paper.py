@@ -50,7 +50,7 @@ def _methods(view: View, cite: Citations) -> Iterator[str]:
     whose = "Our primary" if view.settings.primary else "The software’s reference"
     yield f"{whose} {priors.PRIOR_KINDS[view.lead]} was {_primary(view)}{''.join(cited)}."
     yield priors.primary_source(view)
-    yield sentence(view.settings.rationale) if view.settings.rationale else ""
+    yield f"Rationale: {sentence(view.settings.rationale)}" if view.settings.rationale else ""
     for family in view.families:
         fits = [fit for fit in view.matrix(family) if fit.status != "skipped"]
         kinds = join(dict.fromkeys(_FAMILY_NAMES.get(fit.prior_family, fit.prior_family) for fit in fits))
@@ -64,7 +64,7 @@ def _methods(view: View, cite: Citations) -> Iterator[str]:
         "We report posterior median odds ratios (OR) with equal-tailed 95% credible intervals (CrI), under the "
         f"{view.primary_word} prior unless stated."
     )
-    if any(len(view.matrix(family)) > 1 for family in view.families):
+    if any(len(view.priors(family)) > 1 for family in view.families):
         yield (
             "A comparison was taken to depend on the prior if two priors disagreed on whether its interval lay below, "
             "above or across 1, by more than three Monte Carlo standard errors and 1% of the interval’s width."

@@ -23,16 +23,22 @@ _KINDS = {"inverse-gamma": "inverse-gamma", "uniform": "uniform", "half-normal":
 PRIOR_KINDS = {"cb": "heterogeneity prior", "ab": "covariance prior"}
 
 
-def name_priors(view: View, analyses: Iterable[str]) -> str:
+def all_priors_of(view: View, family: str) -> str:
+    converged = len(view.priors(family))
+    return every(converged, "prior") + (" with a result" if converged < len(view.matrix(family)) else "")
+
+
+def name_priors(view: View, analyses: Iterable[str], by_exception: bool = True) -> str:
     """The shortest exact name of some analyses of one model, as in "all 3 uniform priors and half-normal (SD 1)"."""
     chosen = list(dict.fromkeys(analyses))
     family = view.fits[chosen[0]].family
     model = [prior.id for prior in view.priors(family)]
     rest = [analysis for analysis in model if analysis not in chosen]
     if len(chosen) > 1 and not rest:
-        return every(len(model), "prior")
+        return all_priors_of(view, family)
     names, exceptions = _grouped(view, chosen), _grouped(view, rest)
-    if len(chosen) > max(3, len(rest)) and len(exceptions) <= min(3, len(names) - 1):
+    complete = len(model) == len(view.matrix(family))
+    if by_exception and complete and len(chosen) > max(3, len(rest)) and len(exceptions) <= min(3, len(names) - 1):
         return f"every prior except {join(re.sub('^all ', 'the ', name) for name in exceptions)}"
     return join(names) if len(names) <= _MOST_NAMED else f"{len(chosen)} priors, among them {join(names[:2])}"
 
@@ -59,7 +65,9 @@ def typeset(prior: str) -> str:
 
 def primary_formula(view: View) -> str:
     """Without its source, which follows a semicolon in a prior on τ."""
-    return typeset(view.primary.prior.partition(";")[0] if view.lead == "cb" else view.primary.prior)
+    if view.lead == "cb":
+        return typeset(view.primary.prior.partition(";")[0])
+    return view.primary.prior + (", where T is the number of treatments" if "T" in view.primary.prior else "")
 
 
 def primary_source(view: View) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from nmareport.report.document import numbers
 from nmareport.report.view import MODELS, View, rows
 from nmareport.report.wording.caution import Caution
 from nmareport.report.wording.grammar import capitalised, count, join
@@ -36,9 +37,9 @@ def rank_caution(view: View, family: str) -> Caution | None:
 
 def _ends(view: View, family: str) -> Iterator[tuple[str, bool]]:
     """A sentence on each end of the ranking that is reported, and whether the prior changes that end."""
-    places = {"first": "ranks best"} if view.settings.events else {"first": "ranks first (fewest events)"}
+    places = {"first": "ranks best"} if view.settings.events else {"first": "ranks first, with the fewest events,"}
     if not view.settings.events and view.results.ranks["treatment"].nunique() > 2:
-        places["last"] = "ranks last (most events)"
+        places["last"] = "ranks last"
     reference = view.reference(family)
     for end, place in places.items():
         leaders = rows(view.results.leaders, family=family, end=end)
@@ -65,4 +66,8 @@ def _ends(view: View, family: str) -> Iterator[tuple[str, bool]]:
             under = view.label(reference)
         else:
             under = "every prior" if len(leaders) == len(view.matrix(family)) else "every prior with a result"
-        yield f"{leader} {place} under {under}.", bool(rivals)
+        # A lead can hold under every prior and still be next to nothing, so its size is given.
+        sucras = sorted((row.sucra for row in rows(view.results.ranks, analysis=reference)), reverse=end == "first")
+        own, runner_up = (numbers.fixed(100 * sucra, 0) for sucra in sucras[:2])
+        lead = "" if rivals else f" (SUCRA {own}%; the next has {runner_up}%)"
+        yield f"{leader}{lead} {place} under {under}.", bool(rivals)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from nmareport.report.view import MODELS, Row, View, pair_of
 from nmareport.report.wording.grammar import agree, capitalised, count, every, join
-from nmareport.report.wording.priors import PRIOR_KINDS, name_priors
+from nmareport.report.wording.priors import PRIOR_KINDS, all_priors_of, name_priors
 
 VERDICTS = {
     "robust": "robust",
@@ -20,7 +20,7 @@ def verdict_sentences(view: View) -> list[str]:
     """Each model against 1, and the leading one against the clinical thresholds."""
     clinical = [verdict_sentence(view, view.lead, threshold) for threshold in view.run.thresholds[1:]]
     lead, *others = (verdict_sentence(view, family) for family in view.families)
-    return [lead, *clinical, *others]
+    return [lead, *clinical, *others] if view.estimable else [lead]
 
 
 def verdict_sentence(view: View, family: str, threshold: float = 1.0) -> str:
@@ -33,6 +33,10 @@ def verdict_sentence(view: View, family: str, threshold: float = 1.0) -> str:
         subjects.append(number)
         subject = every(total, "comparison") if number == total else f"{number:,}"
         return f"{subject} {agree(number, one, many)}"
+
+    def negated(number: int, positive: str, one: str, many: str) -> str:
+        clause = some(number, one, many)
+        return f"none of the {total:,} comparisons {positive}" if number == total > 1 else clause
 
     all_priors = every(len(view.priors(family)), PRIOR_KINDS[family])
     clauses = []
@@ -54,16 +58,15 @@ def verdict_sentence(view: View, family: str, threshold: float = 1.0) -> str:
         clauses.append(f"{some(tally['inconclusive'], 'is', 'are')} inconclusive under {all_priors}")
     if changed := [row for row in judged if row.verdict == "sensitive"]:
         clauses.append(f"{some(len(changed), 'depends', 'depend')} on the prior{_single_cause(view, changed)}")
-    elif clauses and total not in subjects and not tally["too-close"]:
+    elif threshold == 1 and clauses and total not in subjects and not tally["too-close"]:
         clauses.append("none depends on the prior")
     if tally["too-close"]:
         clauses.append(f"{some(tally['too-close'], 'is', 'are')} too close to call")
     if tally["incomplete"]:
-        clauses.append(
-            f"{some(tally['incomplete'], 'has', 'have')} no verdict, because {_why_incomplete(view, family)}"
-        )
+        clause = negated(tally["incomplete"], "has a verdict", "has no verdict", "have no verdict")
+        clauses.append(f"{clause}, because {_why_incomplete(view, family)}")
     if tally["not-estimable"]:
-        clauses.append(f"{some(tally['not-estimable'], 'cannot', 'cannot')} be estimated")
+        clauses.append(negated(tally["not-estimable"], "can be estimated", *["cannot be estimated"] * 2))
 
     opening = []
     if family != view.lead:
@@ -125,9 +128,9 @@ def change_words(view: View, verdict: Row) -> str:
     for prior in view.priors(verdict.family):
         by_call.setdefault(view.call(prior.id, threshold, pair)[0], []).append(prior.id)
     if len(by_call) == 1:
-        ((call, analyses),) = by_call.items()
+        (call,) = by_call
         narrowly = ", but not firmly" if verdict.verdict == "too-close" else ""
-        return f"{call_words(call, threshold)} under {every(len(analyses), 'prior')}{narrowly}"
+        return f"{call_words(call, threshold)} under {all_priors_of(view, verdict.family)}{narrowly}"
     return "; ".join(
         f"{call_words(call, threshold)} under {name_priors(view, analyses)}"
         for call, analyses in by_call.items()
