@@ -98,5 +98,7 @@ def _subset(face: Face, characters: frozenset[str]) -> bytes:
     wanted.layout_feature_tag_set.clear()
     wanted.layout_feature_tag_set.update({int.from_bytes(tag.encode()) for tag in _SHAPING_FEATURES})
     wanted.drop_table_tag_set.update({int.from_bytes(tag) for tag in (b"BASE", b"MATH")})
-    wanted.flags = harfbuzz.SubsetFlags.NO_HINTING | harfbuzz.SubsetFlags.NOTDEF_OUTLINE
+    # WeasyPrint takes a glyph's number for its CID. Unless they agree, strict PDF readers leave Chinese blank.
+    flags = harfbuzz.SubsetFlags
+    wanted.flags = flags.NO_HINTING | flags.NOTDEF_OUTLINE | flags.CFF_IDENTITY_CHARSET
     return harfbuzz.subset(_font(face).face, wanted).blob.data

@@ -65,7 +65,9 @@ def risk_forest(panels: Sequence[Panel], priors: Sequence[Prior]) -> list[Figure
 def _stacked(panels: Sequence[Panel], priors: Sequence[Prior]) -> tuple[Panels, PriorRows]:
     rows = PriorRows(priors)
     titles = [title for title, _ in panels]
-    return Panels(titles, across=4, height=rows.height, left=rows.width, widest=110, row_labels=rows.write), rows
+    return Panels(
+        titles, across=4, height=rows.height, left=rows.width, gap=5.5, widest=110, row_labels=rows.write
+    ), rows
 
 
 def prior_rows_axes(axes: Axes, rows: PriorRows) -> None:

@@ -19,6 +19,8 @@ def figure_svg(figure: Figure, dpi: int) -> str:
     figure.savefig(stream, format="svg", dpi=dpi, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     svg = stream.getvalue()
     svg = _without_bare_groups(_with_markers_drawn(_UNPAINTED.sub("", svg[svg.index("<svg") :])))
+    # Under the default, WeasyPrint asks for bitmaps to be interpolated, which PDF/A forbids.
+    svg = svg.replace("<image ", '<image image-rendering="optimizeQuality" ')
     # Editors that ignore embedded fonts should fall back to a sans-serif one.
     svg = svg.replace(f"'{fonts.FALLBACKS[-1].family}'", f"'{fonts.FALLBACKS[-1].family}', sans-serif")
     return re.sub(r">\s+<", "><", re.sub(r" ?\n *", " ", svg))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 from matplotlib.figure import Figure
 
@@ -46,8 +47,8 @@ def _league(view: View) -> Iterator[Table]:
     comparators = len(names) - 1 if len(names) <= _WHOLE_LEAGUE_UP_TO else _LEAGUE_COLUMNS
     room = TEXT_WIDTH - min(_NAMES_WIDTH, max(map(cell_width, names[1:])))
     for blocks in range(math.ceil(comparators / _LEAGUE_COLUMNS), comparators + 1):
-        width = math.ceil(comparators / blocks)
-        spans = [names[start : min(start + width, comparators)] for start in range(0, comparators, width)]
+        cuts = (math.ceil(block * comparators / blocks) for block in range(blocks + 1))
+        spans = [names[start:stop] for start, stop in pairwise(cuts)]
         if all(sum(max(_ESTIMATE_WIDTH, narrowest_width([name])) for name in span) <= room for span in spans):
             break
     for block in spans:

@@ -17,7 +17,7 @@ Item = TypeVar("Item")
 # What is left of the page after its fixed parts, in lines of text, and how many characters a line holds.
 _LINES, _LINE = 44, 112
 _MOST_WARNINGS, _LINES_KEPT_FOR_TABLE = 5, 13
-_PROMINENCE = ("too-close", "robust", "incomplete", "inconclusive")
+_OTHER_VERDICTS = ("robust", "incomplete", "inconclusive")
 
 
 def build(view: View) -> Content:
@@ -60,14 +60,18 @@ def build(view: View) -> Content:
 
 
 def _comparisons(view: View) -> tuple[str, list[Row]]:
-    """Those behind the headline: the sensitive ones if there are any, and otherwise the main estimates."""
+    """Those behind the headline: the sensitive ones if there are any, and otherwise the least settled first."""
     for family in view.deciding:
         if changed := view.sensitive(family):
             return family, changed
-    found = (row for verdict in _PROMINENCE for row in view.judged(view.lead, verdict))
-    return view.lead, [
-        row for row in found if row.threshold == 1 or row.verdict == "too-close"
-    ] if view.primary.converged else []
+    if not view.primary.converged:
+        return view.lead, []
+
+    def unanimous(row: Row) -> bool:
+        return len({view.call(prior.id, row.threshold, pair_of(row))[0] for prior in view.priors(view.lead)}) == 1
+
+    others = (row for verdict in _OTHER_VERDICTS for row in view.judged(view.lead, verdict) if row.threshold == 1)
+    return view.lead, [*sorted(view.judged(view.lead, "too-close"), key=unanimous), *others]
 
 
 def _lines(text: str, length: int) -> float:
