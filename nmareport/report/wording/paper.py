@@ -154,7 +154,7 @@ def _changes(view: View) -> str:
     for row in changed[:_LISTED]:
         change = change_words(view, row)
         if is_borderline(view, row):
-            change += f", and is borderline under the {view.primary_word} prior"
+            change += f"; under the {view.primary_word} prior it is borderline"
         by_change.setdefault(change, []).append(_with_estimate(view, pair_of(row), versus(pair_of(row))))
     sentences = [f"For {join(names)}, the interval {change}." for change, names in by_change.items()]
     if len(changed) > _LISTED:

@@ -131,11 +131,16 @@ def change_words(view: View, verdict: Row) -> str:
         (call,) = by_call
         narrowly = ", but not firmly" if verdict.verdict == "too-close" else ""
         return f"{call_words(call, threshold)} under {all_priors_of(view, verdict.family)}{narrowly}"
-    return "; ".join(
-        f"{call_words(call, threshold)} under {name_priors(view, analyses)}"
-        for call, analyses in by_call.items()
-        if call != own
-    )
+
+    def under(analyses: list[str]) -> str:
+        """Which borderline calls differ is partly chance, so they are only counted beside firm ones."""
+        firm = [analysis for analysis in analyses if view.call(analysis, threshold, pair)[1]]
+        if not firm:
+            return f"narrowly under {name_priors(view, analyses)}"
+        narrow = len(analyses) - len(firm)
+        return f"under {name_priors(view, firm)}" + (f", and narrowly under {narrow} more" if narrow else "")
+
+    return "; ".join(f"{call_words(call, threshold)} {under(ids)}" for call, ids in by_call.items() if call != own)
 
 
 def is_borderline(view: View, verdict: Row) -> bool:
