@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 import pandas as pd
@@ -11,6 +11,7 @@ import pandas as pd
 from nmareport.data.estimability import without_uninformative_studies
 from nmareport.data.names import find_name
 from nmareport.data.network import Network
+from nmareport.data.phrases import counted
 from nmareport.data.read import read_network
 from nmareport.engine.pool import Pool
 from nmareport.errors import InputError
@@ -23,7 +24,7 @@ from nmareport.tables.assemble import assemble
 from nmareport.tables.fitted import Fitted
 from nmareport.tables.verdicts import analyses_to_extend
 
-Data = str | os.PathLike[str] | pd.DataFrame
+Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ def analyze(
         raise InputError("jobs is a whole number, 1 or more.")
     stored = read_config(Path(config)) if config else {}
     given = {key: value for key, value in settings.items() if value is not None}
-    return carry_out(make_plan(data, make_settings(stored | given)), jobs, quiet)
+    plan = make_plan(data, make_settings(stored | given))
+    plan.network.log_notes()
+    return carry_out(plan, jobs, quiet)
 
 
 def make_plan(data: Data, settings: Settings) -> Plan:
@@ -64,14 +67,12 @@ def make_plan(data: Data, settings: Settings) -> Plan:
     if settings.reference is not None:
         reference = find_name(settings.reference, network.treatments, "--reference")
         settings = msgspec.structs.replace(settings, reference=reference)
-    matrix = build_matrix(settings, len(network.treatments))
-    network.log_notes()
-    return Plan(settings, network, matrix)
+    return Plan(settings, network, build_matrix(settings, len(network.treatments)))
 
 
 def carry_out(plan: Plan, jobs: int | None = None, quiet: bool = True) -> Results:
     settings = plan.settings
-    progress = Progress(f"Fitting {len(plan.matrix.priors)} priors", quiet)
+    progress = Progress(f"Fitting {counted(len(plan.matrix.priors), 'prior')} to {plan.network.source.name}", quiet)
     with Pool(jobs, settings.seed, progress) as pool, progress:
         outcomes = fit_matrix(plan.network, plan.matrix, settings.effect_prior_sd, pool)
         fitted = Fitted(settings, plan.network, plan.matrix, outcomes)

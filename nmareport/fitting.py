@@ -27,7 +27,7 @@ Task = Callable[[], Outcomes]
 
 
 def fit_matrix(network: Network, matrix: Matrix, effect_prior_sd: float | None, pool: Pool) -> Outcomes:
-    tasks = [
+    tasks: list[Task] = [
         *arm_based_tasks(network, matrix, effect_prior_sd, pool),
         partial(fit_tau_priors, "cb", matrix.tau_priors, network, effect_prior_sd, pool),
         *_check_tasks(network, matrix.check_prior, effect_prior_sd, pool),
@@ -84,6 +84,7 @@ def fit_tau_priors(
     pool: Pool,
     ess_aim: int = ContrastBased.ess_aim,
     unrelated: bool = False,
+    predictions: bool = True,
 ) -> Outcomes:
     """In one fit. A prior that fails in company is tried again alone."""
     design = build_design(network, effect_prior_sd, unrelated)
@@ -93,7 +94,7 @@ def fit_tau_priors(
 
     def together(name: str, priors: Sequence[TauPrior]) -> Outcomes:
         model = ContrastBased.under(name, priors, network.treatments, approximation)
-        return fit_model(replace(model, ess_aim=ess_aim, unrelated=unrelated), pool)
+        return fit_model(replace(model, ess_aim=ess_aim, unrelated=unrelated, predictions=predictions), pool)
 
     reachable = [prior for prior in priors if within_reach(prior, approximation.log_likelihood())]
     unbounded = Absent("failed", "neither the data nor this prior confine τ to values that can be sampled")

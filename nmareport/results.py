@@ -83,15 +83,9 @@ class Results:
         head = {"schema_version": SCHEMA_VERSION, "settings": self.settings, "network": self.network, "run": self.run}
         return msgspec.json.encode({**head, "tables": tables})
 
-    def __repr__(self) -> str:
-        return f"<nmareport.Results for {self.network.source.name}, with the tables {', '.join(self.tables)}>"
-
-
-def load(path: str | PathLike[str]) -> Results:
-    """Open a `results.json`, or the output folder that holds one."""
-    file = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
-    try:
-        stored = json.loads(file.read_bytes())
+    @staticmethod
+    def from_json(content: bytes) -> "Results":
+        stored = json.loads(content)
         if stored["schema_version"] > SCHEMA_VERSION:
             raise ValueError("a newer nmareport wrote it")
         return Results(
@@ -100,6 +94,16 @@ def load(path: str | PathLike[str]) -> Results:
             run=msgspec.convert(stored["run"], Run),
             **{name: _table(table) for name, table in stored["tables"].items()},
         )
+
+    def __repr__(self) -> str:
+        return f"<nmareport.Results for {self.network.source.name}, with the tables {', '.join(self.tables)}>"
+
+
+def load(path: str | PathLike[str]) -> Results:
+    """Open a `results.json`, or the output folder that holds one."""
+    file = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
+    try:
+        return Results.from_json(file.read_bytes())
     except (OSError, ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
         raise InputError(f"Cannot open {file} as nmareport's results: {error}") from error
 

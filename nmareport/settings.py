@@ -42,7 +42,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     rationale: str | None = None
     seed: int = DEFAULT_SEED
     format: tuple[Literal["html", "pdf"], ...] = ("html", "pdf")
-    column: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    column: dict[str, str] = {}
 
     def __post_init__(self) -> None:
         if self.comparison_type and not self.outcome_type:

@@ -3,13 +3,19 @@
 import click
 
 from nmareport.cli.analyze import analyze, check
+from nmareport.cli.batch import batch
 from nmareport.cli.console import Commands
 from nmareport.cli.priors import priors
+from nmareport.cli.simulate import simulate
 from nmareport.cli.upkeep import cache, setup
 from nmareport.version import __version__
 
 
-@click.group(cls=Commands, commands=[analyze, check, priors, setup, cache], context_settings={"max_content_width": 110})
+@click.group(
+    cls=Commands,
+    commands=[analyze, check, priors, batch, simulate, setup, cache],
+    context_settings={"max_content_width": 110},
+)
 @click.version_option(__version__, prog_name="nmareport")
 @click.help_option("-h", "--help")
 def main() -> None:

@@ -36,6 +36,7 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
 
     set_quiet(quiet)
     plan = make_plan(data, settings_from(config, typed))
+    plan.network.log_notes()
     out = out or Path(f"{data.stem}-report")
     check_destination(out, filter(None, (data, config)))
     if "pdf" in plan.settings.format:

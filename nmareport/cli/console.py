@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from nmareport.errors import InputError, NmaReportError
+from nmareport.errors import InputError, explanation
 
 
 def say(lines: Iterable[object]) -> None:
@@ -54,22 +54,9 @@ class Commands(click.Group):
         except (Exception, KeyboardInterrupt) as error:
             if _debugging():
                 raise
-            click.echo(_explanation(error), err=True)
+            click.echo(("" if isinstance(error, KeyboardInterrupt) else "Error: ") + explanation(error), err=True)
             context.exit(2 if isinstance(error, InputError) else 1)
         finally:
             logger.removeHandler(handler)
             for name in caught:
                 signal.signal(name, signal.SIG_DFL)
-
-
-def _explanation(error: BaseException) -> str:
-    if isinstance(error, NmaReportError):
-        return f"Error: {error}"
-    if isinstance(error, KeyboardInterrupt):
-        return "Interrupted. Any earlier report is unchanged, and the same command goes on from the fits that finished."
-    if isinstance(error, MemoryError):
-        return "Error: the computer ran out of memory. Try --jobs 1, or fewer priors with --only."
-    if isinstance(error, OSError) and error.strerror:
-        return f"Error: {error.strerror}" + (f": {error.filename}" if error.filename else "")
-    cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:300]}"
-    return f"Error: this is a fault in nmareport ({cause}). Run it again with NMAREPORT_DEBUG=1 to see where."

@@ -45,6 +45,7 @@ config = click.option(
 formats = click.option("--format", metavar="html,pdf", help="Which reports to write.  [default: both]")
 only = click.option("--only", multiple=True, metavar="ID,...", help="Fit only these priors: ids, or cb or ab.")
 seed = click.option("--seed", type=int, help="For the random numbers.  [default: fixed]")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Send the work to this Dask cluster.")
 running = together(
     click.option(
         "--jobs", type=click.IntRange(min=1), metavar="N", help="Cores to use. It changes no number.  [default: all]"

@@ -73,7 +73,8 @@ class Network:
     def events(self) -> int:
         return sum(arm.events for arm in self.arms)
 
-    def log_notes(self) -> None:
+    def log_notes(self, prefix: str = "") -> None:
         """What changes the data is a warning, so that it shows with --quiet and in Python too."""
         for note in self.notes:
-            logging.getLogger("nmareport").log(logging.INFO if note.kind == "info" else logging.WARNING, note.message)
+            level = logging.INFO if note.kind == "info" else logging.WARNING
+            logging.getLogger("nmareport").log(level, "%s%s", prefix, note.message)

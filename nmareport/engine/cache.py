@@ -1,22 +1,39 @@
-"""The fit cache: one file for each chain that has been run, named by all that determines its draws."""
+"""The fit cache: one file for each finished chain or task, named by all that determines it."""
 
 import contextlib
+import hashlib
 import os
 import shutil
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
+import nmareport
 from nmareport.engine.directories import cache_directory, private
 from nmareport.errors import InputError
+from nmareport.resources import STAN
 
 _DEFAULT_MEGABYTES = 1000
 
 
 def fits_directory() -> Path:
     return cache_directory() / "fits"
+
+
+@cache
+def _code_digest() -> bytes:
+    """Of all that computes a number. A version alone would miss the changes between two releases."""
+    package = Path(nmareport.__file__).parent
+    modules = [file for file in package.rglob("*.py") if file.relative_to(package).parts[0] not in ("report", "cli")]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted([*modules, *STAN.rglob("*.stan")]))).digest()
+
+
+def key_of(*parts: object, data: bytes = b"") -> str:
+    return hashlib.sha256(_code_digest() + msgspec.json.encode(parts) + data).hexdigest()
 
 
 def size_limit() -> int:

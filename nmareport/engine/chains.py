@@ -1,6 +1,5 @@
 """Runs one chain through cmdstanpy, and reduces its output to what is summarised."""
 
-import hashlib
 import logging
 import shutil
 import tempfile
@@ -22,7 +21,6 @@ from nmareport.engine.toolchain import programs
 from nmareport.errors import NmaReportError
 from nmareport.models.arms import ArmMeans
 from nmareport.models.base import Model, Sample
-from nmareport.version import __version__
 
 log = logging.getLogger("nmareport")
 
@@ -62,8 +60,7 @@ def _executable(program: str) -> cmdstanpy.CmdStanModel:
 
 
 def run_chain(model: Model, data: bytes, request: Request, scratch: Path, use_cache: bool) -> Chain:
-    identity = [__version__, programs().fingerprint, model.program, model.weighting_key, request]
-    key = hashlib.sha256(msgspec.json.encode(identity) + data).hexdigest()
+    key = fit_cache.key_of(programs().fingerprint, model.program, model.weighting_key, request, data=data)
     if use_cache and (found := fit_cache.fetch(key)):
         return found
     try:
@@ -127,7 +124,7 @@ def _read(file: Path, model: Model, draws: int) -> Chain:
         last = ""
         while rows := list(islice(lines, max(1, _VALUES_AT_ONCE // len(wanted)))):
             values = np.loadtxt(rows, delimiter=",", usecols=wanted, ndmin=2, comments=None).T
-            part = dict(zip(names, np.split(values, boundaries), strict=True))
+            part: Chain = dict(zip(names, np.split(values, boundaries), strict=True))
             eta = part.pop("eta").T
             part["weights"] = model.weights(part)
             log1p_odds = np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))

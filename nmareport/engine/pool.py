@@ -5,12 +5,13 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
+from functools import cache
 from pathlib import Path
 from types import TracebackType
 from typing import Self, TypeVar
 
 import psutil
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from nmareport.engine import cache as fit_cache
 from nmareport.engine.chains import Chain, Request, encode, run_chain
@@ -22,6 +23,11 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
 def available_cores() -> int:
     process = psutil.Process()
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
@@ -30,10 +36,10 @@ def available_cores() -> int:
 class Pool:
     """Each fit is driven by a thread of its own, which only waits; all real work goes through `jobs` workers."""
 
-    def __init__(self, jobs: int | None, seed: int, progress: Progress | None = None, cache: bool = True) -> None:
+    def __init__(self, jobs: int | None, seed: int, progress: Progress | None = None, use_cache: bool = True) -> None:
         self.seed = seed
         self.progress = progress or Progress(quiet=True)
-        self._use_cache = cache and fit_cache.size_limit() > 0
+        self._use_cache = use_cache and fit_cache.size_limit() > 0
         self._workers = ThreadPoolExecutor(jobs or available_cores())
         self._running: set[Future[object]] = set()
         self._lock = threading.Lock()
@@ -42,7 +48,7 @@ class Pool:
         programs()
         self._scratch = tempfile.TemporaryDirectory(prefix="nmareport-", ignore_cleanup_errors=True)
         # More BLAS threads would fight the samplers for the cores, and could change the last digits.
-        self._one_blas_thread = threadpool_limits(1)
+        self._one_blas_thread = _blas().limit(limits=1)
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:

@@ -31,6 +31,7 @@ class ContrastBased:
     approximation: Approximation | None = None
     ess_aim: int = 2000
     unrelated: bool = False
+    predictions: bool = True
 
     program: ClassVar[str] = "contrast_based"
     kept: ClassVar[tuple[str, ...]] = ("z_tau", "new_study", "d")
@@ -110,8 +111,8 @@ class ContrastBased:
             means = sample.draws["d"]
             return [*heterogeneity, Quantity("unrelated_mean", [("", "")] * len(means), lambda batch: means[batch])]
         log_or = differences("log_or", self.effects(sample), self.treatments, self.pairs)
-        if not self.priors:
-            return [log_or]
+        if not (self.priors and self.predictions):
+            return [*heterogeneity, log_or]
         deviation = tau * sample.draws["new_study"][0]
         predicted = Quantity("predicted_log_or", log_or.labels, lambda batch: log_or.values(batch) + deviation)
         return [*heterogeneity, log_or, predicted]

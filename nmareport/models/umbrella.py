@@ -77,7 +77,7 @@ class Umbrella:
 
 
 def within_reach(prior: TauPrior, log_likelihood: PPoly) -> bool:
-    """False if the posterior runs on to values of tau that cannot be sampled, as when neither data nor prior bound it."""
+    """False if neither data nor prior keep the posterior to values of tau that can be sampled."""
     grid = _grid_for([prior])
     density = _posterior(prior, _with_straight_ends(log_likelihood), grid)
     for end, inner in ((0, 1), (-1, -2)):

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,8 +45,7 @@ def catalogue_lines(priors: Sequence[Prior], treatments: int) -> list[str]:
         for row in table[table["family"] == "cb"].itertuples()
     ]
     arm_based = [["id", "prior", "median SD", "95% range", "correlation"]] + [
-        [row.analysis, row.label, _number(row.median), _range(row.lower, row.upper)]
-        + [f"{row.correlation_lower:.2f} to {row.correlation_upper:.2f}"]
+        [row.analysis, row.label, _number(row.median), _range(row.lower, row.upper), _correlations(row)]
         for row in table[table["family"] == "ab"].itertuples()
     ]
     turner = next(prior for prior in priors if isinstance(prior, TauPrior) and prior.id == "cb-turner")
@@ -60,7 +60,7 @@ def catalogue_lines(priors: Sequence[Prior], treatments: int) -> list[str]:
             100,
         ),
         "",
-        f"Arm-based model. Each treatment's log odds has an SD; the correlations' 95% range is for {treatments} treatments.",
+        f"Arm-based model. Each treatment has an SD. A correlation's 95% range is for {treatments} treatments.",
         "",
         *_aligned(arm_based),
     ]
@@ -108,6 +108,10 @@ def _number(value: "float | np.ndarray") -> str:
 
 def _range(lower: float, upper: float) -> str:
     return f"{_number(lower)} to {_number(upper)}"
+
+
+def _correlations(row: Any) -> str:
+    return f"{row.correlation_lower:.2f} to {row.correlation_upper:.2f}"
 
 
 def _times(factor: float) -> str:

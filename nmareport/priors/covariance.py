@@ -25,7 +25,7 @@ class CovariancePrior:
     @property
     def label(self) -> str:
         name = {"iw": "inverse-Wishart", "rw": "restricted Wishart", "riw": "restricted inverse-Wishart"}
-        return name.get(self.prior_family, "equal correlation") + (", equal SDs" if self.equal_variance else "")
+        return name.get(self.prior_family, "equal correlation") + (" (equal SDs)" if self.equal_variance else "")
 
     @property
     def description(self) -> str:

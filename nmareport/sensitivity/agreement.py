@@ -5,7 +5,7 @@ import numpy as np
 from nmareport.arrays import Floats
 
 _LIMITS_OF_AGREEMENT = 1.96
-Ends = tuple[Floats, Floats, Floats]  # median, lower and upper, of the log odds ratios
+Ends = tuple[Floats, ...]  # median, lower and upper, of the log odds ratios
 
 
 def agreement(analysis: Ends, reference: Ends) -> dict[str, float | str]:

@@ -47,8 +47,8 @@ def curves_given_tau(standardised: Floats, z: Floats, mean: Floats, sd: Floats) 
     def on_grid(values: Floats) -> Floats:
         return sd * make_interp_spline(centres, values, k=1)(np.clip(Z_GRID, centres[0], centres[-1])).T
 
-    ends = (mean + on_grid(values) for values in (summary.median, summary.lower, summary.upper))
-    return Curves(*ends, on_grid(summary.mcse_lower), on_grid(summary.mcse_upper))
+    median, lower, upper = (mean + on_grid(values) for values in (summary.median, summary.lower, summary.upper))
+    return Curves(median, lower, upper, on_grid(summary.mcse_lower), on_grid(summary.mcse_upper))
 
 
 def tipping_points(curves: Curves, pair: int, tau: Floats, threshold: float) -> list[TippingPoint]:

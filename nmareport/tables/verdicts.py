@@ -49,7 +49,7 @@ def analyses_to_extend(fitted: Fitted) -> set[str]:
     return {
         analysis
         for each in _judgements(fitted)
-        for analysis in compress(each.analyses, each.verdicts.left_open_by.any(axis=1))
+        for analysis in compress(each.analyses, map(np.any, each.verdicts.left_open_by))
     }
 
 

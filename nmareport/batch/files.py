@@ -1,0 +1,57 @@
+"""The files of a batch, each with its name and its settings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nmareport.errors import InputError
+from nmareport.settings import Settings, make_settings
+
+POOLED = "all"
+_TAKEN = (".", "..", "tables", "figures", "report.html", "report.pdf")
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    settings: Settings
+
+    @property
+    def folder(self) -> str:
+        return self.path.stem
+
+    @property
+    def name(self) -> str:
+        """In tables, where "all" stands for the pooled rows."""
+        return self.path.name if self.folder == POOLED else self.folder
+
+
+def batch_files(
+    paths: Sequence[Path], config: Mapping[str, Any], typed: Mapping[str, Any]
+) -> tuple[Settings, list[File]]:
+    """The shared settings and the files. A file's own table in `config` overrides options, which override the rest."""
+    shared = {key: value for key, value in config.items() if key != "files"} | dict(typed)
+    own = config.get("files", {})
+    if not isinstance(own, dict) or not all(isinstance(values, dict) for values in own.values()):
+        raise InputError('In --config, give each file a table of its own, such as [files."stroke.csv"].')
+    if strangers := own.keys() - {name for path in paths for name in (path.name, path.stem)}:
+        raise InputError(f"--config has settings for {', '.join(sorted(strangers))}, but no such data file is given.")
+
+    seen: dict[str, Path] = {}
+    files = []
+    for path in paths:
+        folder = path.stem.casefold()
+        if folder in seen or folder in _TAKEN:
+            rival = seen.get(folder, "the pooled report")
+            raise InputError(
+                f"{path} and {rival} would both be written to {path.stem}. Rename the file, or give it once."
+            )
+        seen[folder] = path
+        values = own.get(path.stem, {}) | own.get(path.name, {})
+        try:
+            files.append(File(path, make_settings(shared | values)))
+        except InputError as error:
+            raise InputError(f"For {path.name}: {error}" if values else str(error)) from None
+    # What the pooled report uses; the rest may be whole only with each file's own settings.
+    return make_settings({key: shared.get(key) for key in ("title", "format")}), files

@@ -1,0 +1,1 @@
+"""Bias and coverage of each prior, on simulated networks."""

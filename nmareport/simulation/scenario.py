@@ -1,0 +1,88 @@
+"""One setting of a simulation: a truth, the trials that sample it, and the arms that then go missing."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from nmareport.arrays import Bools, Ints
+from nmareport.data.network import Arm, Network
+from nmareport.errors import InputError
+from nmareport.simulation.truths import ArmBasedTruth, ContrastBasedTruth, Estimand
+
+Missing = Literal["none", "mar", "mnar"]
+
+_MOST_TREATMENTS = 30
+
+
+@dataclass(frozen=True)
+class Scenario:
+    treatments: tuple[str, ...]
+    totals: tuple[tuple[int, ...], ...]  # (study, treatment); 0 where a study has no such arm
+    truth: ArmBasedTruth | ContrastBasedTruth
+    analyses: tuple[str, ...]
+    missing: Missing = "none"
+    heterogeneity: str = ""  # low, fitted or high, where the truth comes from a network
+
+    @property
+    def estimands(self) -> dict[Estimand, float]:
+        return self.truth.values(self.treatments)
+
+    def draw(self, random: np.random.Generator) -> Network:
+        totals = np.array(self.totals)
+        events = random.binomial(totals, special.expit(self.truth.log_odds(len(totals), random)))
+        observed = totals > 0
+        if self.missing != "none":
+            lacks_first = self._lacks_first(events, totals, random)
+            observed[lacks_first, 0] = observed[~lacks_first, -1] = False
+        arms = zip(*observed.nonzero(), strict=True)
+        return Network(
+            tuple(Arm(str(k + 1), self.treatments[t], int(events[k, t]), int(totals[k, t])) for k, t in arms)
+        )
+
+    def _lacks_first(self, events: Ints, totals: Ints, random: np.random.Generator) -> Bools:
+        """Each study loses its first treatment or its last (Wang et al. 2020, section 4.1)."""
+        if self.missing == "mar":
+            return (events[:, 1] / totals[:, 1]).argsort(kind="stable").argsort() < len(totals) // 2
+        assert isinstance(self.truth, ArmBasedTruth)
+        log_odds = special.logit(np.clip(events, 0.5, totals - 0.5) / (totals + 0.5 * (events == 0)))
+        return random.random(len(totals)) < special.expit(log_odds.sum(axis=1) - sum(self.truth.mu))
+
+
+@dataclass(frozen=True)
+class TrueValues:
+    """By default, Scenario I of Wang et al. 2020."""
+
+    mu: tuple[float, ...] = (-1.0, -1.5, -2.0)
+    sd: tuple[float, ...] = (0.7, 0.4, 0.1)
+    correlation: tuple[float, ...] = (2 / 3, 4 / 9, 2 / 3)
+    studies: int = 18
+    patients: int = 500
+
+    def scenario(self, missing: Missing, analyses: tuple[str, ...]) -> Scenario:
+        size = len(self.mu)
+        if not 2 <= size <= _MOST_TREATMENTS or not all(abs(value) <= 10 for value in self.mu):
+            raise InputError(
+                f"--mu needs a mean log odds from -10 to 10 for each of 2 to {_MOST_TREATMENTS} treatments."
+            )
+        if missing != "none" and size < 3:
+            raise InputError(
+                f"--missing {missing} takes an arm from every trial, so it needs three treatments or more."
+            )
+        names = tuple(str(number + 1) for number in range(size))
+        sd = _one_or_each(self.sd, size, "--sd", "treatment")
+        correlations = _one_or_each(self.correlation, len(list(combinations(names, 2))), "--correlation", "pair")
+        truth = ArmBasedTruth(self.mu, sd, correlations)
+        if not all(0 < value <= 10 for value in sd):
+            raise InputError("--sd needs standard deviations above 0 and at most 10.")
+        if not all(abs(value) < 1 for value in correlations) or np.linalg.eigvalsh(truth.correlation_matrix)[0] < 1e-9:
+            raise InputError("No treatments can have these correlations: --correlation must be positive definite.")
+        return Scenario(names, ((self.patients,) * size,) * self.studies, truth, analyses, missing)
+
+
+def _one_or_each(values: tuple[float, ...], count: int, option: str, noun: str) -> tuple[float, ...]:
+    if len(values) not in (1, count):
+        raise InputError(f"{option} needs one value for all, or one for each {noun}: {count}, not {len(values)}.")
+    return values * (count // len(values))
