@@ -27,7 +27,7 @@ def build(view: View) -> Content:
                 ranges.append(
                     (
                         subject,
-                        numbers.span(numbers.fixed(low), numbers.fixed(high, 2 if high < 2 else 1)),
+                        numbers.span(*(numbers.fixed(end, 2 if end < 2 else 1) for end in (low, high))),
                         versus(pair),
                         view.label(analysis),
                     )

@@ -128,7 +128,7 @@ def _widths_vary(view: View, widths: Sequence[Row]) -> str:
     pairs = sum(row.parameter == "log_or" for row in widths)
     touched = [(every if pairs == len(view.comparisons) else count)(pairs, "comparison")] if pairs else []
     touched += [count(len(widths) - pairs, "risk")] if pairs < len(widths) else []
-    return f"For {join(touched)}, the widest interval is at least 1.5 times the narrowest"
+    return f"For {', and for '.join(touched)}, the widest interval is at least 1.5 times the narrowest"
 
 
 def _loose_sds(view: View, loose: Sequence[Row], widths: Sequence[Row]) -> Caution:

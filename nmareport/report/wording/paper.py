@@ -62,7 +62,7 @@ def _methods(view: View, cite: Citations) -> Iterator[str]:
             yield f"To assess sensitivity, we compared {listed} {source}."
     yield (
         "We report posterior median odds ratios (OR) with equal-tailed 95% credible intervals (CrI), under the "
-        f"{view.primary_word} prior unless stated."
+        f"{view.primary_word} prior unless stated. An interval that excluded 1 was taken to show a difference."
     )
     if any(len(view.priors(family)) > 1 for family in view.families):
         yield (

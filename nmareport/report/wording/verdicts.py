@@ -138,7 +138,8 @@ def change_words(view: View, verdict: Row) -> str:
         if not firm:
             return f"narrowly under {name_priors(view, analyses)}"
         narrow = len(analyses) - len(firm)
-        return f"under {name_priors(view, firm)}" + (f", and narrowly under {narrow} more" if narrow else "")
+        names = name_priors(view, firm, by_exception=not narrow)
+        return f"under {names}" + (f", and narrowly under {count(narrow, 'other')}" if narrow else "")
 
     return "; ".join(f"{call_words(call, threshold)} {under(ids)}" for call, ids in by_call.items() if call != own)
 
