@@ -1,5 +1,5 @@
 // The arm-based model, with its covariance prior chosen by the data. Every element of z is close to a standard normal
-// a posteriori: the covariance's by a location and scale from a pilot run, the rest by construction.
+// a posteriori: the covariance's by a location, scale and skew from a pilot run, the rest by construction.
 functions {
   #include functions/arms.stan
   #include functions/gaussian.stan
@@ -27,6 +27,8 @@ data {
   int<lower=1> H;  // parameters of the covariance
   vector[H] location;
   vector<lower=0>[H] spread;
+  int<lower=1, upper=H> skewed;  // the leading ones, which the data bear on most
+  vector<lower=-1, upper=1>[skewed] skew;
 
   vector[N] y;  // each arm's likelihood is roughly N(y, 1/w)
   vector<lower=0>[N] w;
@@ -43,11 +45,11 @@ parameters {
   vector[T + N] z;
 }
 model {
-  tuple(vector[T], matrix[T, T], real) covariance = covariance_prior(
-      fma(spread, z_covariance, location), T, sds, sd_upper, exchangeable, wishart);
+  tuple(vector[H], real) theta = skewed_normal(z_covariance, location, spread, skew);
+  tuple(vector[T], matrix[T, T], real) covariance = covariance_prior(theta.1, T, sds, sd_upper, exchangeable, wishart);
   tuple(vector[T], vector[N], real) given = arms_given_covariance(
       covariance.1, covariance.2, z, y, V, treatment, before, cell, cells, prior_precision, one_sided, side);
-  target += covariance.3 + given.3 + arms_log_likelihood(given.2, events, total);
+  target += theta.2 + covariance.3 + given.3 + arms_log_likelihood(given.2, events, total);
 }
 generated quantities {
   vector[T] mu;
@@ -56,7 +58,7 @@ generated quantities {
   vector[N] eta;
   {
     tuple(vector[T], matrix[T, T], real) covariance = covariance_prior(
-        fma(spread, z_covariance, location), T, sds, sd_upper, exchangeable, wishart);
+        skewed_normal(z_covariance, location, spread, skew).1, T, sds, sd_upper, exchangeable, wishart);
     tuple(vector[T], vector[N], real) given = arms_given_covariance(
         covariance.1, covariance.2, z, y, V, treatment, before, cell, cells, prior_precision, one_sided, side);
     vector[T] norm = sqrt(diagonal(covariance.2));

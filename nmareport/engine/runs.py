@@ -21,12 +21,12 @@ class Stage:
 
 
 STAGES = (Stage(0.7, 50, 4, None), Stage(0.9, 80, 4, 8), Stage(0.98, 150, 6, 10), Stage(0.998, 200, 6, 11))
-_PILOT_DRAWS, _PILOT_DEPTH = 100, 6
+_PILOT_DEPTH = 5
 
 
-def _depth_for(step_size: float) -> int:
+def _depth_for(model: Model, step_size: float) -> int:
     """A standard normal is forgotten after a quarter turn; NUTS would go on to the half turn, at twice the cost."""
-    return int(np.clip(np.ceil(np.log2(2.9 / step_size)), 3, 8))
+    return int(np.clip(np.ceil(np.log2(2.8 * model.path_length / step_size)), 3, 8))
 
 
 def _seed(pool: Pool, model: Model, *step: int) -> int:
@@ -39,7 +39,7 @@ def piloted(model: Model, pool: Pool) -> tuple[Model, float]:
     ideal_step = min(1.7 * (len(model.arms.flat) + len(model.arms.studies)) ** -0.25, 0.6)
     if not model.needs_pilot:
         return model, ideal_step
-    request = Request(_seed(pool, model), 1, STAGES[0].warmup, _PILOT_DRAWS, STAGES[0].acceptance, _PILOT_DEPTH)
+    request = Request(_seed(pool, model), 1, STAGES[0].warmup, model.ess_aim // 5, STAGES[0].acceptance, _PILOT_DEPTH)
     pilot = pool.sample(model, [request])
     return model.retuned(combined(model, pilot)), float(np.sqrt(ideal_step * pilot[0]["step_size"]))
 
@@ -55,7 +55,7 @@ class Run:
     @staticmethod
     def start(model: Model, step_size: float, pool: Pool, number: int = 0, extension: int = 0) -> "Run":
         stage, seed = STAGES[number], _seed(pool, model, number)
-        draws, depth = model.draws_per_chain + extension, stage.depth or _depth_for(step_size)
+        draws, depth = model.draws_per_chain + extension, stage.depth or _depth_for(model, step_size)
         requests = [Request(seed, i + 1, stage.warmup, draws, stage.acceptance, depth) for i in range(CHAINS)]
         return Run(model, number, requests, pool.sample(model, requests), extension)
 
@@ -73,7 +73,9 @@ class Run:
     def longer(self, pool: Pool, draws: int) -> "Run":
         seed, depth = _seed(pool, self.model, self.stage, self.draws), STAGES[self.stage].depth
         requests = [
-            replace(request.continuing(chain, seed, draws), depth=depth or _depth_for(float(chain["step_size"])))
+            replace(
+                request.continuing(chain, seed, draws), depth=depth or _depth_for(self.model, float(chain["step_size"]))
+            )
             for request, chain in zip(self.requests, self.chains, strict=True)
         ]
         return replace(self, chains=list(map(lengthened, self.chains, pool.sample(self.model, requests))))

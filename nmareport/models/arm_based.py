@@ -15,6 +15,8 @@ from nmareport.models.base import Quantity, Sample, differences
 from nmareport.models.risk import marginal_log_odds
 from nmareport.priors.covariance import SD_UPPER, CovariancePrior
 
+_MOST_SKEW = 0.65
+
 
 def arm_based_treatments(network: Network, effect_prior_sd: float | None) -> tuple[str, ...]:
     """Those with both events and non-events; a vague prior alone would set the others' risks."""
@@ -31,9 +33,10 @@ class ArmBased:
     arms: Arms
     effect_prior_sd: float | None
     sites: Sites
-    # The covariance's unconstrained parameters are location + spread * z.
+    # The covariance's unconstrained parameters are location + spread * z, the first few with a skew.
     location: Floats
     spread: Floats
+    skew: Floats
     needs_pilot: bool = True
     ess_aim: int = 1000
 
@@ -49,7 +52,8 @@ class ArmBased:
         studies = ([arm for arm in study if arm.treatment in included] for study in network.studies.values())
         arms = Arms.canonical(studies, treatments)
         location, spread = _first_guess(prior, arms, _treatment_index(arms, treatments))
-        return ArmBased(prior, treatments, arms, effect_prior_sd, arms.empirical_sites, location, spread)
+        skew = np.zeros(min(len(location), _sds(prior, len(treatments)) + len(treatments)))
+        return ArmBased(prior, treatments, arms, effect_prior_sd, arms.empirical_sites, location, spread, skew)
 
     @property
     def name(self) -> str:
@@ -62,6 +66,11 @@ class ArmBased:
     @property
     def draws_per_chain(self) -> int:
         return self.ess_aim * 11 // 20
+
+    @property
+    def path_length(self) -> float:
+        """RIW's SDs and correlations stay tied together in these coordinates, and need longer paths."""
+        return 1.5 if self.prior.prior_family == "riw" and not self.prior.equal_variance else 1.0
 
     @property
     def iteration_cost(self) -> float:
@@ -90,13 +99,15 @@ class ArmBased:
             "cell": cell,
             "cells": np.array([used % size, used // size, used]) + 1,
             "prior_precision": prior_precision,
-            "sds": 0 if self.prior.prior_family == "iw" else 1 if self.prior.equal_variance else size,
+            "sds": _sds(self.prior, size),
             "sd_upper": SD_UPPER,
             "exchangeable": int(self.prior.prior_family == "eq"),
             "wishart": int(self.prior.prior_family in ("iw", "riw")),
             "H": len(self.location),
             "location": self.location,
             "spread": self.spread,
+            "skewed": len(self.skew),
+            "skew": self.skew,
         }
 
     def weights(self, draws: dict[str, Floats]) -> Floats:
@@ -104,15 +115,18 @@ class ArmBased:
 
     def retuned(self, sample: Sample) -> "ArmBased":
         z = sample.draws["z_covariance"].reshape(len(self.location), -1).astype(float)
-        # A short run's SDs are noisy, so they are pulled towards the spread that it started from.
-        trust = z.shape[1] / (z.shape[1] + 20)
-        return replace(
-            self,
-            sites=self.arms.sites_around(sample.arm_means),
-            location=self.location + self.spread * z.mean(axis=1),
-            spread=self.spread * np.maximum(z.std(axis=1), 0.02) ** trust,
-            needs_pilot=False,
-        )
+        z[: len(self.skew)] += self.skew[:, None] * np.hypot(1, z[: len(self.skew)])
+        # The curve through each parameter's normal quantile plot. A short run's is noisy, and trusted less.
+        scores = special.ndtri((np.arange(z.shape[1]) + 0.5) / z.shape[1])
+        bend, trust = np.hypot(1, scores), z.shape[1] / (z.shape[1] + 20)
+        slope, curve = np.linalg.lstsq(np.c_[scores, bend - bend.mean()], np.sort(z).T)[0]
+        slope = np.maximum(slope, 0.02)
+        skew = np.clip(trust * curve / slope, -_MOST_SKEW, _MOST_SKEW)[: len(self.skew)]
+        slope, centre = slope**trust, z.mean(axis=1)
+        centre[: len(skew)] -= slope[: len(skew)] * skew * bend.mean()
+        location, spread = self.location + self.spread * centre, self.spread * slope
+        sites = self.arms.sites_around(sample.arm_means)
+        return replace(self, sites=sites, location=location, spread=spread, skew=skew, needs_pilot=False)
 
     def effects(self, sample: Sample) -> Floats:
         return sample.draws["mu"].astype(float)
@@ -138,6 +152,10 @@ class ArmBased:
                 lambda batch: correlation[batch],
             ),
         ]
+
+
+def _sds(prior: CovariancePrior, treatments: int) -> int:
+    return 0 if prior.prior_family == "iw" else 1 if prior.equal_variance else treatments
 
 
 def _treatment_index(arms: Arms, treatments: tuple[str, ...]) -> Ints:

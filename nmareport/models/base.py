@@ -71,6 +71,10 @@ class Model(Protocol):
     def needs_pilot(self) -> bool: ...
 
     @property
+    def path_length(self) -> float:
+        """Of the sampler's trajectories, relative to what suits a standard normal."""
+
+    @property
     def iteration_cost(self) -> float:
         """Rough and relative, for the estimate of time left."""
 

@@ -36,6 +36,7 @@ class ContrastBased:
     program: ClassVar[str] = "contrast_based"
     kept: ClassVar[tuple[str, ...]] = ("z_tau", "new_study", "d")
     needs_pilot: ClassVar[bool] = False
+    path_length: ClassVar[float] = 1.0
 
     @staticmethod
     def under(

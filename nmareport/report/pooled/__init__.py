@@ -1,0 +1,1 @@
+"""The report over all networks of a batch."""
