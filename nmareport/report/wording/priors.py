@@ -52,7 +52,7 @@ def _grouped(view: View, analyses: Sequence[str]) -> list[str]:
 
     names = []
     for analysis in analyses:
-        kin = {prior.id for prior in view.priors() if kind(prior.id) == kind(analysis)}
+        kin = {fit.analysis for fit in view.matrix(view.fits[analysis].family) if kind(fit.analysis) == kind(analysis)}
         whole = kind(analysis) and len(kin) > 1 and kin <= set(analyses)
         names.append(every(len(kin), f"{kind(analysis)} prior") if whole else view.label(analysis))
     return list(dict.fromkeys(names))

@@ -69,7 +69,7 @@ def verdict_sentence(view: View, family: str, threshold: float = 1.0) -> str:
         clauses.append(negated(tally["not-estimable"], "can be estimated", *["cannot be estimated"] * 2))
 
     opening = []
-    if family != view.lead:
+    if family != view.lead or (family == "ab" and threshold == 1 and len(view.families) > 1):
         opening.append(f"in the {MODELS[family]} model")
     if threshold != 1:
         opening.append(f"against the thresholds {threshold_pair(threshold, 'and')}")
