@@ -85,7 +85,7 @@ def _settle(current: Fit, pool: Pool, whole: tuple[str, ...]) -> Fit:
             log.debug("Retuning %s: %s", run.model.name, [diagnosis.faults for diagnosis in current.diagnoses])
             current = _assess(run.retuned(current.sample, pool), pool)
         else:
-            current = _assess(run.longer(pool, min(base, run.budget - run.draws)), pool)
+            current = _assess(run.longer(pool, min(max(base, run.draws) // 2, run.budget - run.draws)), pool)
 
 
 def _assess(run: Run, pool: Pool, whole: tuple[str, ...] = (), known: Fit | None = None) -> Fit:

@@ -20,7 +20,7 @@ from nmareport.simulation.scenario import Scenario
 from nmareport.simulation.truths import Estimand
 
 # Little more than the limits of convergence ask for: a replicate's own noise averages out.
-_ESS_AIM = 500
+_ESS_AIM = 420
 MEAN, LOWER, UPPER, FAILED = range(4)
 
 
