@@ -116,6 +116,9 @@ def test_borderline_calls_are_told_from_firm_ones(smoking):
     assert change_words(view, row) == "spans 1 under uniform(0, 2), and narrowly under 1 other"
     assert is_borderline(view, row)
     assert "itself borderline" in summary_lines(view.results)[2]
+    # Calls that differ are spelled out for the paper even where the verdict is only "too close".
+    close = dataclasses.replace(view.results, verdicts=smoking.verdicts.assign(verdict="too-close"))
+    assert "the interval spans 1 under uniform(0, 2)" in paper_text(View(close)).results
 
 
 def test_priors_are_named_exactly(smoking):

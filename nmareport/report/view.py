@@ -158,6 +158,11 @@ class View:
         """The call and whether it is firm; no text where the analysis made none."""
         return self._calls.get((analysis, threshold, *pair), ("", False))
 
+    def unanimous(self, verdict: Row) -> bool:
+        """Whether every prior makes the same call, firm or not."""
+        calls = (self.call(prior.id, verdict.threshold, pair_of(verdict)) for prior in self.priors(verdict.family))
+        return len({call for call, _ in calls}) == 1
+
     def findings(self, code: str, *parameters: str) -> list[Row]:
         return [row for row in self._findings.get(code, []) if not parameters or row.parameter in parameters]
 

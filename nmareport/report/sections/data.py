@@ -23,7 +23,7 @@ def build(view: View) -> Content:
         Column("Events/total"),
         Column("Comparator", "name"),
         Column("Events/total"),
-        Column("Odds ratio (95% CI)"),
+        Column("Odds ratio (95%\u00a0CI)"),
     ]
     lines = (
         [

@@ -66,12 +66,8 @@ def _comparisons(view: View) -> tuple[str, list[Row]]:
             return family, changed
     if not view.primary.converged:
         return view.lead, []
-
-    def unanimous(row: Row) -> bool:
-        return len({view.call(prior.id, row.threshold, pair_of(row))[0] for prior in view.priors(view.lead)}) == 1
-
     others = (row for verdict in _OTHER_VERDICTS for row in view.judged(view.lead, verdict) if row.threshold == 1)
-    return view.lead, [*sorted(view.judged(view.lead, "too-close"), key=unanimous), *others]
+    return view.lead, [*sorted(view.judged(view.lead, "too-close"), key=view.unanimous), *others]
 
 
 def _lines(text: str, length: int) -> float:

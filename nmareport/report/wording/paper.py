@@ -151,7 +151,8 @@ def _robust(view: View) -> str:
 def _changes(view: View) -> str:
     changed = [row for row in view.sensitive(view.lead) if row.threshold == 1]
     by_change: dict[str, list[str]] = {}
-    for row in changed[:_LISTED]:
+    split = [row for row in view.judged(view.lead, "too-close") if row.threshold == 1 and not view.unanimous(row)]
+    for row in changed[:_LISTED] or split[:_LISTED]:
         change = change_words(view, row)
         if is_borderline(view, row):
             change += f"; under the {view.primary_word} prior it is borderline"
