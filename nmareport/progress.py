@@ -65,6 +65,8 @@ class Progress:
             share = self._done / (self._done + sum(self._expected.values()))
             left = f"about {duration((now - self._started) * (1 - share) / share)} left"
             self._bar.update(self._task, total=1, completed=share, description=left)
-            if not (self._quiet or self._live) and now - self._last_line > _SECONDS_BETWEEN_LINES:
+            if not (self._quiet or self._live) and now - self._last_line > max(
+                _SECONDS_BETWEEN_LINES, (now - self._started) / 4
+            ):
                 self._last_line = now
                 print(f"  {share:.0%}, {left}", file=sys.stderr, flush=True)

@@ -1,11 +1,33 @@
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 import nmareport
+from nmareport.engine.directories import toolchain_directory
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_fit_cache(tmp_path_factory):
+    """The tests share the user's toolchain, but never their fits."""
+    toolchain, folder = toolchain_directory(), tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        (folder / "toolchain").symlink_to(toolchain)
+        patch.setenv("NMAREPORT_CACHE", str(folder))
+        patch.delenv("NMAREPORT_FIT_CACHE_MB", raising=False)
+        patch.delenv("NMAREPORT_DEBUG", raising=False)
+        yield folder
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache" / "toolchain").symlink_to(toolchain_directory())
+    monkeypatch.setenv("NMAREPORT_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache" / "fits"
 
 
 @pytest.fixture(scope="session")
@@ -13,6 +35,12 @@ def shared():
     if not os.environ.get("NMAREPORT_CORPUS"):
         pytest.skip("NMAREPORT_CORPUS, the folder of published networks and references, is not set")
     return Path(os.environ["NMAREPORT_CORPUS"])
+
+
+@pytest.fixture(scope="session")
+def published(shared):
+    """Analyses a network of the corpus, once."""
+    return cache(lambda name, **settings: nmareport.analyze(shared / "data" / "corpus" / f"{name}.csv", **settings))
 
 
 @pytest.fixture(scope="session")

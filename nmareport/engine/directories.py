@@ -33,6 +33,6 @@ def toolchain_directory() -> Path:
     """In the cache, unless its path has a space or another character that make and the compiler cannot take."""
     cache = cache_directory()
     if _SAFE_FOR_MAKE.fullmatch(str(cache.resolve()).removeprefix(cache.drive)):
-        return private(cache.resolve() / "toolchain")
+        return private((cache / "toolchain").resolve())
     digest = hashlib.sha256(os.fsencode(cache)).hexdigest()[:12]
     return private(Path(os.environ.get("PROGRAMDATA", "/var/tmp")) / f"nmareport-{digest}")

@@ -1,0 +1,55 @@
+"""Small networks, and look-ups into results."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from nmareport.data.network import Arm, Network
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+COMMAND = [sys.executable, "-m", "nmareport"]
+ENDS = ("median", "lower", "upper")
+
+
+def trials(*studies):
+    """From one {treatment: (events, total)} for each study."""
+    rows = [(f"S{i}", name, *counts) for i, study in enumerate(studies, 1) for name, counts in study.items()]
+    return pd.DataFrame(rows, columns=["study", "treatment", "events", "total"])
+
+
+def network_of(table):
+    return Network(tuple(Arm(*row) for row in table.itertuples(index=False)))
+
+
+def select(table, **equal):
+    for column, value in equal.items():
+        table = table[table[column] == value]
+    return table
+
+
+def effect(results, analysis, treatment, comparator, measure="log_or"):
+    """In the orientation asked for."""
+    rows = select(results.effects, analysis=analysis, measure=measure)
+    if len(found := select(rows, treatment=treatment, comparator=comparator)):
+        return found.iloc[0]
+    row = select(rows, treatment=comparator, comparator=treatment).iloc[0].copy()
+    row[["mean", *ENDS]] = -row[["mean", "median", "upper", "lower"]].to_numpy()
+    row[["mcse_lower", "mcse_upper"]] = row[["mcse_upper", "mcse_lower"]].to_numpy()
+    return row
+
+
+def errors_apart(a, b):
+    """How far two summaries' medians and ends differ, in Monte Carlo standard errors of the difference."""
+    return np.array([abs(a[end] - b[end]) / np.hypot(a[f"mcse_{end}"], b[f"mcse_{end}"]) for end in ENDS])
+
+
+def verdicts(results, family="cb", threshold=1.0):
+    rows = select(results.verdicts, family=family, threshold=threshold).itertuples()
+    return {frozenset((row.treatment, row.comparator)): row.verdict for row in rows}
+
+
+def run(*arguments, **options):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)

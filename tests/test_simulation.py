@@ -1,0 +1,193 @@
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from click.testing import CliRunner
+from networks import COMMAND, EXAMPLES, run, select
+from pypdf import PdfReader
+from scipy import special
+
+from nmareport.cli import main
+from nmareport.simulation.performance import average_table, performance_table
+from nmareport.simulation.scenario import Scenario, TrueValues
+from nmareport.simulation.truths import ContrastBasedTruth
+
+SMALL = ["simulate", "--missing", "mar", "--only", "ab-iw", "--replicates", "14", "--format", "html"]
+
+
+def arms_of(scenario, seed):
+    table = pd.DataFrame(scenario.draw(np.random.default_rng(seed)).arms)
+    return (table.assign(share=table.events / table.total)).pivot(index="study", columns="treatment", values="share")
+
+
+def test_complete_networks_have_the_true_moments():
+    log_odds = special.logit(arms_of(TrueValues(studies=5000, patients=10**6).scenario("none", ()), 1))
+    assert log_odds.mean().tolist() == pytest.approx([-1, -1.5, -2], abs=0.03)
+    assert log_odds.std().tolist() == pytest.approx([0.7, 0.4, 0.1], rel=0.04)
+    assert log_odds.corr().to_numpy()[np.triu_indices(3, 1)] == pytest.approx([2 / 3, 4 / 9, 2 / 3], abs=0.03)
+
+
+def test_contrasts_have_sd_tau_and_correlation_one_half():
+    truth = ContrastBasedTruth((0.0, 0.5, 1.0), (0.0,) * 5000, 0.4)
+    log_odds = truth.log_odds(5000, np.random.default_rng(1))
+    assert np.cov((log_odds[:, 1:] - log_odds[:, :1]).T) == pytest.approx(
+        0.16 * np.array([[1, 0.5], [0.5, 1]]), abs=0.012
+    )
+
+
+def test_arms_go_missing_as_in_the_paper():
+    mar = arms_of(TrueValues().scenario("mar", ()), 1)
+    assert mar.count().tolist() == [9, 18, 9]
+    assert mar["2"][mar["1"].isna()].max() <= mar["2"][mar["3"].isna()].min()
+    mnar = arms_of(TrueValues(studies=3000).scenario("mnar", ()), 1)
+    assert (mnar["1"].isna() != mnar["3"].isna()).all()
+    assert mnar["1"].isna().mean() == pytest.approx(0.5, abs=0.03)
+    assert special.logit(mnar["1"]).mean() < -1.15
+
+
+def test_performance_leaves_out_failed_fits_and_counts_them():
+    scenario = Scenario(("A", "B"), ((10, 10),), ContrastBasedTruth((1.0, 0.0), (0.0,), 0.5), ("cb-u-2",))
+    fits = [(1.2, 0.5, 2.0, 0), (1.6, 1.1, 2.1, 0), (0.8, 0.0, 2.0, 0), (np.nan, np.nan, np.nan, 1)]
+    results = {scenario: np.array([[[fit, fit]] for fit in fits])}
+    row = select(performance_table(results), quantity="log_or").iloc[0]
+    assert row[["truth", "bias", "bias_mcse", "coverage", "width"]].tolist() == pytest.approx(
+        [1, 0.2, 0.4 / 3**0.5, 2 / 3, 1.5]
+    )
+    assert (row.replicates, row.failed) == (3, 1)
+    assert select(average_table(results), quantity="tau").absolute_bias.item() == pytest.approx(0.7)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--correlation", "0.9,-0.9,0.9"], "positive definite"),
+        (["--sd", "1,2"], "one for each treatment"),
+        (["--mu", "1,x"], "numbers with commas"),
+        (["--mu", "0,1", "--sd", "1", "--correlation", "0", "--missing", "mar"], "three treatments"),
+        (["--like", "data.csv", "--studies", "5"], "leave out --studies"),
+    ],
+)
+def test_impossible_studies_are_refused(options, cause, tmp_path):
+    done = CliRunner().invoke(main, ["simulate", "--out", str(tmp_path), *options])
+    assert done.exit_code == 2
+    assert cause in done.stderr
+
+
+def test_like_a_real_network(tmp_path):
+    done = run(
+        "simulate",
+        "--like",
+        EXAMPLES / "transplant.csv",
+        "--only",
+        "cb-turner,cb-u-2,ab-eq-ev",
+        "--replicates",
+        2,
+        "--out",
+        tmp_path,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "will take about" in done.stderr
+    table = pd.read_csv(tmp_path / "tables" / "simulation.csv")
+    assert select(table, quantity="tau", analysis="cb-u-2").set_index(
+        "heterogeneity"
+    ).truth.sort_values().index.tolist() == ["low", "fitted", "high"]
+    assert len(select(table, quantity="log_or")) == 3 * 3 * 21
+    assert select(table, quantity="log_or", treatment="Aprotinin", comparator="Control/Placebo").replicates.min() > 0
+    assert "picks no prior" in " ".join(PdfReader(tmp_path / "report.pdf").pages[0].extract_text().split())
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    out = tmp_path_factory.mktemp("local")
+    done = run(*SMALL, "--out", out, env=os.environ | {"NMAREPORT_FIT_CACHE_MB": "0"})
+    assert done.returncode == 0, done.stderr
+    return (out / "tables" / "simulation.csv").read_text()
+
+
+def test_inverse_wishart_never_covers_the_smallest_sd(local, tmp_path):
+    (tmp_path / "table.csv").write_text(local)
+    row = select(pd.read_csv(tmp_path / "table.csv"), quantity="sd", treatment=3).iloc[0]
+    assert (row.coverage, row.replicates) == (0, 14)
+    assert row.bias == pytest.approx(0.296, abs=0.02)  # Wang et al. 2020, Table 1
+
+
+def wait_for(condition, process):
+    while not condition():
+        assert process.poll() is None
+        time.sleep(0.02)
+
+
+def finished(fits):
+    return len(list(fits.glob("*.npz")))
+
+
+def test_an_interrupted_run_resumes(local, empty_cache, tmp_path):
+    command = [*COMMAND, *SMALL, "--out", tmp_path / "out"]
+    first = subprocess.Popen([*command, "--jobs", "1"], stderr=subprocess.PIPE, text=True, start_new_session=True)
+    wait_for(lambda: finished(empty_cache) >= 4, first)
+    os.killpg(first.pid, signal.SIGINT)
+    message = first.communicate()[1]
+    assert first.returncode == 1
+    assert "Interrupted" in message
+    assert "Traceback" not in message
+    left = 14 - finished(empty_cache) - 1
+    assert (
+        f"{left} of 14" in subprocess.run([*command, "--jobs", "3"], capture_output=True, text=True, check=True).stderr
+    )
+    assert (tmp_path / "out" / "tables" / "simulation.csv").read_text() == local
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler and two workers on loopback. The workers have a folder and a fit cache that the client lacks."""
+    started = []
+
+    def start(*arguments):
+        options = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        environment = os.environ | {"NMAREPORT_FIT_CACHE_MB": "0"}
+        (tmp_path / "elsewhere").mkdir(exist_ok=True)
+        command = [sys.executable, "-m", "dask", *arguments, *options]
+        started.append(subprocess.Popen(command, cwd=tmp_path / "elsewhere", env=environment, **quiet))
+        return started[-1]
+
+    try:
+        file = tmp_path / "scheduler.json"
+        scheduler = start("scheduler", "--port", "0", "--scheduler-file", file)
+        wait_for(lambda: file.exists() and file.read_text().endswith("}"), scheduler)
+        address = json.loads(file.read_text())["address"]
+        yield address, [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_tables(local, cluster, empty_cache, tmp_path):
+    address, workers = cluster
+    client = subprocess.Popen([*COMMAND, *SMALL, "--out", tmp_path / "out", "--scheduler", address])
+
+    def first_worker_is_sampling():
+        with contextlib.suppress(psutil.Error):
+            return any("method=sample" in child.cmdline() for child in psutil.Process(workers[0].pid).children())
+
+    wait_for(lambda: finished(empty_cache) >= 3 and first_worker_is_sampling(), client)
+    workers[0].kill()
+    assert finished(empty_cache) < 14
+    assert client.wait() == 0
+    assert (tmp_path / "out" / "tables" / "simulation.csv").read_text() == local
+
+    options = [EXAMPLES / "copd.csv", "--only", "cb-turner,cb-u-2", "--format", "html"]
+    assert run("batch", *options, "--out", tmp_path / "there", "--scheduler", address).returncode == 0
+    assert run("analyze", *options, "--out", tmp_path / "here").returncode == 0
+    assert (tmp_path / "there" / "copd" / "results.json").read_bytes() == (
+        tmp_path / "here" / "results.json"
+    ).read_bytes()

@@ -1,0 +1,147 @@
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from networks import EXAMPLES, select, trials, verdicts
+
+import nmareport
+from nmareport.engine import convergence
+from nmareport.engine.pool import Pool
+from nmareport.fitting import finish_fits, fit_model
+from nmareport.models.contrast_based import ContrastBased
+from nmareport.models.design import build_design
+from nmareport.sensitivity.ranks import Ranking, lead_reverses, rank_draws
+from nmareport.sensitivity.verdicts import CALLS, Intervals, call_of, judge, make_calls
+
+
+def verdict_of(intervals, threshold=1.0, complete=True, mcse=0.01):
+    lower, upper = np.array(intervals, dtype=float).T[:, :, None]
+    error = np.full(lower.shape, mcse)
+    return judge(make_calls(Intervals((lower + upper) / 2, lower, upper, error, error), threshold), 0, complete)
+
+
+@pytest.mark.parametrize(
+    ("intervals", "options", "expected"),
+    [
+        ([(0.2, 1), (0.1, 1)], {}, "robust"),
+        ([(-0.2, 1), (-0.1, 1)], {}, "inconclusive"),
+        ([(0.2, 1), (-0.1, 1)], {}, "sensitive"),
+        ([(0.2, 1), (-0.02, 1)], {}, "too-close"),
+        ([(0.2, 1), (0.02, 1)], {}, "too-close"),
+        ([(0.2, 10), (-0.05, 10)], {"mcse": 0.001}, "too-close"),
+        ([(0.2, 1), (0.1, 1)], {"complete": False}, "incomplete"),
+        ([(0.2, 1), (-0.1, 1)], {"complete": False}, "sensitive"),
+        ([(0.2, 1)], {}, "incomplete"),
+        ([(-0.1, 0.1), (-0.15, 0.15)], {"threshold": 0.8}, "robust"),
+        ([(-0.1, 0.1), (-0.1, 0.4)], {"threshold": 0.8}, "sensitive"),
+        ([(0.1, 1), (-0.1, 1)], {"threshold": 1.25}, "inconclusive"),
+        ([(0.23, 1), (0.4, 1)], {"threshold": 0.8}, "too-close"),
+    ],
+)
+def test_rules(intervals, options, expected):
+    assert verdict_of(intervals, **options).verdict[0] == expected
+    assert verdict_of([(-upper, -lower) for lower, upper in intervals], **options).verdict[0] == expected
+
+
+def test_only_an_open_verdict_asks_for_more_draws():
+    assert verdict_of([(0.2, 1), (0.01, 1)]).left_open_by[:, 0].tolist() == [False, True]
+    assert not verdict_of([(0.2, 1), (0.01, 1), (-0.2, 1)]).left_open_by.any()
+
+
+def test_smoking(smoking):
+    assert Counter(verdicts(smoking).values()) == {"robust": 2, "inconclusive": 4}
+
+
+def test_stroke(stroke):
+    for treatment in ("VKAs", "Rivaroxaban", "Apixaban"):
+        assert verdicts(stroke)[frozenset((treatment, "Aspirin+Clopidogrel"))] == "sensitive"
+    assert (
+        select(stroke.verdicts, family="cb", treatment="Aspirin+Clopidogrel", comparator="VKAs").changed_by.item()
+        == "cb-ig-0.1"
+    )
+
+
+def test_thijs2008(published):
+    results = published("thijs2008", outcome_type="semi-objective")
+    assert verdicts(results)[frozenset(("Aspirin + dipyridamole", "Thienopyridines"))] == "sensitive"
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_an_end_almost_on_1_is_not_sensitive(published, seed):
+    results = published("price2014", outcome_type="mortality", only="cb-turner,cb-u-2,cb-u-5,cb-u-10", seed=seed)
+    assert verdicts(results)[frozenset(("Chlorhexidine", "Control"))] != "sensitive"
+
+
+STRONG = trials(*({"A": (10 + shift, 200), "B": (60 + shift, 200)} for shift in range(6)))
+
+
+def test_a_single_prior_makes_nothing_robust():
+    assert set(nmareport.analyze(STRONG, only="cb-turner").verdicts.verdict) == {"incomplete"}
+    assert set(nmareport.analyze(STRONG, only="cb-turner,cb-hn-1").verdicts.verdict) == {"robust"}
+
+
+def test_a_failed_fit_makes_nothing_robust_and_enters_no_statistic(monkeypatch):
+    diagnose = convergence.diagnose
+
+    def stuck_if_equal_sds(sample, summaries):
+        if "sd" in summaries and summaries["sd"].rhat.size == 1:
+            summaries["sd"].rhat[:] = 1.2
+        return diagnose(sample, summaries)
+
+    monkeypatch.setattr("nmareport.engine.fit.diagnose", stuck_if_equal_sds)
+    results = nmareport.analyze(STRONG, only="ab-eq,ab-rw,ab-eq-ev")
+    failed = select(results.fits, status="failed")
+    assert failed.analysis.tolist() == ["ab-eq-ev"]
+    assert "R-hat is 1.200" in failed.reason.item()
+    assert set(results.verdicts.verdict) == {"incomplete"}
+    assert select(results.findings, code="not-converged").analysis.tolist() == ["ab-eq-ev"]
+    for name in ("effects", "parameters", "calls", "ranks", "agreement"):
+        assert "ab-eq-ev" not in set(results.tables[name].analysis)
+
+
+def test_refits_either_side_of_a_tipping_point_give_its_two_calls(stroke):
+    points = select(stroke.tipping_points, analysis="cb-turner")
+    sensitive = select(stroke.verdicts, family="cb", verdict="sensitive")
+    assert sensitive.tipping_tau.notna().all()
+    network = stroke.network
+    for point in points.merge(sensitive[["treatment", "comparator"]]).iloc[::2].itertuples():
+        for factor, expected in ((0.88, point.call_below), (1.12, point.call_above)):
+            model = ContrastBased.held_at("held", factor * point.tau, network.treatments, build_design(network, None))
+            with Pool(None, 1) as pool:
+                posterior = finish_fits(fit_model(model, pool), pool, ["held"])["held"]
+            summary, row = (
+                posterior.summary("log_or"),
+                posterior.labels("log_or").index((point.treatment, point.comparator)),
+            )
+            assert CALLS[call_of(summary.lower, summary.upper, 1.0)][row] == expected
+
+
+def test_probability_beyond_a_tipping_point_matches_taus_interval(stroke):
+    both = stroke.tipping_points.merge(select(stroke.parameters, parameter="tau")[["analysis", "median", "upper"]])
+    assert len(both) > 50
+    assert ((both.p_beyond > 0.5) == (both.tau < both["median"])).all()
+    assert ((both.p_beyond > 0.025) == (both.tau < both.upper)).all()
+
+
+def test_ranks_follow_the_direction_of_benefit(smoking):
+    good = nmareport.analyze(EXAMPLES / "smoking.csv", only="cb-turner", events="good")
+    fewest_first = select(smoking.ranks, analysis="cb-turner").set_index("treatment").sucra
+    assert select(smoking.leaders, analysis="cb-turner", end="first").treatment.item() == fewest_first.idxmax()
+    assert "contact" in fewest_first.idxmax().lower()
+    pd.testing.assert_series_equal(good.ranks.set_index("treatment").sucra, 1 - fewest_first, atol=0.03)
+    assert good.rank_probabilities.groupby("rank").probability.sum().to_numpy() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("shift", "reference_shift", "changes"), [(0.3, -0.3, True), (0.01, -0.3, False), (0.3, -0.01, False)]
+)
+def test_a_lead_changes_only_beyond_noise(shift, reference_shift, changes):
+    def ranking(shift):
+        noise = np.random.default_rng(1).standard_normal((4, 500))
+        return Ranking(
+            rank_draws(np.array([np.zeros_like(noise), noise - np.median(noise) + shift])), np.ones((4, 500))
+        )
+
+    assert ranking(shift).leader(True) != ranking(reference_shift).leader(True)
+    assert lead_reverses(ranking(shift), ranking(reference_shift), True) == changes
