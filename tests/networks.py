@@ -1,5 +1,6 @@
 """Small networks, and look-ups into results."""
 
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -53,3 +54,15 @@ def verdicts(results, family="cb", threshold=1.0):
 
 def run(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)
+
+
+def start(*arguments, **options):
+    """As from a terminal: in a process group of its own, and heeding Ctrl-C even if the tests run in the background."""
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **options,
+    )

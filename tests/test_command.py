@@ -11,7 +11,7 @@ import time
 import psutil
 import pytest
 from click.testing import CliRunner
-from networks import COMMAND, EXAMPLES, run
+from networks import EXAMPLES, run, start
 
 import nmareport
 from nmareport.cli import main
@@ -107,13 +107,8 @@ def samplers_of(process):
 def test_an_interrupted_run_loses_nothing(how, earlier, tmp_path, empty_cache):
     out = shutil.copytree(earlier, tmp_path / "out")
     (tmp_path / "temp").mkdir()
-    process = subprocess.Popen(
-        [*COMMAND, "analyze", EXAMPLES / "stroke.csv", "--out", out, "--format", "html"],
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-        env=os.environ | {"TMPDIR": str(tmp_path / "temp")},
-    )
+    environment = os.environ | {"TMPDIR": str(tmp_path / "temp")}
+    process = start("analyze", EXAMPLES / "stroke.csv", "--out", out, "--format", "html", env=environment)
     while process.poll() is None:
         time.sleep(0.02)
         if samplers := samplers_of(process):

@@ -11,7 +11,7 @@ import pandas as pd
 import psutil
 import pytest
 from click.testing import CliRunner
-from networks import COMMAND, EXAMPLES, run, select
+from networks import COMMAND, EXAMPLES, run, select, start
 from pypdf import PdfReader
 from scipy import special
 
@@ -130,8 +130,8 @@ def finished(fits):
 
 
 def test_an_interrupted_run_resumes(local, empty_cache, tmp_path):
-    command = [*COMMAND, *SMALL, "--out", tmp_path / "out"]
-    first = subprocess.Popen([*command, "--jobs", "1"], stderr=subprocess.PIPE, text=True, start_new_session=True)
+    command = [*SMALL, "--out", tmp_path / "out"]
+    first = start(*command, "--jobs", 1)
     wait_for(lambda: finished(empty_cache) >= 4, first)
     os.killpg(first.pid, signal.SIGINT)
     message = first.communicate()[1]
@@ -139,9 +139,7 @@ def test_an_interrupted_run_resumes(local, empty_cache, tmp_path):
     assert "Interrupted" in message
     assert "Traceback" not in message
     left = 14 - finished(empty_cache) - 1
-    assert (
-        f"{left} of 14" in subprocess.run([*command, "--jobs", "3"], capture_output=True, text=True, check=True).stderr
-    )
+    assert f"{left} of 14" in run(*command, "--jobs", 3).stderr
     assert (tmp_path / "out" / "tables" / "simulation.csv").read_text() == local
 
 
@@ -150,7 +148,7 @@ def cluster(tmp_path):
     """A scheduler and two workers on loopback. The workers have a folder and a fit cache that the client lacks."""
     started = []
 
-    def start(*arguments):
+    def launch(*arguments):
         options = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         environment = os.environ | {"NMAREPORT_FIT_CACHE_MB": "0"}
@@ -161,10 +159,10 @@ def cluster(tmp_path):
 
     try:
         file = tmp_path / "scheduler.json"
-        scheduler = start("scheduler", "--port", "0", "--scheduler-file", file)
+        scheduler = launch("scheduler", "--port", "0", "--scheduler-file", file)
         wait_for(lambda: file.exists() and file.read_text().endswith("}"), scheduler)
         address = json.loads(file.read_text())["address"]
-        yield address, [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        yield address, [launch("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
     finally:
         for process in started:
             process.kill()

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from networks import EXAMPLES, select, trials, verdicts
 import nmareport
 from nmareport.engine import convergence
 from nmareport.engine.pool import Pool
-from nmareport.fitting import finish_fits, fit_model
+from nmareport.fitting import fit_model
 from nmareport.models.contrast_based import ContrastBased
 from nmareport.models.design import build_design
 from nmareport.sensitivity.ranks import Ranking, lead_reverses, rank_draws
@@ -109,7 +110,7 @@ def test_refits_either_side_of_a_tipping_point_give_its_two_calls(stroke):
         for factor, expected in ((0.88, point.call_below), (1.12, point.call_above)):
             model = ContrastBased.held_at("held", factor * point.tau, network.treatments, build_design(network, None))
             with Pool(None, 1) as pool:
-                posterior = finish_fits(fit_model(model, pool), pool, ["held"])["held"]
+                posterior = fit_model(replace(model, ess_aim=8000), pool)["held"]
             summary, row = (
                 posterior.summary("log_or"),
                 posterior.labels("log_or").index((point.treatment, point.comparator)),

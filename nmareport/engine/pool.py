@@ -88,9 +88,12 @@ class Pool:
         drivers = ThreadPoolExecutor(max(len(tasks), 1))
         futures = [drivers.submit(task) for task in tasks]
         drivers.shutdown(wait=False)
-        done, _ = wait(futures, return_when=FIRST_EXCEPTION)
-        for future in done:
-            future.result()
+        waiting = set(futures)
+        while waiting:
+            # With a timeout, because Ctrl-C can land on another thread, and would not wake this one.
+            done, waiting = wait(waiting, timeout=0.25, return_when=FIRST_EXCEPTION)
+            for future in done:
+                future.result()
         return [future.result() for future in futures]
 
     def sample(self, model: Model, requests: Sequence[Request]) -> list[Chain]:
