@@ -69,6 +69,8 @@ def test_a_users_figure_is_refused_when_its_name_is_known(out):
 
 def test_an_edited_report_is_kept_but_settings_may_be_edited(out):
     put(out, {"settings.toml": "seed = 2"})
+    with pytest.raises(InputError, match=r"settings\.toml of an earlier run, edited"):
+        check_destination(out)
     check_destination(out, [out / "settings.toml"])
     write(out, OLD)
     put(out, {"report.pdf": "with my comments"})

@@ -35,10 +35,12 @@ def local_workers(jobs: int | None) -> Iterator[Workers]:
         executor = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker, (scratch,))
         try:
             yield Workers(executor, count)
-        finally:
+        except BaseException:
             for worker in set(multiprocessing.active_children()) - others:
                 with contextlib.suppress(psutil.Error):
                     _kill_with_samplers(psutil.Process(worker.pid))
+            raise
+        finally:
             executor.shutdown(cancel_futures=True)
 
 

@@ -34,10 +34,13 @@ def check_destination(out: Path, protected: Iterable[Path] = ()) -> None:
         undo_abandoned_swaps(out)
         ours = read_manifest(out)
         replaced = [out / name for name in {*_USUAL_FILES, *ours} - ({_SETTINGS} & ours.keys())]
-        for file in protected:
-            if file.exists() and any(path.exists() and path.samefile(file) for path in replaced):
+        inputs = [file for file in protected if file.exists()]
+        for file in inputs:
+            if any(path.exists() and path.samefile(file) for path in replaced):
                 raise InputError(f"A report in {out} would replace its own input, {file}: {_ANOTHER_FOLDER}.")
-        _refuse_to_replace_others(out, _USUAL_FILES, _USUAL_FOLDERS)
+        # Edits to the settings survive only in a run that reads them.
+        read = (out / _SETTINGS).exists() and any(map((out / _SETTINGS).samefile, inputs))
+        _refuse_to_replace_others(out, _USUAL_FILES, _USUAL_FOLDERS, editable=_SETTINGS if read else "")
     except OSError as error:
         raise InputError(f"Cannot write the report in {out}: {_cause(error)}. Choose another with --out.") from error
 
@@ -55,7 +58,7 @@ def staged(out: Path) -> Iterator[Path]:
             yield swap.new
             incoming = files_under(swap.new)
             folders = {folder.as_posix() for name in incoming for folder in Path(name).parents[:-1]}
-            _refuse_to_replace_others(out, incoming, folders)
+            _refuse_to_replace_others(out, incoming, folders, editable=_SETTINGS)
             made += [out / folder for folder in folders if not (out / folder).exists()]
             outgoing = [name for name in (*read_manifest(out), MANIFEST) if (out / name).is_file()]
             write_manifest(swap.new)
@@ -72,7 +75,7 @@ def staged(out: Path) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def _refuse_to_replace_others(out: Path, files: Iterable[str], folders: Iterable[str]) -> None:
+def _refuse_to_replace_others(out: Path, files: Iterable[str], folders: Iterable[str], editable: str) -> None:
     ours = read_manifest(out)
     in_the_way = [name for name in folders if os.path.lexists(out / name) and not (out / name).is_dir()]
     changed = []
@@ -82,7 +85,7 @@ def _refuse_to_replace_others(out: Path, files: Iterable[str], folders: Iterable
             continue
         if name not in ours or path.is_symlink() or not path.is_file():
             in_the_way.append(name)
-        elif name != _SETTINGS and checksum(path) != ours[name]:
+        elif name != editable and checksum(path) != ours[name]:
             changed.append(name)
     for names, reason in ((in_the_way, "which nmareport has no record of writing"), (changed, "edited since that run")):
         if names:

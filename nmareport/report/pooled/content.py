@@ -83,7 +83,7 @@ class Pooled:
 
     @property
     def sensitive(self) -> Table:
-        lines = []
+        lines: list[list[Cell | str]] = []
         for family in self.families:
             for digest in self.batch.digests:
                 labels = dict(zip(digest.fits["analysis"], digest.fits["label"], strict=True))
