@@ -120,7 +120,7 @@ def _check_tasks(network: Network, prior: TauPrior, effect_prior_sd: float | Non
         )
 
     tasks: list[Task] = [common]
-    if closed_loops(network):
+    if closed_loops(network, informs_effects(effect_prior_sd)):
         tasks.append(partial(under_check_prior, UNRELATED, effect_prior_sd, unrelated=True))
     if not informs_effects(effect_prior_sd) and any(pair.evidence == "one-sided" for pair in comparisons(network)):
         tasks.append(partial(under_check_prior, REGULARISED, REGULARISING_SD))

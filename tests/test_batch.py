@@ -61,3 +61,8 @@ def test_what_would_be_mixed_up_is_refused(files, config, cause, tmp_path):
     done = run("batch", *files, "--config", "batch.toml", cwd=tmp_path)
     assert done.returncode == 2
     assert cause in done.stderr
+
+
+def test_one_prior_judges_no_network(tmp_path):
+    done = run("batch", EXAMPLES / "copd.csv", "--only", "cb-turner", "--format", "html", cwd=tmp_path)
+    assert done.stdout.splitlines()[0] == "No network could be judged."

@@ -78,3 +78,11 @@ def test_an_informative_effect_prior_estimates_everything_and_sets_what_has_no_d
     # C against A has prior SD 1, of which the data on B against A can remove at most a quarter of the variance.
     row = effect(results, "cb-turner", "C", "A")
     assert 0.75**0.5 - 0.03 < (row["upper"] - row["lower"]) / 3.92 < 0.92
+
+
+def test_zero_cells_close_no_loop_and_repeat_no_comparison():
+    data = trials({"A": (20, 100), "B": (10, 100)}, {"A": (15, 100), "C": (0, 100)}, {"B": (9, 100), "C": (0, 100)})
+    vague, informed = (nmareport.analyze(data, only="cb-turner", effect_prior_sd=sd) for sd in (None, 2))
+    assert (vague.run.closed_loops, vague.run.informs_tau) == (0, False)
+    assert "cb-ume" not in set(vague.fits.analysis)
+    assert (informed.run.closed_loops, informed.run.informs_tau) == (1, True)

@@ -71,11 +71,23 @@ def test_an_edited_report_is_kept_but_settings_may_be_edited(out):
     put(out, {"settings.toml": "seed = 2"})
     with pytest.raises(InputError, match=r"settings\.toml of an earlier run, edited"):
         check_destination(out)
+    with pytest.raises(InputError, match=r"settings\.toml of an earlier run, edited"):
+        write(out, OLD)
     check_destination(out, [out / "settings.toml"])
-    write(out, OLD)
+    with staged(out, settings_were_read=True) as folder:
+        put(folder, OLD)
     put(out, {"report.pdf": "with my comments"})
     with pytest.raises(InputError, match=r"report\.pdf of an earlier run, edited"):
         check_destination(out)
+
+
+def test_a_report_of_another_kind_is_kept(out):
+    write(out, {**OLD, "results.json": "old"})
+    check_destination(out)
+    with pytest.raises(InputError, match="nmareport analyze"):
+        check_destination(out, [out / "settings.toml"], "simulate")
+    with pytest.raises(InputError, match="nmareport analyze"):
+        write(out, {"tables/priors.csv": "new"})
 
 
 def test_the_input_is_never_replaced(out):

@@ -107,6 +107,14 @@ def test_a_comparison_too_close_to_call_is_not_calm(smoking):
     assert (top.tone, top.text) == ("caution", "The conclusion may depend on the prior for 1 of 6 comparisons")
 
 
+def test_a_changed_leader_or_a_failed_check_is_not_calm(smoking):
+    changed = dataclasses.replace(smoking, leaders=smoking.leaders.assign(changed=True))
+    assert headline(View(changed)).text.endswith("but the ranking depends on the prior")
+    status = smoking.fits["status"].mask(smoking.fits["analysis"] == "cb-ume", "failed")
+    failed = dataclasses.replace(smoking, fits=smoking.fits.assign(status=status, converged=status == "converged"))
+    assert headline(View(failed)).tone == "caution"
+
+
 def test_borderline_calls_are_told_from_firm_ones(smoking):
     special = {"cb-turner": ("below", False), "cb-u-2": ("spanning", True), "cb-u-5": ("spanning", False)}
     calls = [special.get(analysis, ("below", True)) for analysis in smoking.calls["analysis"]]

@@ -20,6 +20,7 @@ _ENDS = ["median", "lower", "upper"]
 class Digest:
     file: File
     size: dict[str, int]
+    primary: str
     primary_failed: bool
     fits: pd.DataFrame
     verdicts: pd.DataFrame
@@ -33,7 +34,8 @@ class Digest:
         references = ends.rename(columns={"analysis": "reference", **{end: f"reference_{end}" for end in _ENDS}})
         paired = results.agreement[["analysis", "reference"]].merge(ends).merge(references)
         size = {"studies": len(network.studies), "treatments": len(network.treatments), "patients": network.patients}
-        return Digest(file, size, results.primary_failed, results.fits, results.verdicts, results.agreement, paired)
+        tables = (results.fits, results.verdicts, results.agreement, paired)
+        return Digest(file, size, results.run.primary, results.primary_failed, *tables)
 
 
 @dataclass(frozen=True)

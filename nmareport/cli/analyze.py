@@ -44,9 +44,10 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
     results = carry_out(plan, jobs, quiet)
 
     from nmareport.report.terminal import summary_lines
+    from nmareport.report.write import write_report
 
     logging.getLogger("nmareport").info("Writing the report")
-    written = results.write(out)
+    written = write_report(results, out, settings_were_read=bool(config))  # check_destination saw which file
     say([*summary_lines(results), "", *written])
     if results.primary_failed:
         raise click.exceptions.Exit(1)

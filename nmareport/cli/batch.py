@@ -41,7 +41,7 @@ def batch(
     set_quiet(quiet)
     shared, files = batch_files(data, read_config(config) if config else {}, options.given(typed))
     out = out or Path("batch-report")
-    check_destination(out, filter(None, (*data, config)))
+    check_destination(out, filter(None, (*data, config)), "batch")
     if any("pdf" in file.settings.format for file in files):
         pango_prefix()
     with cluster_workers(scheduler) if scheduler else nullcontext() as workers:

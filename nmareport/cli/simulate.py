@@ -85,7 +85,7 @@ def simulate(
     if not like and (misplaced := options.given({name: typed[name] for name in _OF_A_FILE})):
         raise click.UsageError(f"--{next(iter(misplaced)).replace('_', '-')} is about a file, and needs --like.")
     settings, out = settings_from(config, typed), out or Path("simulation-report")
-    check_destination(out, filter(None, (like, config)))
+    check_destination(out, filter(None, (like, config)), "simulate")
     study = _like(like, replicates, settings, jobs) if like else _stated(true_values, missing, replicates, settings)
     if "pdf" in settings.format:
         pango_prefix()

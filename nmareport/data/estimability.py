@@ -11,7 +11,7 @@ from typing import Literal
 
 import networkx as nx
 
-from nmareport.data.network import Arm, Network, Note
+from nmareport.data.network import Arm, Network, Note, has_both_outcomes
 from nmareport.errors import InputError
 
 
@@ -79,9 +79,15 @@ def largest_estimable_set(network: Network) -> tuple[str, ...]:
     return tuple(name for name in network.treatments if name in largest)
 
 
-def _informative_designs(network: Network) -> list[frozenset[str]]:
-    silent = set(network.uninformative_studies)
-    return [frozenset(arm.treatment for arm in arms) for name, arms in network.studies.items() if name not in silent]
+def _informative_designs(network: Network, all_estimated: bool) -> list[frozenset[str]]:
+    """The sets of treatments that each study compares. An arm whose effect runs off to infinity compares nothing."""
+    graph = _treatment_arrows(network)
+    groups = [set(graph)] if all_estimated else nx.strongly_connected_components(graph)
+    group_of = {name: number for number, group in enumerate(groups) for name in group}
+    parts: dict[tuple[str, int], list[Arm]] = {}
+    for arm in network.arms:
+        parts.setdefault((arm.study, group_of[arm.treatment]), []).append(arm)
+    return [frozenset(arm.treatment for arm in arms) for arms in parts.values() if has_both_outcomes(arms)]
 
 
 def _cycles(designs: Iterable[frozenset[str]]) -> int:
@@ -90,16 +96,16 @@ def _cycles(designs: Iterable[frozenset[str]]) -> int:
     return graph.number_of_edges() - graph.number_of_nodes() + nx.number_connected_components(graph)
 
 
-def informs_tau(network: Network) -> bool:
-    """Whether some comparison is repeated or lies in a loop."""
-    return _cycles(_informative_designs(network)) > 0
+def informs_tau(network: Network, all_estimated: bool) -> bool:
+    """Whether some estimated comparison is repeated or lies in a loop."""
+    return _cycles(_informative_designs(network, all_estimated)) > 0
 
 
-def closed_loops(network: Network) -> int:
+def closed_loops(network: Network, all_estimated: bool) -> int:
     """The constraints that consistency puts on the unrelated mean effects; a multi-arm study alone closes no loop."""
     position = {name: index for index, name in enumerate(network.treatments)}
     pairs = set()
-    for design in _informative_designs(network):
+    for design in _informative_designs(network, all_estimated):
         first = min(design, key=position.__getitem__)
         pairs |= {frozenset((first, other)) for other in design - {first}}
     return _cycles(pairs)

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,6 +13,10 @@ class Arm:
     treatment: str
     events: int
     total: int
+
+
+def has_both_outcomes(arms: Sequence[Arm]) -> bool:
+    return 0 < sum(arm.events for arm in arms) < sum(arm.total for arm in arms)
 
 
 @dataclass(frozen=True)
@@ -59,11 +64,7 @@ class Network:
     @cached_property
     def uninformative_studies(self) -> tuple[str, ...]:
         """Studies with no events, or only events: they say nothing about odds ratios."""
-        return tuple(
-            study
-            for study, arms in self.studies.items()
-            if sum(arm.events for arm in arms) in (0, sum(arm.total for arm in arms))
-        )
+        return tuple(study for study, arms in self.studies.items() if not has_both_outcomes(arms))
 
     @property
     def patients(self) -> int:

@@ -25,15 +25,17 @@ def fits_directory() -> Path:
 
 
 @cache
-def _code_digest() -> bytes:
+def code_digest() -> bytes:
     """Of all that computes a number. A version alone would miss the changes between two releases."""
     package = Path(nmareport.__file__).parent
     modules = [file for file in package.rglob("*.py") if file.relative_to(package).parts[0] not in ("report", "cli")]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted([*modules, *STAN.rglob("*.stan")]))).digest()
+    return hashlib.sha256(
+        b"".join(file.read_bytes() for file in [*sorted(modules), *sorted(STAN.rglob("*.stan"))])
+    ).digest()
 
 
 def key_of(*parts: object, data: bytes = b"") -> str:
-    return hashlib.sha256(_code_digest() + msgspec.json.encode(parts) + data).hexdigest()
+    return hashlib.sha256(code_digest() + msgspec.json.encode(parts) + data).hexdigest()
 
 
 def size_limit() -> int:

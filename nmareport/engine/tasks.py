@@ -46,25 +46,25 @@ def completed(tasks: Iterable[Task], executor: Executor | None) -> Iterator[Done
             if (found := task.cached()) is not None:
                 yield Done(task, found)
             elif executor:
-                futures[executor.submit(_perform, task, __version__)] = task
+                futures[executor.submit(_perform, task, cache.code_digest())] = task
             else:
-                yield _kept(task, *_perform(task, __version__))
+                yield _kept(task, *_perform(task, cache.code_digest()))
         for future in as_completed(futures):
             try:
                 result = future.result()
             except (BrokenExecutor, CancelledError) as error:
                 raise NmaReportError("The workers stopped. The same command goes on from what has finished.") from error
             except Exception as error:
-                result = (NmaReportError(f"a worker could not do its task ({error})"), 0.0)
+                result = (NmaReportError(f"A worker could not do its task ({error})."), 0.0)
             yield _kept(futures.pop(future), *result)
     finally:
         with contextlib.suppress(NmaReportError):
             cache.trim()
 
 
-def _perform(task: Task, version: str) -> tuple[bytes | Exception, float]:
-    if version != __version__:
-        return NmaReportError(f"a worker has nmareport {__version__}, but this is {version}"), 0.0
+def _perform(task: Task, code: bytes) -> tuple[bytes | Exception, float]:
+    if code != cache.code_digest():
+        return NmaReportError(f"A worker has another build of nmareport ({__version__}). Install the same on all."), 0.0
     programs()
     started = time.monotonic()
     try:

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 
 from nmareport.arrays import Floats, Ints
-from nmareport.data.network import Arm, Network
-from nmareport.models.arms import VAGUE_SD, Arms, Sites, has_both_outcomes, informs_effects
+from nmareport.data.network import Arm, Network, has_both_outcomes
+from nmareport.models.arms import VAGUE_SD, Arms, Sites, informs_effects
 from nmareport.models.base import Quantity, Sample, differences
 from nmareport.models.risk import marginal_log_odds
 from nmareport.priors.covariance import SD_UPPER, CovariancePrior

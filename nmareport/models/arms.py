@@ -20,10 +20,6 @@ def informs_effects(effect_prior_sd: float | None) -> bool:
     return effect_prior_sd is not None and effect_prior_sd <= INFORMATIVE_EFFECT_SD
 
 
-def has_both_outcomes(arms: Sequence[Arm]) -> bool:
-    return 0 < sum(arm.events for arm in arms) < sum(arm.total for arm in arms)
-
-
 @dataclass(frozen=True)
 class Sites:
     """A normal approximation N(y, 1/w) to each arm's likelihood for its log odds."""

@@ -16,8 +16,8 @@ from scipy import sparse
 
 from nmareport.arrays import Floats, Ints
 from nmareport.data.estimability import arrows
-from nmareport.data.network import Arm, Network
-from nmareport.models.arms import VAGUE_SD, Arms, Sites, has_both_outcomes, informs_effects
+from nmareport.data.network import Arm, Network, has_both_outcomes
+from nmareport.models.arms import VAGUE_SD, Arms, Sites, informs_effects
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import errno
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from nmareport.report.swap import half_changed, swap_in, undo_abandoned_swaps
 
 _SETTINGS = "settings.toml"  # the one file that users are meant to edit between runs
 _USUAL_FILES = ("report.html", "report.pdf", "text-for-paper.txt", "results.json", _SETTINGS, *TABLE_FILES)
+# Each command's report has a file that no other's has. A report never takes the place of one of another kind.
+_SIGNATURES = {"results.json": "analyze", "tables/networks.csv": "batch", "tables/simulation.csv": "simulate"}
 _USUAL_FOLDERS = ("tables", "figures")
 _ANOTHER_FOLDER = "choose another folder with --out"
 
@@ -23,7 +25,7 @@ class WritingInterrupted(NmaReportError, KeyboardInterrupt):
     """Ctrl-C while writing: it has a message for the user, and is still a KeyboardInterrupt."""
 
 
-def check_destination(out: Path, protected: Iterable[Path] = ()) -> None:
+def check_destination(out: Path, protected: Iterable[Path] = (), command: str = "analyze") -> None:
     """Refuse a folder that cannot be written, or where a report would replace a `protected` file or a user's own."""
     try:
         nearest = next(folder for folder in (out, *out.absolute().parents) if folder.is_symlink() or folder.exists())
@@ -33,20 +35,22 @@ def check_destination(out: Path, protected: Iterable[Path] = ()) -> None:
             pass
         undo_abandoned_swaps(out)
         ours = read_manifest(out)
-        replaced = [out / name for name in {*_USUAL_FILES, *ours} - ({_SETTINGS} & ours.keys())]
+        signature = next(name for name, whose in _SIGNATURES.items() if whose == command)
+        files = _USUAL_FILES if command == "analyze" else ("report.html", "report.pdf", signature)
+        replaced = [out / name for name in {*files, *ours} - ({_SETTINGS} & ours.keys())]
         inputs = [file for file in protected if file.exists()]
         for file in inputs:
             if any(path.exists() and path.samefile(file) for path in replaced):
                 raise InputError(f"A report in {out} would replace its own input, {file}: {_ANOTHER_FOLDER}.")
         # Edits to the settings survive only in a run that reads them.
         read = (out / _SETTINGS).exists() and any(map((out / _SETTINGS).samefile, inputs))
-        _refuse_to_replace_others(out, _USUAL_FILES, _USUAL_FOLDERS, editable=_SETTINGS if read else "")
+        _refuse_to_replace_others(out, files, _USUAL_FOLDERS, read)
     except OSError as error:
         raise InputError(f"Cannot write the report in {out}: {_cause(error)}. Choose another with --out.") from error
 
 
 @contextmanager
-def staged(out: Path) -> Iterator[Path]:
+def staged(out: Path, settings_were_read: bool = False) -> Iterator[Path]:
     """An empty folder to write in. If the block succeeds, its files replace those of the last run in `out`."""
     made = [folder for folder in (out, *out.parents) if not os.path.lexists(folder)]
     outgoing: list[str] = []
@@ -58,7 +62,7 @@ def staged(out: Path) -> Iterator[Path]:
             yield swap.new
             incoming = files_under(swap.new)
             folders = {folder.as_posix() for name in incoming for folder in Path(name).parents[:-1]}
-            _refuse_to_replace_others(out, incoming, folders, editable=_SETTINGS)
+            _refuse_to_replace_others(out, incoming, folders, settings_were_read)
             made += [out / folder for folder in folders if not (out / folder).exists()]
             outgoing = [name for name in (*read_manifest(out), MANIFEST) if (out / name).is_file()]
             write_manifest(swap.new)
@@ -75,8 +79,13 @@ def staged(out: Path) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def _refuse_to_replace_others(out: Path, files: Iterable[str], folders: Iterable[str], editable: str) -> None:
+def _refuse_to_replace_others(
+    out: Path, files: Collection[str], folders: Iterable[str], settings_were_read: bool
+) -> None:
     ours = read_manifest(out)
+    for name, command in _SIGNATURES.items():
+        if name in ours and name not in files and (out / name).exists():
+            raise InputError(f"{out} holds a report of `nmareport {command}`, which would be lost: {_ANOTHER_FOLDER}.")
     in_the_way = [name for name in folders if os.path.lexists(out / name) and not (out / name).is_dir()]
     changed = []
     for name in sorted({*files, *ours}):
@@ -85,7 +94,7 @@ def _refuse_to_replace_others(out: Path, files: Iterable[str], folders: Iterable
             continue
         if name not in ours or path.is_symlink() or not path.is_file():
             in_the_way.append(name)
-        elif name != editable and checksum(path) != ours[name]:
+        elif not (name == _SETTINGS and settings_were_read) and checksum(path) != ours[name]:
             changed.append(name)
     for names, reason in ((in_the_way, "which nmareport has no record of writing"), (changed, "edited since that run")):
         if names:

@@ -67,7 +67,7 @@ SECTIONS = (
 
 
 @seldom_collected()
-def write_report(results: Results, out: Path) -> list[Path]:
+def write_report(results: Results, out: Path, settings_were_read: bool = False) -> list[Path]:
     """Write the report, its figures and its tables into `out`, and return the paths of the HTML and the PDF."""
     view = View(results)
     contents = {section.id: section.build(view) for section in SECTIONS}
@@ -85,7 +85,7 @@ def write_report(results: Results, out: Path) -> list[Path]:
     }
     figures = {name: parts for content in contents.values() for name, parts in content.figures.items()}
     attachments = [Attachment(name, content, name) for name, content in attached.items()]
-    with staged(out) as stage:
+    with staged(out, settings_were_read) as stage:
         for name, content in files.items():
             (stage / name).parent.mkdir(exist_ok=True)
             (stage / name).write_bytes(content)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nmareport.arrays import Floats
-from nmareport.data.estimability import comparisons
+from nmareport.data.estimability import comparisons, without_uninformative_studies
 from nmareport.data.network import Network
 from nmareport.engine.pool import Pool
 from nmareport.engine.posterior import Outcomes, Posterior
@@ -29,6 +29,7 @@ class Replicate:
     scenario: Scenario
     priors: tuple[Prior, ...]
     effect_prior_sd: float | None
+    drop_zero_event_studies: bool
     seed: int
     number: int
 
@@ -37,6 +38,8 @@ def fit_replicate(replicate: Replicate) -> bytes:
     """For `unpacked`. Replicates of one number share their random numbers, so scenarios differ by less noise."""
     data_seed, sampler_seed = np.random.SeedSequence(replicate.seed, spawn_key=(replicate.number,)).spawn(2)
     network, sd = replicate.scenario.draw(np.random.default_rng(data_seed)), replicate.effect_prior_sd
+    if replicate.drop_zero_event_studies and len(network.uninformative_studies) < len(network.studies):
+        network = without_uninformative_studies(network)
     taus = [prior for prior in replicate.priors if isinstance(prior, TauPrior)]
     with Pool(1, int(sampler_seed.generate_state(1)[0]), use_cache=False) as pool:
         outcomes: Outcomes = fit_tau_priors("cb", taus, network, sd, pool, _ESS_AIM, predictions=False) if taus else {}

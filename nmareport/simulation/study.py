@@ -43,7 +43,8 @@ def simulate(study: Study, workers: Workers, quiet: bool = True) -> Simulation:
     def task(scenario: Scenario, number: int) -> Task:
         priors = tuple(study.matrix.by_id[name] for name in scenario.analyses)
         settings = study.settings
-        return Task(fit_replicate, Replicate(scenario, priors, settings.effect_prior_sd, settings.seed, number))
+        model = (priors, settings.effect_prior_sd, settings.drop_zero_event_studies)
+        return Task(fit_replicate, Replicate(scenario, *model, settings.seed, number))
 
     def keep(done: Done) -> Scenario:
         if isinstance(done.result, Exception):

@@ -5,6 +5,7 @@ from importlib import metadata
 
 from nmareport.data.estimability import closed_loops, informs_tau
 from nmareport.engine.toolchain import programs
+from nmareport.models.arms import informs_effects
 from nmareport.results import Results, Run
 from nmareport.tables import drawn, estimates, fits, verdicts
 from nmareport.tables.findings import findings_table
@@ -23,14 +24,15 @@ def assemble(fitted: Fitted) -> Results:
     matrix, network = fitted.matrix, fitted.network
     fits_table, parameters = fits.fits_table(fitted), estimates.parameters_table(fitted)
     tipping, ranks = TippingTables(fitted), RankTables(fitted)
+    informed = informs_effects(fitted.settings.effect_prior_sd)
     run = Run(
         primary=matrix.primary,
         references=matrix.references,
         consistency_baseline=matrix.check_prior.id,
         reference_treatment=fitted.reference_treatment,
         thresholds=fitted.thresholds,
-        closed_loops=closed_loops(network),
-        informs_tau=informs_tau(network),
+        closed_loops=closed_loops(network, informed),
+        informs_tau=informs_tau(network, informed),
         versions=versions(),
     )
     return Results(

@@ -16,7 +16,7 @@ from nmareport.report.pooled.figures import bland_altman_plots, size_plots
 from nmareport.report.sections.agreement import COLUMNS, agreement_cells
 from nmareport.report.sections.content import count_cell
 from nmareport.report.view import MODELS, Row, pair_of, rows, versus
-from nmareport.report.wording.grammar import agree, count, join
+from nmareport.report.wording.grammar import count, join
 
 _INDEXED = {"sensitive": "Sensitive", "too-close": "Too close", "incomplete": "Incomplete"}
 
@@ -39,13 +39,28 @@ class Pooled:
 
     @property
     def headline(self) -> str:
-        total, failed = len(self.batch.digests), len(self.batch.failures)
-        if not total:
+        """As on each network's page one, the arm-based model counts only where it is the primary."""
+        if not self.batch.digests:
             return "No file could be analysed"
-        found = len(self._with(self.families[0], "sensitive"))
-        text = f"{found or 'None'} of {count(total, 'network')} {agree(found, 'has', 'have')} a conclusion "
-        text += f"{'that depends' if found else 'found to depend'} on the prior in the {MODELS[self.families[0]]} model"
-        return text + (f"; {count(failed, 'file')} could not be analysed" if failed else "")
+        verdicts = [
+            set(each.verdicts.loc[each.verdicts["family"].isin(["cb", each.primary[:2]]), "verdict"])
+            - {"not-estimable"}
+            for each in self.batch.digests
+        ]
+        found = sum("sensitive" in each for each in verdicts)
+        left = [each for each in verdicts if "sensitive" not in each]
+        unjudged = sum(not each or "incomplete" in each for each in left)
+        close = sum("too-close" in each for each in left)
+        if unjudged == len(verdicts):
+            parts = ["No network could be judged"]
+        else:
+            judged = count(len(verdicts) - unjudged, "network")
+            parts = [f"A conclusion depends on the prior in {found or 'none'} of {judged}"]
+            parts += [f"it may in {close} {'more' if found else 'of them'}"] * bool(close)
+            parts += [f"{unjudged} more could not be judged"] * bool(unjudged)
+        if self.batch.failures:
+            parts.append(f"{count(len(self.batch.failures), 'file')} could not be analysed")
+        return "; ".join(parts)
 
     @property
     def sentences(self) -> list[str]:
@@ -59,6 +74,10 @@ class Pooled:
                 if found := self._with(family, verdict):
                     names = (f"{each.file.name} ({_comparisons(each, family, verdict)})" for each in found)
                     sentences.append(f"In the {MODELS[family]} model, {words} {join(names, 12)}.")
+        if empty := [
+            each.file.name for each in self.batch.digests if set(each.verdicts["verdict"]) == {"not-estimable"}
+        ]:
+            sentences.append(f"Zero cells leave no comparison estimable in {join(empty)}.")
         if failed := [digest.file.name for digest in self.batch.digests if digest.primary_failed]:
             sentences.insert(0, f"The primary analysis did not converge in {join(failed)}.")
         return sentences
@@ -98,11 +117,16 @@ class Pooled:
 
     @cached_property
     def priors(self) -> dict[str, Prior]:
-        """A prior that differs between the networks, as Turner's does with the outcome, is named as their own."""
+        """A prior that differs between the networks, as Turner's does with the outcome, is marked so."""
         priors = {}
         for analysis, fits in self.batch.stacked("fits").groupby("analysis", sort=False):
-            first, labels = fits.iloc[0], fits["label"].unique()
-            label = labels[0] if len(labels) == 1 else f"{labels[0].partition(' (')[0]} (each network’s)"
+            first = fits.iloc[0]
+            label = first["label"]
+            if fits["prior"].nunique() > 1:
+                shared = fits["label"].nunique() == 1
+                label = (
+                    f"{label.removesuffix(')')}, by network)" if shared else f"{label.partition(' (')[0]} (by network)"
+                )
             priors[str(analysis)] = Prior(str(analysis), label, first["prior_family"], first["family"])
         return priors
 

@@ -90,7 +90,8 @@ def _gap(gain: float) -> str:
 def consistency(view: View) -> str:
     if view.run.closed_loops == 0:
         across = " across studies" if any(len(arms) > 2 for arms in view.network.studies.values()) else ""
-        return f"The network has no closed loop{across}, so consistency cannot be checked."
+        estimable = " among its estimable comparisons" if len(view.estimable) < len(view.comparisons) else ""
+        return f"The network has no closed loop{across}{estimable}, so consistency cannot be checked."
     gain = dic_gain(view, "cb-ume")
     if gain is None:
         fitted = "cb-ume" in view.fits

@@ -63,7 +63,8 @@ def _tau_from_the_prior(view: View) -> Caution | None:
     medians = sorted(estimate for estimate in medians if estimate.defined)
     facts = []
     if uninformed:
-        facts.append("No comparison is repeated and there is no loop, so τ is whatever its prior says.")
+        subject = "estimable comparison" if len(view.estimable) < len(view.comparisons) else "comparison"
+        facts.append(f"No {subject} is repeated and there is no loop, so τ is whatever its prior says.")
     elif dominated:
         network = view.network
         studies = count(len(network.studies) - len(network.uninformative_studies), "study")

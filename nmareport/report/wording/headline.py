@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nmareport.report.view import MODELS, Row, View, pair_of
+from nmareport.report.view import MODELS, Row, View, pair_of, rows
 from nmareport.report.wording.checks import inconsistency_caution
 from nmareport.report.wording.grammar import count
 
@@ -76,4 +76,9 @@ def _reservation(view: View) -> str:
         return "interval widths depend on the prior"
     if any(found(code, "tau", "sd") for code in _DOMINANCE):
         return "the heterogeneity depends on the prior"
+    leaders = rows(view.results.leaders, changed=True)
+    if any(row.family in view.deciding and (row.end == "first" or not view.settings.events) for row in leaders):
+        return "the ranking depends on the prior"
+    if any(fit.status == "failed" and fit.family in view.deciding for fit in view.fits.values()):
+        return "a check did not converge"
     return "some estimates rest on the prior for effects" if view.resting else ""
