@@ -41,6 +41,7 @@ class Progress:
         self._live = not quiet and sys.stderr.isatty()
 
     def __enter__(self) -> Self:
+        self._started = self._last_line = time.monotonic()  # a first run compiles in between
         if self._live:
             self._bar.start()
         elif not self._quiet:
