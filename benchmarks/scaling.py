@@ -1,16 +1,29 @@
-"""How time and memory grow from 500 studies to 5,000, on simulated networks of 10 treatments.
+"""How the cost of a fit grows from 500 studies to 5,000, on simulated networks of 10 treatments.
 
-python benchmarks/scaling.py [OPTION ...]
+python benchmarks/scaling.py
+
+A whole run on 5,000 studies takes hours, so this times a short, tuned chain. Memory is this process's peak plus a
+sampler's.
 """
 
-import sys
-import tempfile
-from pathlib import Path
+import resource
 
 import numpy as np
 import pandas as pd
+from common import cpu_seconds
 from scipy import special
-from whole_run import measure
+
+from nmareport.data.read import read_network
+from nmareport.engine.chains import Request
+from nmareport.engine.pool import Pool
+from nmareport.engine.runs import STAGES, Run
+from nmareport.models.approximation import approximate
+from nmareport.models.contrast_based import ContrastBased
+from nmareport.models.design import build_design
+from nmareport.priors.tau import VAGUE_PRIORS
+from nmareport.settings import Settings
+
+DRAWS = 60
 
 
 def simulated(studies: int) -> pd.DataFrame:
@@ -24,11 +37,26 @@ def simulated(studies: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["study", "treatment", "events", "total"])
 
 
+def measure(studies: int) -> dict[str, float]:
+    with Pool(1, 1, use_cache=False) as pool:
+        start = cpu_seconds()
+        network = read_network(simulated(studies), Settings())
+        model = ContrastBased.under("cb", VAGUE_PRIORS, network.treatments, approximate(build_design(network, None)))
+        setup = cpu_seconds() - start
+        requests = [Request(1, 1, STAGES[0].warmup, 2, STAGES[0].acceptance, 5)]
+        run = Run(model, 0, requests, pool.sample(model, requests))
+        start = cpu_seconds()
+        run.longer(pool, DRAWS)
+        per_draw = (cpu_seconds() - start) / DRAWS
+    peak = sum(resource.getrusage(whose).ru_maxrss for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return {
+        "setup (s)": setup,
+        "draw (ms)": 1000 * per_draw,
+        "step size": float(run.chains[0]["step_size"]),
+        "memory (MB)": peak / 1000,
+    }
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        rows = []
-        for size in (500, 5000):
-            simulated(size).to_csv(data := Path(folder) / f"{size}.csv", index=False)
-            rows.append(measure(data, Path(folder) / str(size), sys.argv[1:]))
-            print(rows[-1], flush=True)
-    print({name: round(rows[1][name] / rows[0][name], 1) for name in ("seconds", "cpu", "mb")})
+    table = pd.DataFrame({studies: measure(studies) for studies in (500, 5000)})
+    print(table.assign(ratio=table[5000] / table[500]).round(2))

@@ -35,7 +35,7 @@ _CMDSTAN = Package(
     "install CmdStan 2.37 or later yourself and set CMDSTAN to its folder.",
 )
 _EXTENSION = ".exe" if sys.platform == "win32" else ""
-_MEMORY_PER_COMPILER = 2 * 2**30
+_MEMORY_PER_COMPILER = 3 * 2**30
 
 
 @dataclass(frozen=True)
