@@ -4,9 +4,9 @@ from collections import Counter
 from functools import cached_property
 from typing import Any
 
-import networkx as nx
 import pandas as pd
 
+from nmareport.data.estimability import largest_estimable_set
 from nmareport.report.document.numbers import Estimate
 from nmareport.report.figures.style import Prior
 from nmareport.results import Results
@@ -103,11 +103,8 @@ class View:
     @cached_property
     def cut_off(self) -> list[str]:
         """The treatments outside the largest set that the counts alone can compare."""
-        graph = nx.Graph(pair for pair, row in self.comparisons.items() if row.evidence == "estimable")
-        graph.add_nodes_from(self.network.treatments)
-        order = self.network.treatments
-        core = max(nx.connected_components(graph), key=lambda part: (len(part), -min(map(order.index, part))))
-        return [treatment for treatment in order if treatment not in core]
+        core = largest_estimable_set(self.network)
+        return [treatment for treatment in self.network.treatments if treatment not in core]
 
     def verdict(self, pair: Pair) -> str:
         """In the leading model and against 1, for either orientation."""

@@ -9,6 +9,7 @@ import pandas as pd
 
 from nmareport.arrays import Floats
 from nmareport.data.network import Network
+from nmareport.data.phrases import counted
 from nmareport.engine.tasks import Done, Task, completed
 from nmareport.engine.workers import Workers
 from nmareport.priors.matrix import Matrix, family_of
@@ -79,7 +80,7 @@ def simulate(study: Study, workers: Workers, quiet: bool = True) -> Simulation:
 
 def _forecast(study: Study, work: dict[Scenario, float], left: int, cores: int) -> str:
     total = len(study.scenarios) * study.replicates
-    text = f"{left:,} of {total:,} simulated networks are left to fit. On {cores} core{'s' * (cores > 1)} "
+    text = f"{left:,} of {total:,} simulated networks are left to fit. On {counted(cores, 'core')} "
     text += f"that will take about {duration(sum(work.values()) / cores)}"
     contrast_based = sum(each for scenario, each in work.items() if family_of(scenario.analyses[0]) == "cb")
     if study.like and 0 < contrast_based < sum(work.values()):
