@@ -18,19 +18,19 @@ from arviz_stats.base import array_stats
 from common import corpus, cpu_seconds
 from jags_runs import model_text, run_jags
 
-from nmareport.data.estimability import without_uninformative_studies
-from nmareport.data.network import Network
-from nmareport.data.read import read_network
-from nmareport.engine.pool import Pool
-from nmareport.engine.runs import Run, piloted
 from nmareport.models.approximation import approximate
 from nmareport.models.arm_based import ArmBased
 from nmareport.models.contrast_based import ContrastBased
 from nmareport.models.design import build_design
-from nmareport.posterior.summary import summarise
+from nmareport.network.estimability import without_uninformative_studies
+from nmareport.network.trials import Network
 from nmareport.priors.covariance import CovariancePrior
 from nmareport.priors.tau import VAGUE_PRIORS, TauPrior
 from nmareport.priors.turner import turner_priors
+from nmareport.reading.read import read_network
+from nmareport.sampling.pool import Pool
+from nmareport.sampling.runs import Run, piloted
+from nmareport.sampling.summary import summarise
 from nmareport.settings import Settings
 
 TARGET, JAGS_DRAWS, OUR_DRAWS = 1000, 4000, 1500

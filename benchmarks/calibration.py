@@ -14,15 +14,15 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from nmareport.data.network import Arm, Network
-from nmareport.engine.pool import Pool
-from nmareport.engine.posterior import Posterior
-from nmareport.engine.toolchain import programs
-from nmareport.fitting import finish_fits, fit_model, fit_tau_priors
 from nmareport.models.arm_based import ArmBased
+from nmareport.models.matrix_fits import finish_fits, fit_model, fit_tau_priors
+from nmareport.models.posterior import Posterior
+from nmareport.network.trials import Arm, Network
 from nmareport.priors.covariance import CovariancePrior
 from nmareport.priors.tau import VAGUE_PRIORS
 from nmareport.priors.turner import turner_priors
+from nmareport.runtime.toolchain import programs
+from nmareport.sampling.pool import Pool
 
 NAMES = "ABCD"
 DESIGN = [[0, 1], [0, 1], [0, 1], [0, 2], [0, 2], [1, 2], [0, 1, 3], [0, 3]]

@@ -9,7 +9,7 @@ from common import EXAMPLES
 from jags_runs import arms_table, model_text, run_jags
 from scipy import stats
 
-from nmareport.data.read import read_network
+from nmareport.reading.read import read_network
 from nmareport.settings import Settings
 
 DRAWS = 40_000

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from nmareport.data.network import Network
+from nmareport.network.trials import Network
 
 FOLDER = Path(__file__).parent / "jags"
 

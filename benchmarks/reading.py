@@ -17,7 +17,7 @@ from pathlib import Path
 
 import openpyxl
 
-from nmareport.data.read import read_network
+from nmareport.reading.read import read_network
 from nmareport.settings import Settings
 
 MEMORY = 2**30

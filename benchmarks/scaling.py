@@ -13,14 +13,14 @@ import pandas as pd
 from common import cpu_seconds
 from scipy import special
 
-from nmareport.data.read import read_network
-from nmareport.engine.chains import Request
-from nmareport.engine.pool import Pool
-from nmareport.engine.runs import STAGES, Run
 from nmareport.models.approximation import approximate
 from nmareport.models.contrast_based import ContrastBased
 from nmareport.models.design import build_design
 from nmareport.priors.tau import VAGUE_PRIORS
+from nmareport.reading.read import read_network
+from nmareport.sampling.chains import Request
+from nmareport.sampling.pool import Pool
+from nmareport.sampling.runs import STAGES, Run
 from nmareport.settings import Settings
 
 DRAWS = 60

@@ -8,12 +8,12 @@ from nmareport.version import __version__
 
 if TYPE_CHECKING:
     from nmareport.analysis import analyze
-    from nmareport.results import Results, load
+    from nmareport.results.record import Results, load
 
 __all__ = ["InputError", "NmaReportError", "Results", "__version__", "analyze", "load"]
 
 # Imported on first use, so that `nmareport --help` does not wait for pandas and SciPy.
-_HOMES = {"analyze": "analysis", "Results": "results", "load": "results"}
+_HOMES = {"analyze": "analysis", "Results": "results.record", "load": "results.record"}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,17 +8,17 @@ from typing import Any, TypeAlias
 import msgspec
 import pandas as pd
 
-from nmareport.data.estimability import without_uninformative_studies
-from nmareport.data.names import find_name
-from nmareport.data.network import Network
-from nmareport.data.phrases import counted
-from nmareport.data.read import read_network
-from nmareport.engine.pool import Pool
 from nmareport.errors import InputError
-from nmareport.fitting import finish_fits, fit_matrix
+from nmareport.models.matrix_fits import finish_fits, fit_matrix
+from nmareport.network.estimability import without_uninformative_studies
+from nmareport.network.names import find_name
+from nmareport.network.trials import Network
 from nmareport.priors.matrix import Matrix, build_matrix
-from nmareport.progress import Progress
-from nmareport.results import Results
+from nmareport.reading.phrases import counted
+from nmareport.reading.read import read_network
+from nmareport.results.record import Results
+from nmareport.runtime.progress import Progress
+from nmareport.sampling.pool import Pool
 from nmareport.settings import Settings, make_settings, read_config
 from nmareport.tables.assemble import assemble
 from nmareport.tables.fitted import Fitted

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import nmareport
-from nmareport.engine.directories import toolchain_directory
+from nmareport.runtime.directories import toolchain_directory
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 

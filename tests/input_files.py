@@ -8,9 +8,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from nmareport.data.network import Arm, Network
-from nmareport.data.read import read_network
 from nmareport.errors import InputError
+from nmareport.network.trials import Arm, Network
+from nmareport.reading.read import read_network
 from nmareport.settings import make_settings
 
 EXAMPLES = Path(__file__).parent.parent / "examples"

@@ -15,8 +15,8 @@ from networks import EXAMPLES, run, start
 
 import nmareport
 from nmareport.cli import main
-from nmareport.engine import cache, chains, conda
 from nmareport.priors.matrix import build_matrix
+from nmareport.runtime import cache, chains, conda
 from nmareport.settings import Settings
 
 COPD = EXAMPLES / "copd.csv"

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nmareport.data.network import Arm, Network
-from nmareport.data.read import read_network
-from nmareport.data.safe_csv import escaped, unescaped
-from nmareport.report.exports import TABLE_FILES, exported_files, table_csv
-from nmareport.results import Results, Run
+from nmareport.network.trials import Arm, Network
+from nmareport.publish.exports import TABLE_FILES, exported_files, table_csv
+from nmareport.reading.read import read_network
+from nmareport.results.record import Results, Run
+from nmareport.safe_csv import escaped, unescaped
 from nmareport.settings import Settings
 
 FORMULAS = ["=1+1", "@SUM(A1)", "+1", "-1+2", "\t=1", " =1", "\r=1", "a;=1+1"]

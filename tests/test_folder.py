@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from nmareport.errors import InputError, NmaReportError
-from nmareport.report.folder import check_destination, staged
-from nmareport.report.manifest import MANIFEST, checksum
+from nmareport.publish.folder import check_destination, staged
+from nmareport.publish.manifest import MANIFEST, checksum
 
 OLD = {"report.html": "old", "report.pdf": "old", "settings.toml": "old", "figures/a.svg": "old"}
 NEW = {"report.html": "new", "settings.toml": "new", "tables/data.csv": "new"}
@@ -147,7 +147,7 @@ def test_failure_at_any_move_is_rolled_back(out, monkeypatch, step, moved, failu
 DIES_IN_MID_MOVE = """
 import os, sys
 from pathlib import Path
-from nmareport.report.folder import staged
+from nmareport.publish.folder import staged
 
 replace = Path.replace
 with staged(Path(sys.argv[1])) as folder:

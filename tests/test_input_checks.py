@@ -7,11 +7,11 @@ import zipfile
 import pytest
 from input_files import HEADER, LAYOUTS, as_text, as_workbook, notes, ordered, per_arm, read, refusal
 
-from nmareport.data.describe import arms_csv, describe
-from nmareport.data.names import find_name
-from nmareport.data.network import Arm, Network
-from nmareport.data.read import read_network
 from nmareport.errors import InputError
+from nmareport.network.names import find_name
+from nmareport.network.trials import Arm, Network
+from nmareport.reading.describe import arms_csv, describe
+from nmareport.reading.read import read_network
 from nmareport.settings import Settings
 
 S = "S,A,1,10\nS,B,2,20\n"

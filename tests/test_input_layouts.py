@@ -24,9 +24,9 @@ from input_files import (
     refusal,
 )
 
-from nmareport.data.network import Arm
-from nmareport.data.read import read_network
 from nmareport.errors import InputError
+from nmareport.network.trials import Arm
+from nmareport.reading.read import read_network
 from nmareport.settings import Settings
 
 STROKE = example("stroke")

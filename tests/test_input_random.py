@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from input_files import LAYOUTS, as_text, as_workbook, example, ordered, per_arm, per_study, read
 
-from nmareport.data.describe import describe
-from nmareport.data.network import Arm
 from nmareport.errors import InputError
+from nmareport.network.trials import Arm
+from nmareport.reading.describe import describe
 
 PIECES = [
     *',;\t"\n\r #.-\0\x1b',

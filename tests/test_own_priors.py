@@ -8,11 +8,11 @@ from networks import EXAMPLES, effect, errors_apart, run, select, trials
 from scipy import integrate, stats
 
 import nmareport
-from nmareport.engine.pool import Pool
-from nmareport.fitting import fit_tau_priors
+from nmareport.models.matrix_fits import fit_tau_priors
 from nmareport.priors.grammar import parse_prior
 from nmareport.priors.tau import VAGUE_PRIORS
 from nmareport.priors.turner import cells_2015
+from nmareport.sampling.pool import Pool
 
 # Each with the probability that tau is below 0.4, worked out from its definition.
 PRIORS = {

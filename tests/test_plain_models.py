@@ -8,11 +8,11 @@ from networks import ENDS, effect, network_of, select, trials
 from scipy import special, stats
 
 import nmareport
-from nmareport.engine.pool import Pool
-from nmareport.engine.runs import Run
 from nmareport.models.arm_based import ArmBased
 from nmareport.models.arms import Arms, Sites
 from nmareport.priors.covariance import COVARIANCE_PRIORS, CovariancePrior
+from nmareport.sampling.pool import Pool
+from nmareport.sampling.runs import Run
 
 # With a three-arm study and a zero cell.
 DATA = trials(

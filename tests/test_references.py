@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from networks import effect, select
 
-from nmareport.report.exports import exported_files
+from nmareport.publish.exports import exported_files
 
 EXAMPLES = ("stroke", "smoking", "copd", "transplant")
 PUBLISHED = {

@@ -12,7 +12,7 @@ from PIL import Image
 from report_files import analyse, exported, pdf_pages, star, written
 
 from nmareport.errors import NmaReportError
-from nmareport.report.document.pdf import PdfPress
+from nmareport.publish.pdf import PdfPress
 
 NUMBER = r"\d+(?:\.\d+)?"
 LEAGUE_CELL = rf"({NUMBER}) ({NUMBER}) to ({NUMBER})"

@@ -10,18 +10,18 @@ import pytest
 from report_files import ROOT, analyse, network, star
 
 import nmareport.analysis
-from nmareport.engine.posterior import Absent
-from nmareport.report.document import numbers
+from nmareport.models.posterior import Absent
+from nmareport.publish import numbers
 from nmareport.report.terminal import summary_lines
 from nmareport.report.view import View
 from nmareport.report.wording import checks
 from nmareport.report.wording.cautions import cautions
-from nmareport.report.wording.grammar import count, every, join, opening
 from nmareport.report.wording.headline import headline
 from nmareport.report.wording.paper import paper_text
 from nmareport.report.wording.priors import name_priors, primary_prior
 from nmareport.report.wording.ranks import leader_sentences
 from nmareport.report.wording.verdicts import change_words, is_borderline, verdict_sentence
+from nmareport.words import count, every, join, opening
 
 SMOKING = ROOT / "examples" / "smoking.csv"
 ONE_SIDED = network(
@@ -35,7 +35,7 @@ ONE_SIDED = network(
 
 @pytest.fixture(autouse=True)
 def no_bitmaps(monkeypatch):
-    monkeypatch.setattr("nmareport.report.document.render.save_bitmaps", lambda *_: None)
+    monkeypatch.setattr("nmareport.publish.render.save_bitmaps", lambda *_: None)
 
 
 def html_text(results, tmp_path):

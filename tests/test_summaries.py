@@ -3,10 +3,10 @@ import pytest
 from arviz_stats.base import array_stats
 from scipy import integrate, signal, special, stats
 
-from nmareport.engine.convergence import Diagnosis
 from nmareport.models.risk import marginal_log_odds
-from nmareport.posterior.density import smoothed_density
-from nmareport.posterior.summary import normalised, summarise
+from nmareport.sampling.convergence import Diagnosis
+from nmareport.sampling.density import smoothed_density
+from nmareport.sampling.summary import normalised, summarise
 from nmareport.sensitivity.agreement import agreement, cohens_kappa
 
 

@@ -7,11 +7,11 @@ import pytest
 from networks import EXAMPLES, select, trials, verdicts
 
 import nmareport
-from nmareport.engine import convergence
-from nmareport.engine.pool import Pool
-from nmareport.fitting import fit_model
 from nmareport.models.contrast_based import ContrastBased
 from nmareport.models.design import build_design
+from nmareport.models.matrix_fits import fit_model
+from nmareport.sampling import convergence
+from nmareport.sampling.pool import Pool
 from nmareport.sensitivity.ranks import Ranking, lead_reverses, rank_draws
 from nmareport.sensitivity.verdicts import CALLS, Intervals, call_of, judge, make_calls
 
@@ -90,7 +90,7 @@ def test_a_failed_fit_makes_nothing_robust_and_enters_no_statistic(monkeypatch):
             summaries["sd"].rhat[:] = 1.2
         return diagnose(sample, summaries)
 
-    monkeypatch.setattr("nmareport.engine.fit.diagnose", stuck_if_equal_sds)
+    monkeypatch.setattr("nmareport.sampling.fit.diagnose", stuck_if_equal_sds)
     results = nmareport.analyze(STRONG, only="ab-eq,ab-rw,ab-eq-ev")
     failed = select(results.fits, status="failed")
     assert failed.analysis.tolist() == ["ab-eq-ev"]

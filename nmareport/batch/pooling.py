@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from nmareport.batch.files import POOLED, File
-from nmareport.results import Results
+from nmareport.results.record import Results
 from nmareport.sensitivity.agreement import agreement
 from nmareport.tables.frames import frame, schema
 from nmareport.tables.verdicts import AGREEMENT

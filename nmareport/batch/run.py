@@ -9,10 +9,10 @@ from pathlib import Path
 from nmareport.analysis import Plan, carry_out, make_plan
 from nmareport.batch.files import File
 from nmareport.batch.pooling import Batch, Digest, Failure
-from nmareport.engine.tasks import Task, completed
 from nmareport.errors import InputError, explanation
-from nmareport.report.folder import check_destination
-from nmareport.results import Results
+from nmareport.publish.folder import check_destination
+from nmareport.results.record import Results
+from nmareport.runtime.tasks import Task, completed
 
 log = logging.getLogger("nmareport")
 

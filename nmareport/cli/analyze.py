@@ -31,8 +31,8 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
     DATA is a CSV, text, xlsx or Stata file with the events and the total of each arm of each trial.
     """
     from nmareport.analysis import carry_out, make_plan
-    from nmareport.engine.pango import pango_prefix
-    from nmareport.report.folder import check_destination
+    from nmareport.publish.folder import check_destination
+    from nmareport.runtime.pango import pango_prefix
 
     set_quiet(quiet)
     plan = make_plan(data, settings_from(config, typed))
@@ -60,8 +60,8 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
 @options.config
 def check(data: Path, as_csv: bool, config: Path | None, **typed: Any) -> None:
     """Read DATA and describe its network, without fitting anything."""
-    from nmareport.data.describe import arms_csv, describe
-    from nmareport.data.read import read_network
+    from nmareport.reading.describe import arms_csv, describe
+    from nmareport.reading.read import read_network
 
     network = read_network(data, settings_from(config, typed))
     if as_csv:

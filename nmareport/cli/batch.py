@@ -32,10 +32,10 @@ def batch(
     """
     from nmareport.batch.files import batch_files
     from nmareport.batch.run import run_batch
-    from nmareport.engine.pango import pango_prefix
-    from nmareport.engine.workers import cluster_workers
-    from nmareport.report.folder import check_destination
+    from nmareport.publish.folder import check_destination
     from nmareport.report.pooled.write import summary_lines, write_pooled
+    from nmareport.runtime.pango import pango_prefix
+    from nmareport.runtime.workers import cluster_workers
     from nmareport.settings import read_config
 
     set_quiet(quiet)

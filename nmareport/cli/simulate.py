@@ -71,9 +71,9 @@ def simulate(
     By default this is the study of Wang et al. 2020, with their four arm-based priors. With --like it has the trials,
     arms and sample sizes of your own network, at low, fitted and high heterogeneity, and every prior.
     """
-    from nmareport.engine.pango import pango_prefix
-    from nmareport.engine.workers import cluster_workers, local_workers
-    from nmareport.report.folder import check_destination
+    from nmareport.publish.folder import check_destination
+    from nmareport.runtime.pango import pango_prefix
+    from nmareport.runtime.workers import cluster_workers, local_workers
     from nmareport.simulation.study import simulate as run
 
     set_quiet(quiet)
@@ -101,7 +101,7 @@ def simulate(
 
 def _like(data: Path, replicates: int, settings: "Settings", jobs: int | None) -> "Study":
     from nmareport.analysis import make_plan
-    from nmareport.engine.pool import Pool
+    from nmareport.sampling.pool import Pool
     from nmareport.simulation.likeness import scenarios_like
     from nmareport.simulation.study import Study
 

@@ -8,8 +8,8 @@ from nmareport.cli.console import say
 @click.command(short_help="Get the toolchain and compile the models now.")
 def setup() -> None:
     """Get the toolchain and compile the models now, rather than in the first analysis, and say what was found."""
-    from nmareport.engine.pango import load_weasyprint, pango_prefix
-    from nmareport.engine.toolchain import programs
+    from nmareport.runtime.pango import load_weasyprint, pango_prefix
+    from nmareport.runtime.toolchain import programs
 
     compiled, weasyprint = programs(), load_weasyprint()
     say(
@@ -26,7 +26,7 @@ def setup() -> None:
 @click.option("--clear", is_flag=True, help="Delete the cached fits. The toolchain stays.")
 def cache(clear: bool) -> None:
     """Show where finished fits are kept, and how much room they take."""
-    from nmareport.engine import cache as fits
+    from nmareport.runtime import cache as fits
 
     if clear:
         fits.clear()

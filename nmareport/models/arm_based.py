@@ -9,10 +9,10 @@ import numpy as np
 from scipy import special
 
 from nmareport.arrays import Floats, Ints
-from nmareport.data.network import Arm, Network, has_both_outcomes
 from nmareport.models.arms import VAGUE_SD, Arms, Sites, informs_effects
 from nmareport.models.base import Quantity, Sample, differences
 from nmareport.models.risk import marginal_log_odds
+from nmareport.network.trials import Arm, Network, has_both_outcomes
 from nmareport.priors.covariance import SD_UPPER, CovariancePrior
 
 _MOST_SKEW = 0.65

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from nmareport.arrays import Floats, Ints
-from nmareport.data.network import Arm
+from nmareport.network.trials import Arm
 
 VAGUE_SD = 100.0
 # Up to this effect prior SD the prior is meant to inform, and every comparison is estimated.

@@ -9,7 +9,7 @@ import numpy as np
 
 from nmareport.arrays import Floats
 from nmareport.models.arms import ArmMeans, Arms
-from nmareport.posterior.summary import normalised
+from nmareport.sampling.summary import normalised
 
 MEASURES = ("log_or", "predicted_log_or", "marginal_log_or", "log_rr", "rd")
 Label = tuple[str, str]  # treatment and comparator, either of which may be empty

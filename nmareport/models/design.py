@@ -15,9 +15,9 @@ import numpy as np
 from scipy import sparse
 
 from nmareport.arrays import Floats, Ints
-from nmareport.data.estimability import arrows
-from nmareport.data.network import Arm, Network, has_both_outcomes
 from nmareport.models.arms import VAGUE_SD, Arms, Sites, informs_effects
+from nmareport.network.estimability import arrows
+from nmareport.network.trials import Arm, Network, has_both_outcomes
 
 
 @dataclass(frozen=True)

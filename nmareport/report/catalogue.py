@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from nmareport.priors.catalogue import catalogue_table
 from nmareport.priors.covariance import CovariancePrior
 from nmareport.priors.tau import TauPrior
+from nmareport.publish import numbers
+from nmareport.publish.drawing.saving import save_bitmaps, save_vectors
+from nmareport.publish.drawing.style import LOOKS, Prior
+from nmareport.publish.exports import table_csv
+from nmareport.publish.folder import staged
 from nmareport.report.correlations import FLOORS, conditional_densities
-from nmareport.report.document import numbers
-from nmareport.report.exports import table_csv
 from nmareport.report.figures.catalogue import prior_correlations, prior_tau_densities
-from nmareport.report.figures.saving import save_bitmaps, save_vectors
-from nmareport.report.figures.style import LOOKS, Prior
-from nmareport.report.folder import staged
 
 _TAUS = np.linspace(0.002, 3, 600)
 

@@ -1,13 +1,13 @@
 """The verdict in a few plain lines, in the words of page one."""
 
-from nmareport.report.document import numbers
+from nmareport.publish import numbers
 from nmareport.report.view import MODELS, View, pair_of, versus
 from nmareport.report.wording.cautions import cautions
 from nmareport.report.wording.checks import failure_cautions
-from nmareport.report.wording.grammar import count
 from nmareport.report.wording.headline import headline
 from nmareport.report.wording.verdicts import change_words, is_borderline, verdict_sentence
-from nmareport.results import Results
+from nmareport.results.record import Results
+from nmareport.words import count
 
 _COMPARISONS, _WARNINGS = 6, 3
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from nmareport.data.estimability import largest_estimable_set
-from nmareport.report.document.numbers import Estimate
-from nmareport.report.figures.style import Prior
-from nmareport.results import Results
+from nmareport.network.estimability import largest_estimable_set
+from nmareport.publish.drawing.style import Prior
+from nmareport.publish.numbers import Estimate
+from nmareport.results.record import Results
 
 Pair = tuple[str, str]  # treatment, comparator
 Row = Any  # a named tuple, with the columns of its table

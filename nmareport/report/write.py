@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from nmareport.report.document.garbage import seldom_collected
-from nmareport.report.document.pdf import Attachment
-from nmareport.report.document.render import write_document
-from nmareport.report.exports import exported_files, table_csv
-from nmareport.report.folder import staged
+from nmareport.publish.exports import exported_files, table_csv
+from nmareport.publish.folder import staged
+from nmareport.publish.garbage import seldom_collected
+from nmareport.publish.pdf import Attachment
+from nmareport.publish.render import write_document
 from nmareport.report.sections import (
     agreement,
     arm_based,
@@ -31,7 +31,7 @@ from nmareport.report.sections.content import Content
 from nmareport.report.view import MODELS, View
 from nmareport.report.wording.cautions import cautions
 from nmareport.report.wording.paper import paper_text
-from nmareport.results import Results
+from nmareport.results.record import Results
 
 DEFAULT_TITLE = "Sensitivity of a network meta-analysis to its priors"
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from nmareport.arrays import Floats, Ints
-from nmareport.posterior.summary import weighted_mean
+from nmareport.sampling.summary import weighted_mean
 from nmareport.sensitivity.verdicts import FIRM_MCSES
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 
 from nmareport.arrays import Floats
-from nmareport.posterior.summary import normalised, summarise
+from nmareport.sampling.summary import normalised, summarise
 from nmareport.sensitivity.verdicts import CALLS, call_of
 
 # Tau is an increasing function of the standard normal z; these cover the middle 99.8% of the draws.

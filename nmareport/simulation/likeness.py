@@ -7,15 +7,15 @@ from scipy import optimize, special
 
 from nmareport.analysis import Plan
 from nmareport.arrays import Floats
-from nmareport.data.estimability import largest_estimable_set
-from nmareport.data.network import Network
-from nmareport.engine.pool import Pool
-from nmareport.engine.posterior import Absent, Outcomes, Posterior
 from nmareport.errors import NmaReportError
-from nmareport.fitting import REGULARISING_SD, finish_fits, fit_model, fit_tau_priors
 from nmareport.models.arm_based import ArmBased
+from nmareport.models.matrix_fits import REGULARISING_SD, finish_fits, fit_model, fit_tau_priors
+from nmareport.models.posterior import Absent, Outcomes, Posterior
+from nmareport.network.estimability import largest_estimable_set
+from nmareport.network.trials import Network
 from nmareport.priors.covariance import SD_UPPER, CovariancePrior
 from nmareport.priors.tau import TauPrior
+from nmareport.sampling.pool import Pool
 from nmareport.simulation.scenario import Scenario
 from nmareport.simulation.truths import ArmBasedTruth, ContrastBasedTruth
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nmareport.arrays import Floats
-from nmareport.data.estimability import comparisons, without_uninformative_studies
-from nmareport.data.network import Network
-from nmareport.engine.pool import Pool
-from nmareport.engine.posterior import Outcomes, Posterior
-from nmareport.fitting import finish_fits, fit_model, fit_tau_priors
 from nmareport.models.arm_based import ArmBased, arm_based_treatments
 from nmareport.models.arms import informs_effects
 from nmareport.models.base import MEASURES
+from nmareport.models.matrix_fits import finish_fits, fit_model, fit_tau_priors
+from nmareport.models.posterior import Outcomes, Posterior
+from nmareport.network.estimability import comparisons, without_uninformative_studies
+from nmareport.network.trials import Network
 from nmareport.priors.covariance import CovariancePrior
 from nmareport.priors.matrix import Prior
 from nmareport.priors.tau import TauPrior
+from nmareport.sampling.pool import Pool
 from nmareport.simulation.scenario import Scenario
 from nmareport.simulation.truths import Estimand
 

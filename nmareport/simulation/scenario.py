@@ -8,8 +8,8 @@ import numpy as np
 from scipy import special
 
 from nmareport.arrays import Bools, Ints
-from nmareport.data.network import Arm, Network
 from nmareport.errors import InputError
+from nmareport.network.trials import Arm, Network
 from nmareport.simulation.truths import ArmBasedTruth, ContrastBasedTruth, Estimand
 
 Missing = Literal["none", "mar", "mnar"]

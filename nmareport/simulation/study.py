@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from nmareport.arrays import Floats
-from nmareport.data.network import Network
-from nmareport.data.phrases import counted
-from nmareport.engine.tasks import Done, Task, completed
-from nmareport.engine.workers import Workers
+from nmareport.network.trials import Network
 from nmareport.priors.matrix import Matrix, family_of
-from nmareport.progress import Progress, duration
+from nmareport.reading.phrases import counted
+from nmareport.runtime.progress import Progress, duration
+from nmareport.runtime.tasks import Done, Task, completed
+from nmareport.runtime.workers import Workers
 from nmareport.settings import Settings
 from nmareport.simulation.performance import average_table, performance_table
 from nmareport.simulation.replicate import Replicate, fit_replicate, unpacked

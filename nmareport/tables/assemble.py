@@ -3,10 +3,10 @@
 import platform
 from importlib import metadata
 
-from nmareport.data.estimability import closed_loops, informs_tau
-from nmareport.engine.toolchain import programs
 from nmareport.models.arms import informs_effects
-from nmareport.results import Results, Run
+from nmareport.network.estimability import closed_loops, informs_tau
+from nmareport.results.record import Results, Run
+from nmareport.runtime.toolchain import programs
 from nmareport.tables import drawn, estimates, fits, verdicts
 from nmareport.tables.findings import findings_table
 from nmareport.tables.fitted import Fitted

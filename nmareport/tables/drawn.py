@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from nmareport.arrays import Floats
-from nmareport.engine.posterior import Posterior
-from nmareport.posterior.density import smoothed_density
+from nmareport.models.posterior import Posterior
 from nmareport.priors.covariance import SD_UPPER, CovariancePrior
 from nmareport.priors.matrix import Prior
+from nmareport.sampling.density import smoothed_density
 from nmareport.tables.fitted import Fitted
 from nmareport.tables.frames import frame, numbers, schema
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nmareport.engine.posterior import Posterior, converged
 from nmareport.models.base import MEASURES
-from nmareport.posterior.summary import COLUMNS
+from nmareport.models.posterior import Posterior, converged
 from nmareport.priors.covariance import CovariancePrior
 from nmareport.priors.matrix import COMMON, REGULARISED, UNRELATED, Prior
+from nmareport.sampling.summary import COLUMNS
 from nmareport.tables.fitted import Fitted
 from nmareport.tables.frames import frame, numbers, pair_columns, schema
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nmareport.engine.posterior import Absent
+from nmareport.models.posterior import Absent
 from nmareport.priors.matrix import FLAT_COVARIANCE, FLAT_TAU, NARROW_FLAT_TAU
 from nmareport.sensitivity import dominance
 from nmareport.tables.fitted import Fitted

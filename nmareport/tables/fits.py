@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from nmareport.data.network import Arm
-from nmareport.engine.posterior import Posterior, converged
-from nmareport.fitting import REGULARISING_SD
+from nmareport.models.matrix_fits import REGULARISING_SD
+from nmareport.models.posterior import Posterior, converged
+from nmareport.network.trials import Arm
 from nmareport.priors.matrix import COMMON, REGULARISED, UNRELATED, family_of
 from nmareport.tables.fitted import Fitted
 from nmareport.tables.frames import frame, numbers, schema

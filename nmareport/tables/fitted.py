@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from nmareport.data.estimability import Comparison, comparisons
-from nmareport.data.network import Network
-from nmareport.engine.posterior import Outcomes, Posterior, converged
 from nmareport.models.arms import informs_effects
 from nmareport.models.base import Label
+from nmareport.models.posterior import Outcomes, Posterior, converged
+from nmareport.network.estimability import Comparison, comparisons
+from nmareport.network.trials import Network
 from nmareport.priors.matrix import Matrix
 from nmareport.sensitivity.verdicts import Intervals
 from nmareport.settings import Settings

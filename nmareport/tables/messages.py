@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from nmareport.data.estimability import Comparison
-from nmareport.data.phrases import counted
-from nmareport.engine.posterior import Absent
 from nmareport.models.base import Label
+from nmareport.models.posterior import Absent
+from nmareport.network.estimability import Comparison
+from nmareport.reading.phrases import counted
 
 Row = Any  # of the table `parameters`
 

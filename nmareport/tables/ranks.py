@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from nmareport.arrays import Ints
-from nmareport.data.estimability import largest_estimable_set
 from nmareport.models.arms import informs_effects
+from nmareport.network.estimability import largest_estimable_set
 from nmareport.priors.matrix import family_of
 from nmareport.sensitivity.ranks import Ranking, lead_reverses, rank_draws
 from nmareport.tables.fitted import Fitted

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from nmareport.arrays import Floats
-from nmareport.engine.fit import Fit
 from nmareport.models.base import Label
 from nmareport.models.contrast_based import ContrastBased
-from nmareport.posterior.summary import batches
+from nmareport.sampling.fit import Fit
+from nmareport.sampling.summary import batches
 from nmareport.sensitivity.tipping import Z_GRID, Curves, TippingPoint, curves_given_tau, tipping_points
 from nmareport.tables.fitted import Fitted
 from nmareport.tables.frames import frame, numbers, schema

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nmareport.report.figures.labels import plain_axis, ratio_axis
-from nmareport.report.figures.style import DENSE, GREY, Prior, Sheet, family_keys, house_style, points, segments
+from nmareport.publish.drawing.labels import plain_axis, ratio_axis
+from nmareport.publish.drawing.style import DENSE, GREY, Prior, Sheet, family_keys, house_style, points, segments
 
 _SIDE, _PITCH, _LEFT, _ROW = 30.5, 43.8, 11.0, 46.0
 

@@ -14,8 +14,8 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
-from nmareport.report.figures.labels import label_height, label_width, wrap
-from nmareport.report.figures.style import (
+from nmareport.publish.drawing.labels import label_height, label_width, wrap
+from nmareport.publish.drawing.style import (
     ACCENT,
     GREY,
     HIGHLIGHT,

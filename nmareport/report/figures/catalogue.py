@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from nmareport.publish.drawing.panels import Panels
+from nmareport.publish.drawing.style import GREY, INK, Look, Prior, house_style
 from nmareport.report.figures.densities import density_frame
-from nmareport.report.figures.panels import Panels
-from nmareport.report.figures.style import GREY, INK, Look, Prior, house_style
 
 _EXPLANATION = "Prior density of ρ₁₂, given ρ₁₃ and ρ₂₃. A case that the prior all but rules out has no curve."
 _DASHES = ("-", (0, (6, 1.5)), (0, (3, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (1, 1.2)))

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from nmareport.report.figures.labels import plain_axis
-from nmareport.report.figures.panels import Panels
-from nmareport.report.figures.style import GREY, Prior, house_style
+from nmareport.publish.drawing.labels import plain_axis
+from nmareport.publish.drawing.panels import Panels
+from nmareport.publish.drawing.style import GREY, Prior, house_style
 
 
 @house_style()

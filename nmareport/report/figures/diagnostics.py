@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from nmareport.report.figures.labels import plain_axis
-from nmareport.report.figures.panels import Panels
-from nmareport.report.figures.style import ACCENT, DENSE, GREY, Sheet, house_style
+from nmareport.publish.drawing.labels import plain_axis
+from nmareport.publish.drawing.panels import Panels
+from nmareport.publish.drawing.style import ACCENT, DENSE, GREY, Sheet, house_style
 
 _SIDE, _PITCH = 44.0, 66.0
 _CHAIN_COLOURS = (ACCENT, "#9aa3ae", "#c49a4a", "#7fb2d6")

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from nmareport.report.document.numbers import LARGEST_RATIO, Estimate
-from nmareport.report.figures.labels import PriorRows, plain_axis, ratio_axis
-from nmareport.report.figures.panels import Panels
-from nmareport.report.figures.style import GREY, WASH, Look, Prior, house_style, points, segments
+from nmareport.publish.drawing.labels import PriorRows, plain_axis, ratio_axis
+from nmareport.publish.drawing.panels import Panels
+from nmareport.publish.drawing.style import GREY, WASH, Look, Prior, house_style, points, segments
+from nmareport.publish.numbers import LARGEST_RATIO, Estimate
 
 Panel = tuple[str, Mapping[str, Estimate]]  # its title, and an estimate for each prior
 

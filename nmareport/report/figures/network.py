@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from nmareport.data.network import Network
-from nmareport.report.figures.labels import wrap
-from nmareport.report.figures.style import ACCENT, GREY, WIDTH, Sheet, house_style, segments
+from nmareport.network.trials import Network
+from nmareport.publish.drawing.labels import wrap
+from nmareport.publish.drawing.style import ACCENT, GREY, WIDTH, Sheet, house_style, segments
 
 MOST_NAMED, MOST_COUNTED = 12, 18  # treatments, and lines
 

@@ -8,9 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from nmareport.report.document.numbers import probability
-from nmareport.report.figures.labels import label_height, label_width, wrap
-from nmareport.report.figures.style import (
+from nmareport.publish.drawing.labels import label_height, label_width, wrap
+from nmareport.publish.drawing.style import (
     ACCENT,
     DENSE,
     INK,
@@ -22,6 +21,7 @@ from nmareport.report.figures.style import (
     points,
     segments,
 )
+from nmareport.publish.numbers import probability
 
 _SHADES = LinearSegmentedColormap.from_list("rank", ["#ffffff", ACCENT])
 MOST_ANNOTATED, _ROWS_PER_PART = 10, 30

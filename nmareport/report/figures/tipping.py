@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from nmareport.report.document.numbers import LARGEST_RATIO
-from nmareport.report.figures.labels import plain_axis, ratio_axis
-from nmareport.report.figures.panels import Panels
-from nmareport.report.figures.style import ACCENT, GREY, INK, Prior, family_keys, house_style, points
+from nmareport.publish.drawing.labels import plain_axis, ratio_axis
+from nmareport.publish.drawing.panels import Panels
+from nmareport.publish.drawing.style import ACCENT, GREY, INK, Prior, family_keys, house_style, points
+from nmareport.publish.numbers import LARGEST_RATIO
 
 _HEIGHT = 24.0
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
+from nmareport.publish.drawing.labels import PriorRows, ratio_axis
+from nmareport.publish.drawing.panels import Panels
+from nmareport.publish.drawing.style import DENSE, GREY, Prior, house_style, points
 from nmareport.report.figures.intervals import prior_rows_axes
-from nmareport.report.figures.labels import PriorRows, ratio_axis
-from nmareport.report.figures.panels import Panels
-from nmareport.report.figures.style import DENSE, GREY, Prior, house_style, points
 
 
 @house_style()

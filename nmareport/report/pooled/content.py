@@ -8,15 +8,15 @@ from matplotlib.figure import Figure
 
 from nmareport.batch.files import POOLED
 from nmareport.batch.pooling import Batch, Digest
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, Table, make_table
+from nmareport.publish import numbers
+from nmareport.publish.drawing.style import Prior
+from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.agreement import agreement_plots
-from nmareport.report.figures.style import Prior
 from nmareport.report.pooled.figures import bland_altman_plots, size_plots
 from nmareport.report.sections.agreement import COLUMNS, agreement_cells
 from nmareport.report.sections.content import count_cell
 from nmareport.report.view import MODELS, Row, pair_of, rows, versus
-from nmareport.report.wording.grammar import count, join
+from nmareport.words import count, join
 
 _INDEXED = {"sensitive": "Sensitive", "too-close": "Too close", "incomplete": "Incomplete"}
 

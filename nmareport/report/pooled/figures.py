@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from nmareport.report.figures.labels import plain_axis
-from nmareport.report.figures.panels import Panels
-from nmareport.report.figures.style import GREY, Prior, family_keys, house_style, points
+from nmareport.publish.drawing.labels import plain_axis
+from nmareport.publish.drawing.panels import Panels
+from nmareport.publish.drawing.style import GREY, Prior, family_keys, house_style, points
 
 
 @house_style()

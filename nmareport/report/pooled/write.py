@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from nmareport.batch.pooling import Batch
+from nmareport.publish.standalone import write_with_tables
 from nmareport.report.pooled.content import Pooled
-from nmareport.report.standalone import write_with_tables
 from nmareport.settings import Settings
 
 

@@ -4,12 +4,12 @@ import math
 
 import pandas as pd
 
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, make_table
+from nmareport.publish import numbers
+from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.report.figures.agreement import agreement_plots
 from nmareport.report.sections.content import Content, count_cell, fixed_cell
 from nmareport.report.view import MODELS, Row, View, rows
-from nmareport.report.wording.grammar import capitalised
+from nmareport.words import capitalised
 
 COLUMNS = [
     Column("Prior", "name"),

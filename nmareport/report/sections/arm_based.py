@@ -1,7 +1,7 @@
 """Absolute risks and marginal effects, and the arm-based model beside the contrast-based one."""
 
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, Table, make_table
+from nmareport.publish import numbers
+from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.intervals import risk_forest
 from nmareport.report.sections.content import ODDS_RATIO, Content, estimate_cell
 from nmareport.report.sections.estimates import MOST_PANELS

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, Table, make_table
+from nmareport.publish import numbers
+from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.sections.content import ODDS_RATIO, count_cell, estimate_cell
 from nmareport.report.view import Row, View, pair_of, rows, versus
 from nmareport.report.wording.verdicts import change_words, is_borderline

@@ -1,11 +1,11 @@
 """One line for each comparison."""
 
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, make_table
+from nmareport.publish import numbers
+from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.report.sections.content import ODDS_RATIO, Content, count_cell, fixed_cell, odds_ratio_cell
 from nmareport.report.view import MODELS, Pair, View, versus
-from nmareport.report.wording.grammar import capitalised
 from nmareport.report.wording.verdicts import VERDICTS
+from nmareport.words import capitalised
 
 _URGENCY = {"sensitive": 0, "too-close": 1, "robust": 2}
 _PRINT_ROWS = 50

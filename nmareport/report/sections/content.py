@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from nmareport.report.document import numbers
-from nmareport.report.document.numbers import Estimate, Format
-from nmareport.report.document.tables import Cell
+from nmareport.publish import numbers
+from nmareport.publish.numbers import Estimate, Format
+from nmareport.publish.tables import Cell
 from nmareport.report.view import Pair, View
 
 ODDS_RATIO = "Odds ratio (95%\u00a0CrI)"

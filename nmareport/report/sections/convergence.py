@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from nmareport.report.document.tables import Cell, Column, make_table
+from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.report.figures.diagnostics import trace_plots
 from nmareport.report.sections.content import Content, count_cell, fixed_cell, prior_cell
 from nmareport.report.view import View

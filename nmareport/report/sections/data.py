@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from nmareport.data.network import Arm, Network
-from nmareport.report.document import numbers
-from nmareport.report.document.numbers import Estimate
-from nmareport.report.document.tables import Column, make_table
+from nmareport.network.trials import Arm, Network
+from nmareport.publish import numbers
+from nmareport.publish.numbers import Estimate
+from nmareport.publish.tables import Column, make_table
 from nmareport.report.sections.content import Content, estimate_cell
 from nmareport.report.view import View
 

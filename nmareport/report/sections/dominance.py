@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure
 
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, Table, make_table
+from nmareport.publish import numbers
+from nmareport.publish.drawing.style import Prior
+from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.densities import arm_densities, tau_densities
-from nmareport.report.figures.style import Prior
 from nmareport.report.sections import tipping
 from nmareport.report.sections.content import Content, estimate_cell, prior_cell
 from nmareport.report.view import View, estimate_of, rows

@@ -4,14 +4,14 @@ from collections import Counter
 
 from matplotlib.figure import Figure
 
-from nmareport.report.document.tables import Cell, Column, Table, make_table
+from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.calls import CallRow, call_map, verdict_map
 from nmareport.report.figures.intervals import odds_ratio_forest
 from nmareport.report.sections.changes import changes
 from nmareport.report.sections.content import Content, count_cell
 from nmareport.report.view import MODELS, Pair, View, versus
-from nmareport.report.wording.grammar import capitalised
 from nmareport.report.wording.verdicts import VERDICTS, call_words, threshold_pair
+from nmareport.words import capitalised
 
 MOST_PANELS = 48
 _ALL_PAIRS_UP_TO, _MOST_ROWS = 66, 60

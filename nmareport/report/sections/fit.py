@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, Table, make_table
+from nmareport.publish import numbers
+from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.diagnostics import deviance_plots
 from nmareport.report.sections.content import Content, count_cell, fixed_cell
 from nmareport.report.view import View

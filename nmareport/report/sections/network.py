@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, Table, make_table
+from nmareport.publish import numbers
+from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.network import MOST_COUNTED, MOST_NAMED, network_graph
 from nmareport.report.sections.content import Content, count_cell, estimate_cell
 from nmareport.report.view import Row, View, pair_of, versus

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from matplotlib.figure import Figure
 
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, Table, make_table
-from nmareport.report.document.widths import TEXT_WIDTH, cell_width, narrowest_width
+from nmareport.publish import numbers
+from nmareport.publish.tables import Cell, Column, Table, make_table
+from nmareport.publish.widths import TEXT_WIDTH, cell_width, narrowest_width
 from nmareport.report.figures.ranks import MOST_ANNOTATED, rank_plot
 from nmareport.report.sections.content import ODDS_RATIO, Content, count_cell, odds_ratio_cell
 from nmareport.report.view import Pair, View, rows

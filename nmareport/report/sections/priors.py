@@ -1,6 +1,6 @@
 """The exact prior of every analysis."""
 
-from nmareport.report.document.tables import Cell, Column, make_table
+from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.report.sections.content import Content, prior_cell
 from nmareport.report.view import View
 from nmareport.report.wording.priors import effect_prior, turner_cell, typeset

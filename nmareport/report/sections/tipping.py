@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, make_table
+from nmareport.publish import numbers
+from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.report.figures.tipping import TauCurve, interval_against_tau
 from nmareport.report.sections.content import Content
 from nmareport.report.view import Pair, Row, View, pair_of, rows, versus

@@ -1,6 +1,6 @@
 """Interval widths under each prior, over those under the reference prior."""
 
-from nmareport.report.document import numbers
+from nmareport.publish import numbers
 from nmareport.report.figures.widths import width_ratios
 from nmareport.report.sections.content import Content
 from nmareport.report.view import MODELS, Pair, View, versus

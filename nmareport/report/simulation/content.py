@@ -8,15 +8,15 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from nmareport.priors.matrix import family_of
-from nmareport.report.document import numbers
-from nmareport.report.document.tables import Cell, Column, Table, make_table
-from nmareport.report.figures.style import Prior
+from nmareport.publish import numbers
+from nmareport.publish.drawing.style import Prior
+from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.simulation.figures import performance_plots
 from nmareport.report.view import MODELS, Row, rows
-from nmareport.report.wording.grammar import capitalised, count
 from nmareport.simulation.scenario import Scenario
 from nmareport.simulation.study import Simulation
 from nmareport.simulation.truths import ContrastBasedTruth
+from nmareport.words import capitalised, count
 
 QUANTITIES = {
     "log_or": "log odds ratio",

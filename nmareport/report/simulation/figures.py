@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 from matplotlib.figure import Figure
 
-from nmareport.report.figures.labels import PriorRows, plain_axis
-from nmareport.report.figures.panels import Panels
-from nmareport.report.figures.style import DENSE, GREY, Prior, house_style, points, segments
+from nmareport.publish.drawing.labels import PriorRows, plain_axis
+from nmareport.publish.drawing.panels import Panels
+from nmareport.publish.drawing.style import DENSE, GREY, Prior, house_style, points, segments
 
 # Each measure's name, its factor, and the value that a perfect method would have.
 _MEASURES = {"bias": ("bias", 1, 0.0), "coverage": ("coverage (%)", 100, 95.0), "width": ("width", 1, 0.0)}

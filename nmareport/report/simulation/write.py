@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from nmareport.publish.standalone import write_with_tables
 from nmareport.report.simulation.content import QUANTITIES, families, losses, setting_name
-from nmareport.report.standalone import write_with_tables
 from nmareport.simulation.likeness import LARGEST_SD
 from nmareport.simulation.study import Simulation
 

@@ -1,11 +1,11 @@
 """Convergence, consistency and what was left out, in words."""
 
 from nmareport.priors.matrix import FLAT_TAU, NARROW_FLAT_TAU
-from nmareport.report.document import numbers
+from nmareport.publish import numbers
 from nmareport.report.view import MODELS, View
 from nmareport.report.wording.caution import Caution
-from nmareport.report.wording.grammar import agree, capitalised, count, every, join, opening, sentence
 from nmareport.report.wording.zero_cells import uninformative_studies
+from nmareport.words import agree, capitalised, count, every, join, opening, sentence
 
 DIC_MARGIN, _STRICTER_DIC_MARGIN = 5, 3
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from math import isfinite
 
 from nmareport.priors.matrix import FLAT_TAU, NARROW_FLAT_TAU
-from nmareport.report.document import numbers
+from nmareport.publish import numbers
 from nmareport.report.view import Row, View, pair_of, rows, versus
 from nmareport.report.wording.caution import Caution
-from nmareport.report.wording.grammar import agree, count, every, join
 from nmareport.report.wording.priors import name_priors
+from nmareport.words import agree, count, every, join
 
 _INFORMATIVE = ("turner", "own")
 

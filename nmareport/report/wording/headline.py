@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from nmareport.report.view import MODELS, Row, View, pair_of, rows
 from nmareport.report.wording.checks import inconsistency_caution
-from nmareport.report.wording.grammar import count
+from nmareport.words import count
 
 _DOMINANCE = ("prior-dominated", "prior-bound", "prior-conflict")
 

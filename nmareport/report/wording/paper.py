@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nmareport.report.document import numbers
+from nmareport.publish import numbers
 from nmareport.report.view import Pair, View, pair_of, versus
 from nmareport.report.wording import checks, priors
 from nmareport.report.wording.dominance import arm_cautions, tau_cautions
-from nmareport.report.wording.grammar import count, join, sentence
 from nmareport.report.wording.ranks import leader_sentences
 from nmareport.report.wording.references import Citations
 from nmareport.report.wording.verdicts import change_words, is_borderline, threshold_pair, verdict_sentences
 from nmareport.report.wording.zero_cells import uninformative_studies, zero_cell_cautions
 from nmareport.version import __version__
+from nmareport.words import count, join, sentence
 
 _LISTED = 6
 _FAMILY_NAMES = {

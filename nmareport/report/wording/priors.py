@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from nmareport.report.document import numbers
+from nmareport.publish import numbers
 from nmareport.report.view import MODELS, View, rows
-from nmareport.report.wording.grammar import capitalised, every, join, sentence
+from nmareport.words import capitalised, every, join, sentence
 
 OUTCOMES = {
     "mortality": "all-cause mortality",

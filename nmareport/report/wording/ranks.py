@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from nmareport.report.document import numbers
+from nmareport.publish import numbers
 from nmareport.report.view import MODELS, View, rows
 from nmareport.report.wording.caution import Caution
-from nmareport.report.wording.grammar import capitalised, count, join
+from nmareport.words import capitalised, count, join
 
 
 def rank_order(view: View) -> str:

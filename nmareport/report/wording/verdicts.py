@@ -3,8 +3,8 @@
 from collections import Counter
 
 from nmareport.report.view import MODELS, Row, View, pair_of
-from nmareport.report.wording.grammar import agree, capitalised, count, every, join
 from nmareport.report.wording.priors import PRIOR_KINDS, all_priors_of, name_priors
+from nmareport.words import agree, capitalised, count, every, join
 
 VERDICTS = {
     "robust": "robust",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from nmareport.report.view import Row, View, pair_of, versus
 from nmareport.report.wording.caution import Caution
-from nmareport.report.wording.grammar import agree, count, join, opening
+from nmareport.words import agree, count, join, opening
 
 
 def zero_cell_cautions(view: View) -> list[Caution]:

@@ -1,1 +1,0 @@
-"""Reading and checking a network of trials."""

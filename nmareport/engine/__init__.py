@@ -1,1 +1,0 @@
-"""The toolchain, the sampler and the fit cache."""

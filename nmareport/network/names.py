@@ -1,0 +1,39 @@
+"""Names of studies and treatments: tidying them, and telling when two are the same."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from nmareport.errors import InputError
+from nmareport.reading.phrases import listing, quoted
+
+# Soft hyphens, zero-width spaces, direction overrides and stray byte-order marks come along with pasted text.
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def tidy(text: str) -> str:
+    """The text as it looks in a cell: one line, single spaces, and nothing that a terminal would obey."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _CONTROL.sub(" ", _INVISIBLE.sub("", text)))
+    return " ".join(text.split())
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in letter case, stray spaces, or the form of a character such as µ."""
+    return unicodedata.normalize("NFKC", tidy(name)).casefold()
+
+
+def find_name(typed: str, names: Iterable[str], option: str) -> str:
+    """The one of `names` that the user means by giving `typed` to `option`."""
+    known = {name_key(name): name for name in names}
+    key = name_key(typed)
+    if key in known:
+        return known[key]
+    close = difflib.get_close_matches(key, known, n=3)
+    if close:
+        hint = f"Did you mean {listing([quoted(known[match]) for match in close], last='or')}?"
+    else:
+        hint = f"The data have {listing([quoted(name) for name in known.values()], limit=20)}."
+    raise InputError(f"{option} {quoted(tidy(typed))} matches no name in the data. {hint}")

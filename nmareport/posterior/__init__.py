@@ -1,1 +1,0 @@
-"""Summaries and diagnostics of weighted draws, on plain arrays."""

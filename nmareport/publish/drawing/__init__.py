@@ -1,0 +1,1 @@
+"""The kit that every figure is drawn with."""

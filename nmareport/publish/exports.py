@@ -1,0 +1,38 @@
+"""The files of a report that hold its numbers and settings."""
+
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+
+from nmareport.results.record import Results
+from nmareport.safe_csv import csv_text
+
+_BEHIND_THE_FIGURES = ("tau_curves", "densities", "traces")
+_RESULT_TABLES = [
+    field.name for field in fields(Results) if field.type is pd.DataFrame and field.name not in _BEHIND_THE_FIGURES
+]
+TABLE_FILES = tuple(f"tables/{name}.csv" for name in (*_RESULT_TABLES, "data"))
+
+
+def table_csv(table: pd.DataFrame) -> bytes:
+    columns = [_plain_values(column) for _, column in table.items()]
+    text = csv_text([table.columns, *zip(*columns, strict=True)])
+    # Excel needs a byte-order mark to read UTF-8; other programs are better off without one.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def _plain_values(column: pd.Series) -> list[object]:
+    values = column.astype(object).where(column.notna(), None).tolist()
+    return [value.item() if isinstance(value, np.generic) else value for value in values]
+
+
+def exported_files(results: Results) -> dict[str, bytes]:
+    """Each file's content, by its path inside the output folder."""
+    tables = {name: results.tables[name] for name in _RESULT_TABLES}
+    tables["data"] = pd.DataFrame(results.network.arms)
+    return {
+        **{f"tables/{name}.csv": table_csv(table) for name, table in tables.items()},
+        "results.json": results.to_json(),
+        "settings.toml": results.settings.to_toml().encode(),
+    }

@@ -1,0 +1,1 @@
+"""From a file to a network: formats, headers, layouts and refusals."""

@@ -1,1 +1,0 @@
-"""What any report is made with: fonts, numbers, tables, and rendering to HTML and PDF."""

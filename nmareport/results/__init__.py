@@ -1,0 +1,1 @@
+"""One file for each table: its typed row, its rule and its builder."""

@@ -1,0 +1,1 @@
+"""The toolchain, Pango, caches, workers and progress."""

@@ -1,0 +1,1 @@
+"""Chains, fits, convergence, and summaries of weighted draws."""

@@ -1,0 +1,160 @@
+"""Runs one chain through cmdstanpy, and reduces its output to what is summarised."""
+
+import logging
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import cmdstanpy
+import msgspec
+import numpy as np
+
+from nmareport.arrays import Floats
+from nmareport.errors import NmaReportError
+from nmareport.models.arms import ArmMeans
+from nmareport.models.base import Model, Sample
+from nmareport.runtime import cache as fit_cache
+from nmareport.runtime.toolchain import programs
+
+log = logging.getLogger("nmareport")
+
+_PARAMETERS = ("z_covariance", "z")
+_VALUES_AT_ONCE = 500_000
+
+Chain = dict[str, Floats]  # a model's kept variables, `divergent__`, `weights`, `arm_sums`, `step_size` and `last.*`
+
+
+class StartError(NmaReportError):
+    """The sampler found no point to start from."""
+
+
+@dataclass(frozen=True)
+class Request:
+    seed: int
+    chain_id: int
+    warmup: int
+    draws: int
+    acceptance: float
+    depth: int
+    step_size: float = 0.3
+    start: dict[str, list[float]] | None = None
+
+    def continuing(self, chain: Chain, seed: int, draws: int) -> "Request":
+        start = {name: chain[f"last.{name}"].tolist() for name in _PARAMETERS if f"last.{name}" in chain}
+        return replace(self, seed=seed, warmup=0, draws=draws, step_size=float(chain["step_size"]), start=start)
+
+
+def encode(data: dict[str, Any]) -> bytes:
+    return msgspec.json.encode(data, enc_hook=lambda value: value.tolist())
+
+
+@cache
+def _executable(program: str) -> cmdstanpy.CmdStanModel:
+    return cmdstanpy.CmdStanModel(exe_file=programs().executable(program))
+
+
+def run_chain(model: Model, data: bytes, request: Request, scratch: Path, use_cache: bool) -> Chain:
+    key = fit_cache.key_of(programs().fingerprint, model.program, model.weighting_key, request, data=data)
+    if use_cache and (found := fit_cache.fetch(key)):
+        return found
+    try:
+        with tempfile.TemporaryDirectory(dir=scratch) as directory:
+            chain = _read(_sample(model.program, data, request, Path(directory)), model, request.draws)
+    except (OSError, RuntimeError, ValueError) as error:
+        log.debug("The sampler's own words: %s", error)
+        full = shutil.disk_usage(scratch).free < 10**8
+        cause = (
+            f"the disk that holds {scratch.parent} is full" if full else "it was killed, or ran out of memory or disk"
+        )
+        raise NmaReportError(f"The sampler stopped while fitting {model.name}: {cause}.") from error
+    if use_cache:
+        fit_cache.store(key, chain)
+    return chain
+
+
+def _sample(program: str, data: bytes, request: Request, directory: Path) -> Path:
+    (directory / "data.json").write_bytes(data)
+    if request.start:
+        (directory / "start.json").write_bytes(msgspec.json.encode(request.start))
+    try:
+        run = _executable(program).sample(
+            directory / "data.json",
+            chains=1,
+            chain_ids=[request.chain_id],
+            seed=request.seed,
+            inits=str(directory / "start.json") if request.start else 2.0,
+            iter_warmup=request.warmup,
+            iter_sampling=request.draws,
+            adapt_engaged=request.warmup > 0,
+            adapt_delta=request.acceptance if request.warmup else None,
+            step_size=request.step_size,
+            max_treedepth=request.depth,
+            metric="unit_e",
+            sig_figs=6,
+            output_dir=directory,
+            show_progress=False,
+            refresh=50,  # writing to a closed pipe is what ends a sampler whose parent was killed outright
+        )
+    except RuntimeError as error:
+        if any("Initialization" in file.read_text(errors="replace") for file in directory.glob("*stdout.txt")):
+            raise StartError("the sampler found no point to start from") from error
+        raise
+    return Path(run.csv_files[0])
+
+
+def _read(file: Path, model: Model, draws: int) -> Chain:
+    """Streams the CSV: cmdstanpy's reader would hold every latent value of every draw at once."""
+    with file.open(encoding="utf-8", errors="replace") as stream:
+        lines = (line for line in stream if line[0] not in "#\n")
+        columns = defaultdict(list)
+        for index, heading in enumerate(next(lines, "").rstrip().split(",")):
+            columns[heading.partition(".")[0]].append(index)
+        names = ["divergent__", *model.kept, "eta"]
+        wanted = [index for name in names for index in columns[name]]
+        boundaries = np.cumsum([len(columns[name]) for name in names])[:-1]
+
+        parts: dict[str, list[Floats]] = defaultdict(list)
+        arm_sums = np.zeros((4, len(model.analyses), len(model.arms.flat)))
+        last = ""
+        while rows := list(islice(lines, max(1, _VALUES_AT_ONCE // len(wanted)))):
+            values = np.loadtxt(rows, delimiter=",", usecols=wanted, ndmin=2, comments=None).T
+            part: Chain = dict(zip(names, np.split(values, boundaries), strict=True))
+            eta = part.pop("eta").T
+            part["weights"] = model.weights(part)
+            log1p_odds = np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))
+            risk = np.exp(eta - log1p_odds)
+            arm_sums += [part["weights"] @ each for each in (eta, log1p_odds, risk, risk * (1 - risk))]
+            for name, value in part.items():
+                parts[name].append(value.astype(np.float32))
+            last = rows[-1]
+
+    if sum(part.shape[1] for part in parts["weights"]) != draws or not last.endswith("\n"):
+        raise ValueError("its output is incomplete")
+    final = np.array(last.split(","), dtype=float)
+    return {
+        **{name: np.concatenate(values, axis=1) for name, values in parts.items()},
+        **{f"last.{name}": final[columns[name]] for name in _PARAMETERS if columns[name]},
+        "arm_sums": arm_sums,
+        "step_size": np.array(final[columns["stepsize__"][0]]),
+    }
+
+
+def lengthened(chain: Chain, more: Chain) -> Chain:
+    per_draw = {name: np.concatenate([chain[name], more[name]], axis=1) for name in chain if chain[name].ndim == 2}
+    return more | per_draw | {"arm_sums": chain["arm_sums"] + more["arm_sums"]}
+
+
+def combined(model: Model, chains: Sequence[Chain]) -> Sample:
+    def stacked(name: str) -> Floats:
+        return np.stack([chain[name] for chain in chains], axis=1)
+
+    weights = stacked("weights").astype(float)
+    totals = np.maximum(weights.sum(axis=(1, 2)), np.finfo(float).tiny)[:, None]
+    means = ArmMeans(*np.sum([chain["arm_sums"] for chain in chains], axis=0) / totals)
+    return Sample({name: stacked(name) for name in model.kept}, stacked("divergent__")[0], weights, means)

@@ -1,0 +1,107 @@
+"""Shares the cores between fits, chain by chain, and leaves no sampler behind."""
+
+import contextlib
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, Future, ThreadPoolExecutor, wait
+from functools import cache
+from pathlib import Path
+from types import TracebackType
+from typing import Self, TypeVar
+
+import psutil
+from threadpoolctl import ThreadpoolController
+
+from nmareport.models.base import Model
+from nmareport.runtime import cache as fit_cache
+from nmareport.runtime.progress import Progress
+from nmareport.runtime.toolchain import programs
+from nmareport.sampling.chains import Chain, Request, encode, run_chain
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def available_cores() -> int:
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
+
+
+class Pool:
+    """Each fit is driven by a thread of its own, which only waits; all real work goes through `jobs` workers."""
+
+    def __init__(self, jobs: int | None, seed: int, progress: Progress | None = None, use_cache: bool = True) -> None:
+        self.seed = seed
+        self.progress = progress or Progress(quiet=True)
+        self._use_cache = use_cache and fit_cache.size_limit() > 0
+        self._workers = ThreadPoolExecutor(jobs or available_cores())
+        self._running: set[Future[object]] = set()
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        programs()
+        self._scratch = tempfile.TemporaryDirectory(prefix="nmareport-", ignore_cleanup_errors=True)
+        # More BLAS threads would fight the samplers for the cores, and could change the last digits.
+        self._one_blas_thread = _blas().limit(limits=1)
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self._workers.shutdown(wait=False, cancel_futures=True)
+        while busy := [future for future in list(self._running) if not future.done()]:
+            self._kill_samplers()
+            wait(busy, timeout=0.05)
+        self._one_blas_thread.restore_original_limits()
+        self._scratch.cleanup()
+        if self._use_cache:
+            fit_cache.trim()
+
+    def _kill_samplers(self) -> None:
+        for child in psutil.Process().children():
+            with contextlib.suppress(psutil.Error):
+                if any(Path(self._scratch.name).name in argument for argument in child.cmdline()):
+                    child.kill()
+
+    def map(self, work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+        """Heavy work, on the workers."""
+        try:
+            futures = [self._workers.submit(work, item) for item in items]
+        except RuntimeError:  # the pool is closing
+            raise CancelledError from None
+        with self._lock:
+            self._running.update(futures)  # type: ignore[arg-type]
+        results = [future.result() for future in futures]
+        with self._lock:
+            self._running.difference_update(futures)
+        return results
+
+    def run(self, work: Callable[[], U]) -> U:
+        return self.map(lambda each: each(), [work])[0]
+
+    def side_by_side(self, tasks: Sequence[Callable[[], U]]) -> list[U]:
+        """Tasks that hand their work to this pool. The first to fail ends the wait."""
+        drivers = ThreadPoolExecutor(max(len(tasks), 1))
+        futures = [drivers.submit(task) for task in tasks]
+        drivers.shutdown(wait=False)
+        waiting = set(futures)
+        while waiting:
+            # With a timeout, because Ctrl-C can land on another thread, and would not wake this one.
+            done, waiting = wait(waiting, timeout=0.25, return_when=FIRST_EXCEPTION)
+            for future in done:
+                future.result()
+        return [future.result() for future in futures]
+
+    def sample(self, model: Model, requests: Sequence[Request]) -> list[Chain]:
+        data = encode(model.stan_data())
+
+        def run(request: Request) -> Chain:
+            chain = run_chain(model, data, request, Path(self._scratch.name), self._use_cache)
+            self.progress.spend(model.name, model.iteration_cost * (request.warmup + request.draws))
+            return chain
+
+        return self.map(run, requests)
