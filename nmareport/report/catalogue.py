@@ -12,7 +12,7 @@ from nmareport.priors.covariance import CovariancePrior
 from nmareport.priors.tau import TauPrior
 from nmareport.publish import numbers
 from nmareport.publish.drawing.saving import save_bitmaps, save_vectors
-from nmareport.publish.drawing.style import LOOKS, Prior
+from nmareport.publish.drawing.style import LOOKS, PlottedPrior
 from nmareport.publish.exports import table_csv
 from nmareport.publish.folder import staged
 from nmareport.report.correlations import FLOORS, conditional_densities
@@ -38,7 +38,7 @@ def write_catalogue(priors: Sequence[TauPrior | CovariancePrior], treatments: in
 def _tau_figure(priors: Sequence[TauPrior]) -> list[Figure]:
     curves, notes = {}, {}
     for prior in priors:
-        drawn = Prior(prior.id, prior.label, prior.prior_family)
+        drawn = PlottedPrior(prior.id, prior.label, prior.prior_family)
         curves[drawn] = pd.Series(np.exp(prior.log_density(np.log(_TAUS))) / _TAUS, index=_TAUS)
         lower, median, upper = map(numbers.positive, prior.quantile([0.025, 0.5, 0.975]))
         notes[drawn] = f"median {median}\n95% range {numbers.span(lower, upper)}"

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from nmareport.network.estimability import largest_estimable_set
-from nmareport.publish.drawing.style import Prior
+from nmareport.publish.drawing.style import PlottedPrior
 from nmareport.publish.numbers import Estimate
 from nmareport.results.record import Results
 
@@ -62,10 +62,10 @@ class View:
         """The family's analyses, whether or not they converged."""
         return [fit for fit in self.fits.values() if fit.family == family and fit.role == "matrix"]
 
-    def priors(self, *families: str) -> list[Prior]:
+    def priors(self, *families: str) -> list[PlottedPrior]:
         """The converged analyses of the `families`, or of all."""
         return [
-            Prior(fit.analysis, fit.label, fit.prior_family, family, fit.analysis == self.run.references[family])
+            PlottedPrior(fit.analysis, fit.label, fit.prior_family, family, fit.analysis == self.run.references[family])
             for family in families or self.families
             for fit in self.matrix(family)
             if fit.converged

@@ -8,7 +8,7 @@ from itertools import pairwise
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from nmareport.publish.drawing.style import LINE_HEIGHT, TYPE_SIZE, Prior, Sheet
+from nmareport.publish.drawing.style import LINE_HEIGHT, TYPE_SIZE, PlottedPrior, Sheet
 from nmareport.publish.fonts import drawable, text_width
 
 ROW_HEIGHT = 2.75
@@ -56,7 +56,7 @@ def label_width(labels: Sequence[str], size: float = TYPE_SIZE) -> float:
 class PriorRows:
     """A row for each prior, with a gap between the models. `y` is in mm from the top of a panel."""
 
-    def __init__(self, priors: Sequence[Prior]) -> None:
+    def __init__(self, priors: Sequence[PlottedPrior]) -> None:
         self.priors = priors
         self.labels = [wrap(prior.label, 52, 1, 6.5) for prior in priors]
         models = list(dict.fromkeys(prior.model for prior in priors))

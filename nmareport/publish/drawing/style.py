@@ -49,7 +49,7 @@ LOOKS = {
 
 
 @dataclass(frozen=True)
-class Prior:
+class PlottedPrior:
     """An analysis, as a figure names and draws it. `model` sets groups of rows apart."""
 
     id: str
@@ -136,7 +136,7 @@ class Sheet:
         self.figure.legend(handles=handles, loc="upper center", bbox_to_anchor=anchor, ncols=len(handles), **options)
 
 
-def family_keys(priors: Sequence[Prior]) -> list[Line2D]:
+def family_keys(priors: Sequence[PlottedPrior]) -> list[Line2D]:
     """A legend entry for each family among `priors`."""
     looks = dict.fromkeys(prior.look for prior in priors)
     return [Line2D([], [], ls="", marker=look.marker, ms=4, color=look.colour, label=look.name) for look in looks]

@@ -8,13 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from nmareport.publish.drawing.labels import plain_axis, ratio_axis
-from nmareport.publish.drawing.style import DENSE, GREY, Prior, Sheet, family_keys, house_style, points, segments
+from nmareport.publish.drawing.style import DENSE, GREY, PlottedPrior, Sheet, family_keys, house_style, points, segments
 
 _SIDE, _PITCH, _LEFT, _ROW = 30.5, 43.8, 11.0, 46.0
 
 
 @house_style()
-def agreement_plots(groups: Mapping[str, pd.DataFrame], priors: Sequence[Prior], limits: pd.DataFrame) -> list[Figure]:
+def agreement_plots(
+    groups: Mapping[str, pd.DataFrame], priors: Sequence[PlottedPrior], limits: pd.DataFrame
+) -> list[Figure]:
     """A row of four plots for each named group.
 
     A group has a row for each prior and comparison: `analysis`, `median`, `reference_median` (log odds ratios),
@@ -38,7 +40,7 @@ def agreement_plots(groups: Mapping[str, pd.DataFrame], priors: Sequence[Prior],
     return [sheet.figure]
 
 
-def _cloud(axes: Axes, group: pd.DataFrame, x: pd.Series, y: pd.Series, priors: Sequence[Prior]) -> None:
+def _cloud(axes: Axes, group: pd.DataFrame, x: pd.Series, y: pd.Series, priors: Sequence[PlottedPrior]) -> None:
     for look in dict.fromkeys(prior.look for prior in priors):
         chosen = group["analysis"].isin([prior.id for prior in priors if prior.look == look])
         if chosen.any():

@@ -23,7 +23,7 @@ from nmareport.publish.drawing.style import (
     RULE,
     WASH,
     WIDTH,
-    Prior,
+    PlottedPrior,
     Sheet,
     house_style,
     segments,
@@ -51,7 +51,7 @@ class CallRow:
 
 @house_style()
 def call_map(
-    rows: Sequence[CallRow], priors: Sequence[Prior], models: Mapping[str, str], meanings: Mapping[str, str]
+    rows: Sequence[CallRow], priors: Sequence[PlottedPrior], models: Mapping[str, str], meanings: Mapping[str, str]
 ) -> list[Figure]:
     """`models` names each model, and `meanings` each call."""
     cell = min(4.4, (WIDTH - 52 - _VERDICT_WIDTH * len(models)) / len(priors))
@@ -69,7 +69,7 @@ def call_map(
 
 def _call_part(
     rows: Sequence[tuple[CallRow, str, float]],
-    priors: Sequence[Prior],
+    priors: Sequence[PlottedPrior],
     models: Mapping[str, str],
     meanings: Mapping[str, str],
     left: float,

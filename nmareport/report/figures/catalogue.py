@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from nmareport.publish.drawing.panels import Panels
-from nmareport.publish.drawing.style import GREY, INK, Look, Prior, house_style
+from nmareport.publish.drawing.style import GREY, INK, Look, PlottedPrior, house_style
 from nmareport.report.figures.densities import density_frame
 
 _EXPLANATION = "Prior density of ρ₁₂, given ρ₁₃ and ρ₂₃. A case that the prior all but rules out has no curve."
@@ -15,7 +15,7 @@ _DASHES = ("-", (0, (6, 1.5)), (0, (3, 1.5)), (0, (5, 1.2, 1, 1.2)), (0, (1, 1.2
 
 
 @house_style()
-def prior_tau_densities(curves: Mapping[Prior, pd.Series], notes: Mapping[Prior, str]) -> list[Figure]:
+def prior_tau_densities(curves: Mapping[PlottedPrior, pd.Series], notes: Mapping[PlottedPrior, str]) -> list[Figure]:
     """A curve is a density by tau, and its note goes in the corner of its panel."""
     grid = Panels([prior.label for prior in curves], across=3, height=19, gap=7)
     for axes, (prior, curve) in zip(grid.axes, curves.items(), strict=True):

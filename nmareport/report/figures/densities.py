@@ -9,11 +9,11 @@ from matplotlib.lines import Line2D
 
 from nmareport.publish.drawing.labels import plain_axis
 from nmareport.publish.drawing.panels import Panels
-from nmareport.publish.drawing.style import GREY, Prior, house_style
+from nmareport.publish.drawing.style import GREY, PlottedPrior, house_style
 
 
 @house_style()
-def tau_densities(curves: Mapping[Prior, pd.DataFrame], reach: Mapping[Prior, float]) -> list[Figure]:
+def tau_densities(curves: Mapping[PlottedPrior, pd.DataFrame], reach: Mapping[PlottedPrior, float]) -> list[Figure]:
     """`reach` is the upper end of each posterior interval. Panels share an axis unless that would crush one."""
     grid = Panels([prior.label for prior in curves], across=6, height=13, widest=55)
     shared = max(reach.values()) < 4 * min(reach.values())
@@ -29,7 +29,9 @@ def tau_densities(curves: Mapping[Prior, pd.DataFrame], reach: Mapping[Prior, fl
 
 
 @house_style()
-def arm_densities(panels: Sequence[tuple[str, tuple[float, float], Mapping[Prior, pd.DataFrame]]]) -> list[Figure]:
+def arm_densities(
+    panels: Sequence[tuple[str, tuple[float, float], Mapping[PlottedPrior, pd.DataFrame]]],
+) -> list[Figure]:
     """A panel is a title, the ends of its axis, and a curve for each prior."""
     grid = Panels([title for title, _, _ in panels], across=6, height=14, head=5.5, widest=55)
     for axes, (_, (low, high), curves) in zip(grid.axes, panels, strict=True):

@@ -9,14 +9,16 @@ from matplotlib.figure import Figure
 
 from nmareport.publish.drawing.labels import PriorRows, plain_axis, ratio_axis
 from nmareport.publish.drawing.panels import Panels
-from nmareport.publish.drawing.style import GREY, WASH, Look, Prior, house_style, points, segments
+from nmareport.publish.drawing.style import GREY, WASH, Look, PlottedPrior, house_style, points, segments
 from nmareport.publish.numbers import LARGEST_RATIO, Estimate
 
 Panel = tuple[str, Mapping[str, Estimate]]  # its title, and an estimate for each prior
 
 
 @house_style()
-def odds_ratio_forest(panels: Sequence[Panel], priors: Sequence[Prior], thresholds: Sequence[float]) -> list[Figure]:
+def odds_ratio_forest(
+    panels: Sequence[Panel], priors: Sequence[PlottedPrior], thresholds: Sequence[float]
+) -> list[Figure]:
     """All panels share an axis, which holds most intervals of the leading model and nearly all medians."""
     leading = [prior.id for prior in priors if prior.model == priors[0].model]
     every = [estimate for _, estimates in panels for estimate in estimates.values() if estimate.defined]
@@ -39,7 +41,7 @@ def odds_ratio_forest(panels: Sequence[Panel], priors: Sequence[Prior], threshol
 
 
 @house_style()
-def risk_forest(panels: Sequence[Panel], priors: Sequence[Prior]) -> list[Figure]:
+def risk_forest(panels: Sequence[Panel], priors: Sequence[PlottedPrior]) -> list[Figure]:
     """On a log axis where the risks are so far apart that a plain one would crush the small ones."""
     every = [estimate for _, estimates in panels for estimate in estimates.values() if estimate.defined]
     medians = [100 * e.median for e in every]
@@ -62,7 +64,7 @@ def risk_forest(panels: Sequence[Panel], priors: Sequence[Prior]) -> list[Figure
     return [sheet.figure for sheet in grid.sheets]
 
 
-def _stacked(panels: Sequence[Panel], priors: Sequence[Prior]) -> tuple[Panels, PriorRows]:
+def _stacked(panels: Sequence[Panel], priors: Sequence[PlottedPrior]) -> tuple[Panels, PriorRows]:
     rows = PriorRows(priors)
     titles = [title for title, _ in panels]
     return Panels(

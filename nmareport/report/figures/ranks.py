@@ -14,7 +14,7 @@ from nmareport.publish.drawing.style import (
     DENSE,
     INK,
     WIDTH,
-    Prior,
+    PlottedPrior,
     Sheet,
     family_keys,
     house_style,
@@ -28,7 +28,9 @@ MOST_ANNOTATED, _ROWS_PER_PART = 10, 30
 
 
 @house_style()
-def rank_plot(probabilities: pd.DataFrame, sucra: pd.DataFrame, priors: Sequence[Prior], first: str) -> list[Figure]:
+def rank_plot(
+    probabilities: pd.DataFrame, sucra: pd.DataFrame, priors: Sequence[PlottedPrior], first: str
+) -> list[Figure]:
     """Both tables have a row for each treatment, in the order to draw; their columns are ranks and priors."""
     parts = np.array_split(np.arange(len(sucra)), -(-len(sucra) // _ROWS_PER_PART))
     darkest = 1.0 if len(probabilities.columns) <= MOST_ANNOTATED else float(probabilities.to_numpy().max())
@@ -36,7 +38,7 @@ def rank_plot(probabilities: pd.DataFrame, sucra: pd.DataFrame, priors: Sequence
 
 
 def _part(
-    probabilities: pd.DataFrame, sucra: pd.DataFrame, priors: Sequence[Prior], first: str, darkest: float
+    probabilities: pd.DataFrame, sucra: pd.DataFrame, priors: Sequence[PlottedPrior], first: str, darkest: float
 ) -> Figure:
     count, ranks = probabilities.shape
     labels = [wrap(name, 50, 2 if ranks <= 15 else 1, 6.5) for name in sucra.index]

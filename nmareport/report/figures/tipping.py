@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from nmareport.publish.drawing.labels import plain_axis, ratio_axis
 from nmareport.publish.drawing.panels import Panels
-from nmareport.publish.drawing.style import ACCENT, GREY, INK, Prior, family_keys, house_style, points
+from nmareport.publish.drawing.style import ACCENT, GREY, INK, PlottedPrior, family_keys, house_style, points
 from nmareport.publish.numbers import LARGEST_RATIO
 
 _HEIGHT = 24.0
@@ -25,7 +25,9 @@ class TauCurve:
 
 
 @house_style()
-def interval_against_tau(panels: Sequence[TauCurve], medians: Mapping[Prior, float], reach: float) -> list[Figure]:
+def interval_against_tau(
+    panels: Sequence[TauCurve], medians: Mapping[PlottedPrior, float], reach: float
+) -> list[Figure]:
     """`medians` are the posterior medians of tau, and `reach` is how far along tau every panel should go."""
     grid = Panels([panel.title for panel in panels], across=4, height=_HEIGHT, left=11, gap=9, head=5.5, title_lines=4)
     high = max([reach, *(1.25 * min(panel.tipping) for panel in panels if panel.tipping)])

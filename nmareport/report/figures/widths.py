@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 
 from nmareport.publish.drawing.labels import PriorRows, ratio_axis
 from nmareport.publish.drawing.panels import Panels
-from nmareport.publish.drawing.style import DENSE, GREY, Prior, house_style, points
+from nmareport.publish.drawing.style import DENSE, GREY, PlottedPrior, house_style, points
 from nmareport.report.figures.intervals import prior_rows_axes
 
 
 @house_style()
-def width_ratios(panels: Mapping[str, Mapping[str, Sequence[float]]], priors: Sequence[Prior]) -> list[Figure]:
+def width_ratios(panels: Mapping[str, Mapping[str, Sequence[float]]], priors: Sequence[PlottedPrior]) -> list[Figure]:
     """`panels` has, by title and prior, each comparison's width over its width under the reference prior."""
     rows = PriorRows(priors)
     grid = Panels(list(panels), across=2, height=rows.height, left=rows.width, gap=7, widest=110, row_labels=rows.write)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from nmareport.batch.files import POOLED
 from nmareport.batch.pooling import Batch, Digest
 from nmareport.publish import numbers
-from nmareport.publish.drawing.style import Prior
+from nmareport.publish.drawing.style import PlottedPrior
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.agreement import agreement_plots
 from nmareport.report.pooled.figures import bland_altman_plots, size_plots
@@ -116,7 +116,7 @@ class Pooled:
         return make_table([*columns, Column("Tipping τ"), Column("Call differs under", "text")], lines, print_rows=60)
 
     @cached_property
-    def priors(self) -> dict[str, Prior]:
+    def priors(self) -> dict[str, PlottedPrior]:
         """A prior that differs between the networks, as Turner's does with the outcome, is marked so."""
         priors = {}
         for analysis, fits in self.batch.stacked("fits").groupby("analysis", sort=False):
@@ -127,7 +127,7 @@ class Pooled:
                 label = (
                     f"{label.removesuffix(')')}, by network)" if shared else f"{label.partition(' (')[0]} (by network)"
                 )
-            priors[str(analysis)] = Prior(str(analysis), label, first["prior_family"], first["family"])
+            priors[str(analysis)] = PlottedPrior(str(analysis), label, first["prior_family"], first["family"])
         return priors
 
     @cached_property

@@ -8,11 +8,13 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from nmareport.publish.drawing.labels import plain_axis
 from nmareport.publish.drawing.panels import Panels
-from nmareport.publish.drawing.style import GREY, Prior, family_keys, house_style, points
+from nmareport.publish.drawing.style import GREY, PlottedPrior, family_keys, house_style, points
 
 
 @house_style()
-def bland_altman_plots(paired: pd.DataFrame, pooled: pd.DataFrame, priors: Sequence[Prior], of: str) -> list[Figure]:
+def bland_altman_plots(
+    paired: pd.DataFrame, pooled: pd.DataFrame, priors: Sequence[PlottedPrior], of: str
+) -> list[Figure]:
     """`of` is "median" or "width". The panels of one model share their axes."""
     grid = Panels([prior.label for prior in priors], across=4, height=20, left=12, gap=9)
     difference, mean = paired[of] - paired[f"reference_{of}"], (paired[of] + paired[f"reference_{of}"]) / 2
@@ -34,7 +36,7 @@ def bland_altman_plots(paired: pd.DataFrame, pooled: pd.DataFrame, priors: Seque
 
 
 @house_style()
-def size_plots(by_network: pd.DataFrame, priors: Sequence[Prior], models: dict[str, str]) -> list[Figure]:
+def size_plots(by_network: pd.DataFrame, priors: Sequence[PlottedPrior], models: dict[str, str]) -> list[Figure]:
     """`by_network` is the agreement table's rows for single networks, with each network's `patients`."""
     differing = by_network["only_analysis_excludes"] + by_network["only_reference_excludes"]
     measures = {

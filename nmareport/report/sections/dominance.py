@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from nmareport.publish import numbers
-from nmareport.publish.drawing.style import Prior
+from nmareport.publish.drawing.style import PlottedPrior
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.densities import arm_densities, tau_densities
 from nmareport.report.sections import tipping
@@ -28,7 +28,7 @@ def build(view: View) -> Content:
 
     ab = view.priors("ab") if "ab" in view.families else []
 
-    def of(parameter: str, treatment: str) -> dict[Prior, pd.DataFrame]:
+    def of(parameter: str, treatment: str) -> dict[PlottedPrior, pd.DataFrame]:
         return {prior: curves[key] for prior in ab if (key := (prior.id, parameter, treatment)) in curves}
 
     flagged = {row.treatment for code in _FINDINGS for row in view.findings(code, "sd")}
@@ -64,7 +64,7 @@ def _finding_words(view: View, analysis: str, parameter: str) -> str:
     return ", ".join(fired) or "none"
 
 
-def _taus(view: View, priors: list[Prior]) -> Table:
+def _taus(view: View, priors: list[PlottedPrior]) -> Table:
     def lines() -> Iterator[list[Cell | str]]:
         found = {row.analysis: row for row in rows(view.results.parameters, parameter="tau")}
         for row in (found[prior.id] for prior in priors):
@@ -86,7 +86,7 @@ def _taus(view: View, priors: list[Prior]) -> Table:
     return make_table(columns, lines())
 
 
-def _correlations(view: View, priors: list[Prior]) -> Table:
+def _correlations(view: View, priors: list[PlottedPrior]) -> Table:
     def between(low: float, high: float) -> str:
         return numbers.span(numbers.fixed(low), numbers.fixed(high))
 

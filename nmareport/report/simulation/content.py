@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from nmareport.priors.matrix import family_of
 from nmareport.publish import numbers
-from nmareport.publish.drawing.style import Prior
+from nmareport.publish.drawing.style import PlottedPrior
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.simulation.figures import performance_plots
 from nmareport.report.view import MODELS, Row, rows
@@ -68,10 +68,10 @@ class Family:
         return [each for each in self.simulation.study.scenarios if self.id in map(family_of, each.analyses)]
 
     @cached_property
-    def priors(self) -> list[Prior]:
+    def priors(self) -> list[PlottedPrior]:
         known = self.simulation.study.matrix.by_id
         names = [name for name in self.scenarios[0].analyses if family_of(name) == self.id]
-        return [Prior(name, known[name].label, known[name].prior_family, self.id) for name in names]
+        return [PlottedPrior(name, known[name].label, known[name].prior_family, self.id) for name in names]
 
     def _rows(self, table: pd.DataFrame, scenario: Scenario, quantity: str) -> pd.DataFrame:
         table = _of(table, scenario)
@@ -149,7 +149,7 @@ class Family:
                 yield setting_name(scenario), _estimand_table(table, self.priors[start : start + size])
 
 
-def _estimand_table(table: pd.DataFrame, priors: list[Prior]) -> Table:
+def _estimand_table(table: pd.DataFrame, priors: list[PlottedPrior]) -> Table:
     lines = []
     for estimands in zip(*(rows(table, analysis=prior.id) for prior in priors), strict=True):
         first = estimands[0]

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from nmareport.publish.drawing.labels import PriorRows, plain_axis
 from nmareport.publish.drawing.panels import Panels
-from nmareport.publish.drawing.style import DENSE, GREY, Prior, house_style, points, segments
+from nmareport.publish.drawing.style import DENSE, GREY, PlottedPrior, house_style, points, segments
 
 # Each measure's name, its factor, and the value that a perfect method would have.
 _MEASURES = {"bias": ("bias", 1, 0.0), "coverage": ("coverage (%)", 100, 95.0), "width": ("width", 1, 0.0)}
@@ -15,7 +15,7 @@ _MEASURES = {"bias": ("bias", 1, 0.0), "coverage": ("coverage (%)", 100, 95.0), 
 
 @house_style()
 def performance_plots(
-    settings: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]], priors: Sequence[Prior]
+    settings: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]], priors: Sequence[PlottedPrior]
 ) -> list[Figure]:
     """A row of panels for each named setting, from one quantity's estimands and their average."""
     labels = PriorRows(priors)
