@@ -1,6 +1,7 @@
 import errno
 import json
-import subprocess
+import os
+import shutil
 import sys
 from itertools import count
 from pathlib import Path
@@ -13,7 +14,7 @@ from nmareport.publish.manifest import MANIFEST, checksum
 
 OLD = {"report.html": "old", "report.pdf": "old", "settings.toml": "old", "figures/a.svg": "old"}
 NEW = {"report.html": "new", "settings.toml": "new", "tables/data.csv": "new"}
-MOVES = len(OLD) + len(NEW) + 3  # the journal, and the manifest out and in
+MOVES = len(OLD) + len(NEW) + 2  # with the manifest, out and in
 
 
 def put(folder, files):
@@ -81,13 +82,66 @@ def test_an_edited_report_is_kept_but_settings_may_be_edited(out):
         check_destination(out)
 
 
-def test_a_report_of_another_kind_is_kept(out):
-    write(out, {**OLD, "results.json": "old"})
-    check_destination(out)
-    with pytest.raises(InputError, match="nmareport analyze"):
-        check_destination(out, [out / "settings.toml"], "simulate")
-    with pytest.raises(InputError, match="nmareport analyze"):
-        write(out, {"tables/priors.csv": "new"})
+KINDS = {
+    "analyze": {"results.json": "", "tables/priors.csv": ""},
+    "priors": {"priors.csv": "", "tau-priors.svg": ""},
+    "batch": {"tables/networks.csv": ""},
+    "simulate": {"tables/simulation.csv": ""},
+    "review": {"tables/outcomes.csv": "", "tables/networks.csv": ""},
+}
+
+
+@pytest.mark.parametrize("earlier", KINDS)
+def test_output_of_another_kind_is_kept(tmp_path, earlier):
+    write(tmp_path, KINDS[earlier])
+    before = contents(tmp_path)
+    check_destination(tmp_path, command=earlier)
+    for later in KINDS.keys() - {earlier}:
+        with pytest.raises(InputError, match=f"nmareport {earlier}"):
+            check_destination(tmp_path, command=later)
+        with pytest.raises(InputError, match=f"nmareport {earlier}"):
+            write(tmp_path, KINDS[later])
+    assert contents(tmp_path) == before
+
+
+def test_a_folder_of_the_first_release_is_recognised(tmp_path):
+    put(tmp_path, {"results.json": "abc"})
+    digest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
+    put(tmp_path, {".nmareport-files.json": json.dumps({"files": {"results.json": digest}})})
+    check_destination(tmp_path)
+    write(tmp_path, {"results.json": "new"})
+    assert (tmp_path / "results.json").read_text() == "new"
+
+
+def test_the_report_is_as_open_to_others_as_any_new_folder(tmp_path):
+    """On Windows, files keep the access list of the folder that they were made in."""
+    (tmp_path / "plain").mkdir()
+    with staged(tmp_path / "out") as folder:
+        assert folder.stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+def test_an_unwritable_folder_is_refused_at_the_first_try(out, monkeypatch):
+    tries = []
+
+    def denied(path, *_):
+        tries.append(path)
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(os, "mkdir", denied)
+    with pytest.raises(InputError, match="Access is denied"):
+        check_destination(out)
+    assert len(tries) == 1
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows locks an open file")
+def test_a_file_that_is_open_elsewhere_is_named(out):
+    before = contents(out)
+    with (out / "report.pdf").open("rb"):
+        with pytest.raises(InputError, match=r"report\.pdf is open in another program"):
+            check_destination(out)
+        with pytest.raises(NmaReportError, match=r"report\.pdf is open.*unchanged"):
+            write(out, NEW)
+    assert contents(out) == before
 
 
 def test_the_input_is_never_replaced(out):
@@ -144,29 +198,42 @@ def test_failure_at_any_move_is_rolled_back(out, monkeypatch, step, moved, failu
     assert contents(out) == before
 
 
-DIES_IN_MID_MOVE = """
-import os, sys
-from pathlib import Path
-from nmareport.publish.folder import staged
+def test_the_earlier_files_are_kept_if_they_cannot_be_put_back(out, monkeypatch):
+    calls, replace = count(), Path.replace
 
-replace = Path.replace
-with staged(Path(sys.argv[1])) as folder:
-    for name in ("report.html", "z.txt"):
-        (folder / name).write_text("new")
-    Path.replace = lambda source, target: os._exit(9) if source.name == "z.txt" else replace(source, target)
-"""
+    def failing_from_the_third(source, target):
+        if next(calls) >= 2:
+            raise OSError(errno.EIO, "The drive was unplugged")
+        replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", failing_from_the_third)
+    with pytest.raises(NmaReportError, match="earlier one's files are in"):
+        write(out, NEW)
+    assert list(contents(out).values()).count("old") == len(OLD)
 
 
-def test_the_next_run_restores_the_report_after_a_kill(out):
-    before = contents(out)
-    assert subprocess.run([sys.executable, "-c", DIES_IN_MID_MOVE, out], check=False).returncode == 9
-    assert (out / "report.html").read_text() == "new"
-    check_destination(out)
-    assert contents(out) == before
+@pytest.mark.parametrize("step", range(MOVES))
+def test_a_run_that_is_killed_at_any_move_mixes_no_reports_and_blocks_no_later_run(out, tmp_path, monkeypatch, step):
+    calls, replace, killed = count(), Path.replace, tmp_path / "as a kill would leave it"
+
+    def copying(source, target):
+        replace(source, target)
+        if next(calls) == step:
+            shutil.copytree(out, killed)
+
+    monkeypatch.setattr(Path, "replace", copying)
+    write(out, NEW)
+    assert list(contents(killed).values()).count("old") == len(OLD)
+    assert not {"old", "new"} <= {text for name, text in contents(killed).items() if not name.startswith(".")}
+    for hidden in killed.glob(".*"):
+        os.utime(hidden, (0, 0))
+    write(killed, NEW)
+    assert contents(killed) | {"figures": True} == contents(out) | {"figures": True}  # an empty folder may stay
 
 
 def test_a_live_run_is_not_cleared_away(out):
     with staged(out) as folder:
         put(folder, NEW)
         check_destination(out)
+        write(out, OLD)
     assert (out / "report.html").read_text() == "new"

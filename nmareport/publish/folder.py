@@ -2,22 +2,25 @@
 
 import errno
 import os
-import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nmareport.errors import InputError, NmaReportError
 from nmareport.publish.exports import TABLE_FILES
-from nmareport.publish.manifest import MANIFEST, checksum, files_under, read_manifest, write_manifest
-from nmareport.publish.swap import half_changed, swap_in, undo_abandoned_swaps
-from nmareport.reading.phrases import listing
+from nmareport.publish.manifest import MANIFEST, checksum, read_manifest, write_manifest
+from nmareport.publish.swap import hidden_folder, swap
+from nmareport.words import agree, join
 
+# A folder is the work of the first command here whose file it has. No other command's files take their place.
+_SIGNATURES = {
+    "review": "tables/outcomes.csv",
+    "batch": "tables/networks.csv",
+    "simulate": "tables/simulation.csv",
+    "priors": "priors.csv",
+    "analyze": "results.json",
+}
 _SETTINGS = "settings.toml"  # the one file that users are meant to edit between runs
-_USUAL_FILES = ("report.html", "report.pdf", "text-for-paper.txt", "results.json", _SETTINGS, *TABLE_FILES)
-# Each command's report has a file that no other's has. A report never takes the place of one of another kind.
-_SIGNATURES = {"results.json": "analyze", "tables/networks.csv": "batch", "tables/simulation.csv": "simulate"}
-_USUAL_FOLDERS = ("tables", "figures")
 _ANOTHER_FOLDER = "choose another folder with --out"
 
 
@@ -27,95 +30,91 @@ class WritingInterrupted(NmaReportError, KeyboardInterrupt):
 
 def check_destination(out: Path, protected: Iterable[Path] = (), command: str = "analyze") -> None:
     """Refuse a folder that cannot be written, or where a report would replace a `protected` file or a user's own."""
+    files = ["report.html", "report.pdf", _SIGNATURES[command]]
+    if command == "analyze":
+        files += ["text-for-paper.txt", _SETTINGS, *TABLE_FILES]
     try:
-        nearest = next(folder for folder in (out, *out.absolute().parents) if folder.is_symlink() or folder.exists())
+        nearest = next(folder for folder in (out, *out.absolute().parents) if os.path.lexists(folder))
         if not nearest.is_dir():
             raise InputError(f"Cannot write the report in {out}: {nearest} is not a folder. Choose another with --out.")
-        with tempfile.TemporaryFile(dir=nearest):
+        with hidden_folder(nearest):
             pass
-        undo_abandoned_swaps(out)
         ours = read_manifest(out)
-        signature = next(name for name, whose in _SIGNATURES.items() if whose == command)
-        files = _USUAL_FILES if command == "analyze" else ("report.html", "report.pdf", signature)
-        replaced = [out / name for name in {*files, *ours} - ({_SETTINGS} & ours.keys())]
-        inputs = [file for file in protected if file.exists()]
-        for file in inputs:
-            if any(path.exists() and path.samefile(file) for path in replaced):
-                raise InputError(f"A report in {out} would replace its own input, {file}: {_ANOTHER_FOLDER}.")
-        # Edits to the settings survive only in a run that reads them.
-        read = (out / _SETTINGS).exists() and any(map((out / _SETTINGS).samefile, inputs))
-        _refuse_to_replace_others(out, files, _USUAL_FOLDERS, read)
+        inputs = {file.resolve() for file in protected}
+        read = [name for name in {*files, *ours} if (out / name).resolve() in inputs]
+        for name in read:
+            if not (name == _SETTINGS and name in ours):
+                raise InputError(f"A report in {out} would replace its own input, {out / name}: {_ANOTHER_FOLDER}.")
+        _refuse_to_replace_others(out, files, {"tables", "figures"}, settings_were_read=_SETTINGS in read)
+        for name in ours:
+            (out / name).rename(out / name)  # fails on Windows while Excel or a PDF viewer has the file open
     except OSError as error:
-        raise InputError(f"Cannot write the report in {out}: {_cause(error)}. Choose another with --out.") from error
+        raise InputError(
+            f"Cannot write the report in {out}: {_cause(error)}. Mend that, or {_ANOTHER_FOLDER}."
+        ) from error
 
 
 @contextmanager
 def staged(out: Path, settings_were_read: bool = False) -> Iterator[Path]:
     """An empty folder to write in. If the block succeeds, its files replace those of the last run in `out`."""
-    made = [folder for folder in (out, *out.parents) if not os.path.lexists(folder)]
-    outgoing: list[str] = []
-    written = False
+    needless_if_empty = {folder for folder in (out, *out.parents) if not os.path.lexists(folder)}
+    before = read_manifest(out)
     try:
         out.mkdir(parents=True, exist_ok=True)
-        undo_abandoned_swaps(out)
-        with swap_in(out) as swap:
-            yield swap.new
-            incoming = files_under(swap.new)
-            folders = {folder.as_posix() for name in incoming for folder in Path(name).parents[:-1]}
-            _refuse_to_replace_others(out, incoming, folders, settings_were_read)
-            made += [out / folder for folder in folders if not (out / folder).exists()]
-            outgoing = [name for name in (*read_manifest(out), MANIFEST) if (out / name).is_file()]
-            write_manifest(swap.new)
-            swap.apply(outgoing)
-            written = True
-        made += [out / folder for name in outgoing for folder in Path(name).parents[:-1]]
+        with hidden_folder(out) as stage:
+            yield stage
+            incoming, outgoing = write_manifest(stage), list(read_manifest(out))
+            _refuse_to_replace_others(out, incoming, _folders(incoming), settings_were_read)
+            needless_if_empty |= {out / folder for folder in _folders([*incoming, *outgoing])}
+            # In this order the manifest lists every file of ours at every moment, even if the process is killed.
+            swap(out, outgoing + [MANIFEST] * (out / MANIFEST).is_file(), stage, [MANIFEST, *incoming])
     except KeyboardInterrupt:
-        raise WritingInterrupted(f"Interrupted while writing the report. {_state(out, written)}") from None
+        raise WritingInterrupted(f"Interrupted while writing the report. {_state(out, before)}") from None
     except OSError as error:
-        raise NmaReportError(f"Cannot write the report in {out}: {_cause(error)}. {_state(out, written)}") from error
+        raise NmaReportError(f"Cannot write the report in {out}: {_cause(error)}. {_state(out, before)}") from error
     finally:
-        for folder in sorted(made, reverse=True):
-            with suppress(OSError):  # only an empty folder can go
+        for folder in sorted(needless_if_empty, reverse=True):
+            with suppress(OSError):
                 folder.rmdir()
 
 
-def _refuse_to_replace_others(
-    out: Path, files: Collection[str], folders: Iterable[str], settings_were_read: bool
-) -> None:
+def _folders(files: Iterable[str]) -> set[str]:
+    return {folder.as_posix() for name in files for folder in Path(name).parents[:-1]}
+
+
+def _command(files: Collection[str]) -> str | None:
+    return next((command for command, signature in _SIGNATURES.items() if signature in files), None)
+
+
+def _refuse_to_replace_others(out: Path, files: Collection[str], folders: set[str], settings_were_read: bool) -> None:
     ours = read_manifest(out)
-    for name, command in _SIGNATURES.items():
-        if name in ours and name not in files and (out / name).exists():
-            raise InputError(f"{out} holds a report of `nmareport {command}`, which would be lost: {_ANOTHER_FOLDER}.")
-    in_the_way = [name for name in folders if os.path.lexists(out / name) and not (out / name).is_dir()]
-    changed = []
-    for name in sorted({*files, *ours}):
-        path = out / name
-        if not os.path.lexists(path):
-            continue
-        if name not in ours or path.is_symlink() or not path.is_file():
-            in_the_way.append(name)
-        elif not (name == _SETTINGS and settings_were_read) and checksum(path) != ours[name]:
-            changed.append(name)
-    for names, reason in ((in_the_way, "which nmareport has no record of writing"), (changed, "edited since that run")):
+    if (earlier := _command(ours)) not in (None, _command(files)):
+        raise InputError(f"{out} holds the output of `nmareport {earlier}`, which would be lost: {_ANOTHER_FOLDER}.")
+    unknown = [name for name in sorted(folders) if os.path.lexists(out / name) and not (out / name).is_dir()]
+    unknown += [name for name in files if name not in ours and os.path.lexists(out / name)]
+    edited = [name for name in ours if (out / name).is_symlink() or checksum(out / name) != ours[name]]
+    if settings_were_read and _SETTINGS in edited:  # the new report holds the edits
+        edited.remove(_SETTINGS)
+    for names, reason in (
+        (unknown, ", which nmareport has no record of writing"),
+        (edited, " of an earlier run, edited since"),
+    ):
         if names:
-            whose = " of an earlier run" if names is changed else ""
             raise InputError(
-                f"A report in {out} would replace {listing(names)}{whose}, {reason}. "
-                f"Move or rename {'it' if len(names) == 1 else 'them'}, or {_ANOTHER_FOLDER}."
+                f"A report in {out} would replace {join(names, limit=5)}{reason}. "
+                f"Move or rename {agree(len(names), 'it', 'them')}, or {_ANOTHER_FOLDER}."
             )
 
 
 def _cause(error: OSError) -> str:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "the disk is full"
-    if isinstance(error, PermissionError):
-        return "permission was denied (the folder may be read-only, or a file in it open in another program)"
-    return error.strerror or str(error)
+    if isinstance(error, PermissionError) and error.filename2:  # a move
+        return f"{Path(error.filename).name} is open in another program, or its folder is read-only"
+    return (error.strerror or str(error)).rstrip(".")
 
 
-def _state(out: Path, written: bool) -> str:
-    if written:
+def _state(out: Path, before: dict[str, str]) -> str:
+    if read_manifest(out) != before:
         return f"The new report in {out} is complete."
-    if half_changed(out):
-        return f"The earlier report's files are kept in a hidden folder in {out}; the next run there puts them back."
-    return f"The earlier report in {out} is unchanged." if read_manifest(out) else "Nothing was written."
+    return f"The earlier report in {out} is unchanged." if before else "Nothing was written."

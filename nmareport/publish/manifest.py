@@ -8,28 +8,26 @@ MANIFEST = ".nmareport-files.json"
 
 
 def checksum(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
+    return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
-def files_under(folder: Path) -> list[str]:
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-
-
-def stays_inside(name: str) -> bool:
-    path = PureWindowsPath(name)  # splits at both kinds of slash
-    return bool(path.parts) and not path.anchor and ".." not in path.parts
-
-
-def write_manifest(folder: Path) -> None:
-    files = {name: checksum(folder / name) for name in files_under(folder) if name != MANIFEST}
+def write_manifest(folder: Path) -> list[str]:
+    """Record every file under `folder`, and return their names."""
+    names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    files = {name: checksum(folder / name) for name in names}
     (folder / MANIFEST).write_text(json.dumps({"files": files}, indent=1), encoding="utf-8")
+    return names
 
 
 def read_manifest(folder: Path) -> dict[str, str]:
-    """Each file's checksum when it was written. Without a sound manifest, nothing counts as ours."""
+    """The recorded files that are still there, with the checksums that they had. Without a sound manifest, none."""
     try:
         files = json.loads((folder / MANIFEST).read_bytes())["files"]
-        return {name: digest for name, digest in files.items() if stays_inside(name)}
+        return {name: digest for name, digest in files.items() if _stays_inside(name) and (folder / name).is_file()}
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return {}
+
+
+def _stays_inside(name: str) -> bool:
+    path = PureWindowsPath(name)  # splits at both kinds of slash
+    return not path.anchor and ".." not in path.parts

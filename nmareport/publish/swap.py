@@ -1,87 +1,49 @@
-"""Replacing a set of files in a folder, all or none, even if the process is killed on the way."""
+"""Replacing a set of files in a folder, all or none."""
 
-import json
 import shutil
-import tempfile
+import time
+import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from nmareport.publish.manifest import files_under, stays_inside
+from nmareport.errors import NmaReportError
 
 _PREFIX = ".nmareport-staging-"
-
-
-class Swap:
-    """A hidden folder inside the destination, so that every move is a rename within one file system.
-
-    The journal exists exactly while the destination is half changed. `undo` works from what is on the disk alone,
-    so a later run can finish it.
-    """
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.destination = folder.parent
-        self.new = folder / "new"
-        self.old = folder / "old"
-        self.journal = folder / "journal.json"
-        self.lock = FileLock(folder / "lock")
-
-    def apply(self, outgoing: Iterable[str]) -> None:
-        """Take `outgoing` out of the destination, and put all the new files in."""
-        incoming = files_under(self.new)
-        draft = self.journal.with_suffix(".draft")
-        draft.write_text(json.dumps(incoming), encoding="utf-8")
-        draft.replace(self.journal)
-        for name in outgoing:
-            _move(name, self.destination, self.old)
-        for name in incoming:
-            _move(name, self.new, self.destination)
-        self.journal.unlink()
-
-    def undo(self) -> None:
-        if not self.journal.exists():
-            return
-        for name in filter(stays_inside, json.loads(self.journal.read_bytes())):
-            if not (self.new / name).exists() and (self.destination / name).exists():
-                _move(name, self.destination, self.new)
-        for name in files_under(self.old):
-            _move(name, self.old, self.destination)
-        self.journal.unlink()
+_ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
 @contextmanager
-def swap_in(destination: Path) -> Iterator[Swap]:
-    swap = Swap(Path(tempfile.mkdtemp(prefix=_PREFIX, dir=destination)))
+def hidden_folder(inside: Path) -> Iterator[Path]:
+    """An empty folder from which a move into `inside` is a rename."""
+    # Not tempfile's: on Windows its files stay private after a move, and it retries for hours where it may not write.
+    folder = inside / f"{_PREFIX}{uuid.uuid4().hex[:8]}"
+    folder.mkdir()
     try:
-        with swap.lock:
-            try:
-                swap.new.mkdir()
-                yield swap
-            finally:
-                swap.undo()
+        yield folder
     finally:
-        if not swap.journal.exists():
-            shutil.rmtree(swap.folder, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
-def half_changed(destination: Path) -> bool:
-    return any(Swap(folder).journal.exists() for folder in destination.glob(f"{_PREFIX}*"))
-
-
-def undo_abandoned_swaps(destination: Path) -> None:
-    """Clear up after killed runs. A run that is still alive holds its lock, and is left alone."""
-    for folder in destination.glob(f"{_PREFIX}*"):
-        swap = Swap(folder)
-        if swap.new.is_dir():
-            with suppress(Timeout):
-                with swap.lock.acquire(blocking=False):
-                    swap.undo()
-                shutil.rmtree(folder, ignore_errors=True)
-
-
-def _move(name: str, source: Path, target: Path) -> None:
-    (target / name).parent.mkdir(parents=True, exist_ok=True)
-    (source / name).replace(target / name)
+def swap(out: Path, outgoing: Iterable[str], stage: Path, incoming: Iterable[str]) -> None:
+    """Take `outgoing` out of `out`, then move `incoming` in from `stage`, each in order. A failure undoes it all."""
+    old = stage.with_name(f"{stage.name}-old")
+    moves = [(out / name, old / name) for name in outgoing] + [(stage / name, out / name) for name in incoming]
+    try:
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.replace(target)
+    except BaseException:
+        try:
+            for source, target in reversed(moves):
+                if target.exists() and not source.exists():
+                    target.replace(source)
+        except (OSError, KeyboardInterrupt) as error:
+            raise NmaReportError(
+                f"The report in {out} was not finished. The earlier one's files are in {old}."
+            ) from error
+        shutil.rmtree(old, ignore_errors=True)
+        raise
+    for folder in out.glob(f"{_PREFIX}*"):  # with those of runs that were killed outright
+        if folder == old or time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
