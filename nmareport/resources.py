@@ -1,10 +1,18 @@
-"""Where the Stan programs and the templates are."""
+"""Where the package's own files are."""
 
+import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parent
 # A wheel has them inside the package; a checkout has them beside it.
-_ROOT = _PACKAGE if (_PACKAGE / "stan").is_dir() else _PACKAGE.parent
+_ROOT = PACKAGE if (PACKAGE / "stan").is_dir() else PACKAGE.parent
 
 STAN = _ROOT / "stan"
 TEMPLATES = _ROOT / "templates"
+
+
+def fingerprint(files: Iterable[Path]) -> str:
+    """Of these text files' content, whatever their order, their place and their line endings."""
+    texts = sorted(file.read_text(encoding="utf-8") for file in files)
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()

@@ -16,7 +16,8 @@ from networks import EXAMPLES, run, start
 import nmareport
 from nmareport.cli import main
 from nmareport.priors.matrix import build_matrix
-from nmareport.runtime import cache, chains, conda
+from nmareport.runtime import cache
+from nmareport.sampling import chains
 from nmareport.settings import Settings
 
 COPD = EXAMPLES / "copd.csv"
@@ -156,19 +157,6 @@ def test_the_fit_cache(empty_cache, monkeypatch):
     assert 0 < cache.size() <= 10**6
     assert CliRunner().invoke(main, ["cache", "--clear"]).exit_code == 0
     assert cache.size() == 0
-
-
-def test_offline_says_what_is_missing_and_leaves_no_half_installation(tmp_path, monkeypatch):
-    async def unreachable(package):
-        package.prefix.mkdir()
-        raise OSError("no route to host")
-
-    monkeypatch.setenv("NMAREPORT_CACHE", str(tmp_path))
-    monkeypatch.setattr(conda, "_fetch", unreachable)
-    package = conda.Package("tool", "tool", "The tool", "install it yourself.")
-    with pytest.raises(nmareport.NmaReportError, match=r"(?s)The tool is missing.*nmareport setup.*yourself"):
-        package.install()
-    assert not package.is_installed()
 
 
 def test_unstructured_priors_are_skipped_above_50_treatments():

@@ -32,15 +32,14 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
     """
     from nmareport.analysis import carry_out, make_plan
     from nmareport.publish.folder import check_destination
-    from nmareport.runtime.pango import pango_prefix
+    from nmareport.runtime.readiness import get_ready
 
     set_quiet(quiet)
     plan = make_plan(data, settings_from(config, typed))
     plan.network.log_notes()
     out = out or Path(f"{data.stem}-report")
     check_destination(out, filter(None, (data, config)))
-    if "pdf" in plan.settings.format:
-        pango_prefix()  # a missing library is better found before the wait than after it
+    get_ready(True, plan.settings.format)
     results = carry_out(plan, jobs, quiet)
 
     from nmareport.report.terminal import summary_lines

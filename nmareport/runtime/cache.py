@@ -3,50 +3,77 @@
 import contextlib
 import hashlib
 import os
+import platform
 import shutil
 import tempfile
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
+import scipy
 
-import nmareport
-from nmareport.errors import InputError
-from nmareport.resources import STAN
+from nmareport import resources
+from nmareport.errors import InputError, NmaReportError
 from nmareport.runtime.directories import cache_directory, private
+from nmareport.runtime.toolchain import build_name
 
 _DEFAULT_MEGABYTES = 1000
+_DECIDES_A_CHAIN = ("outcomes", "priors", "models", "sampling")
+# What was read is part of every key, so the code that read it need not be.
+_COMPUTES_NO_RESULT = ("reading", "report", "publish", "templates", "runtime", "cli")
 
 
 def fits_directory() -> Path:
     return cache_directory() / "fits"
 
 
+def _sources(parts: Iterable[str]) -> list[Path]:
+    """The code and the tables of priors in these folders or modules of the package."""
+    files = [file for part in parts for file in (resources.PACKAGE / part, *(resources.PACKAGE / part).rglob("*"))]
+    return [file for file in files if file.suffix in (".py", ".csv")]
+
+
 @cache
-def code_digest() -> bytes:
-    """Of all that computes a number. A version alone would miss the changes between two releases."""
-    package = Path(nmareport.__file__).parent
-    modules = [file for file in package.rglob("*.py") if file.relative_to(package).parts[0] not in ("report", "cli")]
-    return hashlib.sha256(
-        b"".join(file.read_bytes() for file in [*sorted(modules), *sorted(STAN.rglob("*.stan"))])
-    ).digest()
+def code_fingerprint() -> str:
+    """Of the code that computes results, Stan's included. A version would miss the changes between two releases."""
+    parts = [path.name for path in resources.PACKAGE.iterdir() if path.name not in _COMPUTES_NO_RESULT]
+    return resources.fingerprint([*_sources(parts), *resources.STAN.rglob("*.stan")])
+
+
+@cache
+def _chain_fingerprint() -> str:
+    return resources.fingerprint(_sources(_DECIDES_A_CHAIN))
 
 
 def key_of(*parts: object, data: bytes = b"") -> str:
-    return hashlib.sha256(code_digest() + msgspec.json.encode(parts) + data).hexdigest()
+    """The key of results, or of anything computed from them."""
+    return _key(code_fingerprint(), parts, data)
+
+
+def fit_key(*parts: object, data: bytes = b"") -> str:
+    """The key of a chain, which outlasts changes to the code that summarises it."""
+    return _key(_chain_fingerprint(), parts, data)
+
+
+def _key(code: str, parts: object, data: bytes) -> str:
+    tools = (build_name(), platform.python_version(), np.__version__, scipy.__version__)
+    return hashlib.sha256(msgspec.json.encode([code, tools, parts]) + data).hexdigest()
 
 
 def size_limit() -> int:
-    """In bytes; 0 turns the cache off."""
-    megabytes = os.environ.get("NMAREPORT_FIT_CACHE_MB", str(_DEFAULT_MEGABYTES))
+    """In bytes. At 0 the cache is neither read nor changed."""
+    megabytes = os.environ.get("NMAREPORT_FIT_CACHE_MB") or str(_DEFAULT_MEGABYTES)
     if not megabytes.isdecimal():
         raise InputError(f"NMAREPORT_FIT_CACHE_MB must be a whole number of megabytes, not {megabytes!r}.")
     return int(megabytes) * 10**6
 
 
 def fetch(key: str) -> dict[str, Any] | None:
+    if not size_limit():
+        return None
     file = fits_directory() / f"{key}.npz"
     try:
         with file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
@@ -58,12 +85,15 @@ def fetch(key: str) -> dict[str, Any] | None:
 
 
 def store(key: str, arrays: dict[str, Any]) -> None:
-    directory = private(fits_directory())
+    if not size_limit():
+        return
     # A cache that cannot be written only costs time.
-    with contextlib.suppress(OSError), tempfile.TemporaryDirectory(dir=directory) as scratch:
-        partial = Path(scratch) / "partial.npz"
-        np.savez(partial, names=sorted(arrays), **arrays)
-        partial.replace(directory / f"{key}.npz")
+    with contextlib.suppress(OSError, NmaReportError):
+        directory = private(fits_directory())
+        with tempfile.TemporaryDirectory(dir=directory) as scratch:
+            partial = Path(scratch) / "partial.npz"
+            np.savez(partial, names=sorted(arrays), **arrays)
+            partial.replace(directory / f"{key}.npz")
 
 
 def _entries() -> list[tuple[float, int, Path]]:
@@ -81,7 +111,8 @@ def size() -> int:
 
 def trim() -> None:
     """Remove the least recently used entries that pass the limit."""
-    room = size_limit()
+    if not (room := size_limit()):
+        return
     for _, entry_size, file in sorted(_entries(), reverse=True):
         room -= entry_size
         if room < 0:

@@ -1,20 +1,18 @@
 """Installs conda-forge packages into the user's cache, for machines that lack them."""
 
-import asyncio
 import json
 import logging
 import os
 import shutil
-import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
+from nmareport import shell
 from nmareport.errors import NmaReportError
-from nmareport.runtime.directories import toolchain_directory
+from nmareport.runtime import executable
+from nmareport.runtime.directories import locked, toolchain_directory
+from nmareport.runtime.mirror import channel
 
 log = logging.getLogger("nmareport")
 
@@ -28,7 +26,6 @@ class Package:
     name: str
     spec: str
     description: str
-    by_hand: str
 
     @property
     def prefix(self) -> Path:
@@ -42,61 +39,81 @@ class Package:
     def is_installed(self) -> bool:
         return self._marker.exists() and self._marker.read_text() == self.spec
 
-    def install(self) -> Path:
-        with FileLock(f"{self.prefix}.lock"):
+    def forget(self) -> None:
+        """So that the next `install` fetches it again."""
+        self._marker.unlink(missing_ok=True)
+
+    def install(self, by_hand: str) -> Path:
+        """`by_hand` ends the sentence that tells the user how to do without fetching."""
+        with locked(self.prefix, f"Waiting for another nmareport that is fetching {self.description}"):
             if not self.is_installed():
                 shutil.rmtree(self.prefix, ignore_errors=True)
+                source = channel()
                 try:
-                    _run_in_own_loop(self)
+                    _run_in_own_loop(self, source)
                 except Exception as error:  # rattler's errors share no base class
                     raise NmaReportError(
-                        f"{self.description} is missing, and could not be fetched from conda-forge "
+                        f"{self.description} is missing, and could not be fetched from {_named(source)} "
                         f"({str(error).strip().partition(chr(10))[0]}).\n"
-                        f"Connect to the internet and run `nmareport setup` once, or {self.by_hand}"
+                        "Connect to the internet, and run once:\n    nmareport setup\n"
+                        "Or first name your institution's mirror of conda-forge:\n"
+                        f"    {shell.assignment('NMAREPORT_CHANNEL', 'ADDRESS')}\nOr {by_hand}"
                     ) from error
                 self._marker.write_text(self.spec)
         return self.prefix
 
 
-def _run_in_own_loop(package: Package) -> None:
+def _named(source: str) -> str:
+    """Never a mirror's address, which may hold a password."""
+    return source if source == "conda-forge" else "your mirror of conda-forge"
+
+
+def _run_in_own_loop(package: Package, source: str) -> None:
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        asyncio.run(_fetch(package))
+        asyncio.run(_fetch(package, source))
     else:  # a notebook already runs a loop in this thread
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, _fetch(package)).result()
+            thread.submit(asyncio.run, _fetch(package, source)).result()
 
 
-async def _fetch(package: Package) -> None:
+async def _fetch(package: Package, source: str) -> None:
     from rattler import Gateway, VirtualPackage, install, solve
 
     downloads = package.prefix.with_name(f"{package.name}-downloads")
+    log.info("Looking for %s on %s", package.description, _named(source))
     records = await solve(
-        ["conda-forge"], [package.spec], Gateway(downloads / "index"), virtual_packages=VirtualPackage.detect()
+        [source], [package.spec], Gateway(downloads / "index"), virtual_packages=VirtualPackage.detect()
     )
     megabytes = sum(record.size or 0 for record in records) / 1e6
-    log.info("Fetching %s from conda-forge: %.0f MB, once, into %s", package.description, megabytes, package.prefix)
+    log.info("Fetching %s: %.0f MB, once, into %s", package.description, megabytes, package.prefix)
     await install(records, package.prefix, cache_dir=downloads / "packages", show_progress=False)
     shutil.rmtree(downloads, ignore_errors=True)
 
 
 def activated_environment(prefix: Path) -> dict[str, str]:
     """The environment variables of a shell in which `prefix` is activated."""
-    from rattler.shell import ActivationVariables, Shell, activate
+    from rattler.shell import ActivationVariables, PathModificationBehavior, Shell, activate
 
     windows = sys.platform == "win32"
-    variables = ActivationVariables(current_path=os.environ.get("PATH", os.defpath).split(os.pathsep))
+    # By default rattler writes the present PATH twice, and cmd.exe takes 8,191 characters on a line.
+    variables = ActivationVariables(path_modification_behavior=PathModificationBehavior.Replace)
     script = activate(prefix, variables, Shell.cmd_exe if windows else Shell.bash).script
-    script += f'\n"{sys.executable}" -c "import json, os; print(); print(json.dumps(dict(os.environ)))"\n'
+    show = "import json, os; print(); print(json.dumps(dict(os.environ)))"
     file = prefix / ("nmareport-activate.bat" if windows else "nmareport-activate.sh")
-    file.write_text(script, encoding="utf-8")
+    file.write_text(f'{script}\n{shell.quote(sys.executable)} -I -c "{show}"\n', encoding="utf-8")
     # Flags meant for another compiler would be carried into the build.
     inherited = {
         key: value
         for key, value in os.environ.items()
-        if not key.endswith("FLAGS") and not key.startswith("CONDA_") and key not in ("CC", "CXX", "CMDSTAN")
+        if not key.endswith("FLAGS") and not key.startswith("CONDA_") and key not in ("CC", "CXX", "CMDSTAN", "MAKE")
     }
-    shell = ["cmd", "/c"] if windows else ["bash"]
-    output = subprocess.run([*shell, str(file)], env=inherited, capture_output=True, check=True).stdout
-    return json.loads(output.splitlines()[-1])
+    try:
+        output = executable.run(["cmd", "/d", "/c", file] if windows else ["bash", file], prefix, inherited)
+    except executable.Stopped as error:
+        raise NmaReportError(f"The script that prepares the compiler, {file}, failed: {error}.") from error
+    return json.loads(next(line for line in output.splitlines() if line.startswith("{")))

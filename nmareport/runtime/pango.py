@@ -1,54 +1,89 @@
-"""Pango, the text library that WeasyPrint needs: the system's if it works, otherwise conda-forge's."""
+"""Pango, the text library that WeasyPrint needs: the system's if it has all of it, otherwise conda-forge's."""
 
-import ctypes
 import ctypes.util
 import os
-import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
+from nmareport import shell
 from nmareport.errors import NmaReportError
 from nmareport.runtime.conda import Package, ignore_system_tools
 
-_PANGO = Package(
-    "pango",
-    "pango",
-    "Pango (for the PDF)",
-    "install Pango with your system's package manager, or ask for the HTML report alone with --format html.",
-)
-_LIBRARIES = {"gobject-2.0": 0, "fontconfig": 1, "harfbuzz": 0, "harfbuzz-subset": 0, "pango-1.0": 0, "pangoft2-1.0": 0}
+PANGO = Package("pango", "pango", "Pango (for the PDF)")
+_INSTALLERS = {
+    "darwin": "brew install pango\n    export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib",
+    "win32": "conda install -c conda-forge pango   (in the conda environment that has nmareport)",
+    "linux": "sudo apt install libpangoft2-1.0-0 libharfbuzz-subset0   # on Fedora: sudo dnf install pango",
+}
 
 
-def _system_pango_works() -> bool:
-    if ignore_system_tools():
-        return False
-    if ctypes.util.find_library("pangoft2-1.0"):
-        return True
-    # In another process, because a half-loaded set of system libraries would clash with the fetched ones.
-    return subprocess.run([sys.executable, "-c", "import weasyprint"], capture_output=True).returncode == 0
+def _system_has_pango() -> bool:
+    if sys.platform == "win32":  # the copies that other programs put on the PATH do not work together
+        return bool(os.environ.get("WEASYPRINT_DLL_DIRECTORIES"))
+    return all(map(ctypes.util.find_library, ("pangoft2-1.0", "harfbuzz-subset")))
 
 
 @cache
+def _found_or_fetched() -> Path | NmaReportError | None:
+    """A failure is remembered too, so that a run without a network waits for it only once."""
+    if not ignore_system_tools():
+        if any(Path(sys.prefix).glob("conda-meta/pango-*.json")):
+            return Path(sys.prefix)
+        if _system_has_pango():
+            return None
+    try:
+        return PANGO.install(f"install Pango yourself:\n    {_INSTALLERS.get(sys.platform, _INSTALLERS['linux'])}")
+    except NmaReportError as error:
+        return error
+
+
 def pango_prefix() -> Path | None:
-    """Where the fetched Pango is, fetching it if need be; None if the system's serves."""
-    if not _PANGO.is_installed() and _system_pango_works():
-        return None
-    return _PANGO.install()
+    """The conda environment that has Pango, which is fetched if need be; None if the system's serves."""
+    if isinstance(found := _found_or_fetched(), NmaReportError):
+        raise found
+    return found
 
 
 @cache
 def load_weasyprint() -> ModuleType:
     prefix = pango_prefix()
     try:
-        if prefix and sys.platform == "win32":
-            os.environ["WEASYPRINT_DLL_DIRECTORIES"] = str(prefix / "Library" / "bin")
-        elif prefix:
-            pattern = "lib{}.{}.dylib" if sys.platform == "darwin" else "lib{}.so.{}"
-            for name, version in _LIBRARIES.items():
-                ctypes.CDLL(str(prefix / "lib" / pattern.format(name, version)))
-        return import_module("weasyprint")
+        with _libraries_from(prefix) if prefix else nullcontext():
+            return import_module("weasyprint")
     except OSError as error:
-        raise NmaReportError(f"Pango could not be loaded ({error}). To go on, {_PANGO.by_hand}") from error
+        raise NmaReportError(
+            f"Pango could not be loaded ({error}). To use a fresh copy from conda-forge:\n"
+            f"    {shell.assignment('NMAREPORT_TOOLCHAIN', 'conda-forge')}\n    nmareport setup --afresh"
+        ) from error
+
+
+@contextmanager
+def _libraries_from(prefix: Path) -> Iterator[None]:
+    """WeasyPrint asks cffi for each library by several bare names. Meanwhile, those name files in `prefix` alone.
+
+    No setting does that: the loaders of Linux and macOS read theirs only when a process starts, and with
+    WEASYPRINT_DLL_DIRECTORIES, Windows finds MSYS2's names for the libraries but not conda-forge's.
+    """
+    from cffi import FFI
+
+    folder, suffix, dlopen = prefix / "lib", "", FFI.dlopen
+    if sys.platform == "win32":
+        folder, suffix = prefix / "Library" / "bin", ".dll"
+        os.environ["WEASYPRINT_DLL_DIRECTORIES"] = str(folder)  # for the libraries that these need in turn
+
+    def in_folder(ffi: FFI, name: str, flags: int = 0) -> Any:
+        if not (file := folder / f"{name}{suffix}").is_file():
+            raise FileNotFoundError(f"{folder} has no usable {name}")
+        return dlopen(ffi, str(file), flags)
+
+    FFI.dlopen = in_folder
+    try:
+        yield
+    finally:
+        FFI.dlopen = dlopen

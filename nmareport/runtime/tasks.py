@@ -46,9 +46,9 @@ def completed(tasks: Iterable[Task], executor: Executor | None) -> Iterator[Done
             if (found := task.cached()) is not None:
                 yield Done(task, found)
             elif executor:
-                futures[executor.submit(_perform, task, cache.code_digest())] = task
+                futures[executor.submit(_perform, task, cache.code_fingerprint())] = task
             else:
-                yield _kept(task, *_perform(task, cache.code_digest()))
+                yield _kept(task, *_perform(task, cache.code_fingerprint()))
         for future in as_completed(futures):
             try:
                 result = future.result()
@@ -62,8 +62,8 @@ def completed(tasks: Iterable[Task], executor: Executor | None) -> Iterator[Done
             cache.trim()
 
 
-def _perform(task: Task, code: bytes) -> tuple[bytes | Exception, float]:
-    if code != cache.code_digest():
+def _perform(task: Task, code: str) -> tuple[bytes | Exception, float]:
+    if code != cache.code_fingerprint():
         return NmaReportError(f"A worker has another build of nmareport ({__version__}). Install the same on all."), 0.0
     programs()
     started = time.monotonic()

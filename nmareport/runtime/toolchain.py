@@ -1,134 +1,161 @@
-"""Compiles the Stan programs once, with the user's CmdStan if it works and otherwise conda-forge's."""
+"""Compiles the Stan programs once: with the CmdStan that `CMDSTAN` names, or else with conda-forge's."""
 
 import hashlib
 import logging
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import cmdstanpy
-import psutil
-from filelock import FileLock, Timeout
-
-from nmareport import resources
+from nmareport import resources, shell
 from nmareport.errors import NmaReportError
+from nmareport.runtime import executable
 from nmareport.runtime.conda import Package, activated_environment, ignore_system_tools
-from nmareport.runtime.directories import toolchain_directory
+from nmareport.runtime.directories import locked, toolchain_directory
 
 log = logging.getLogger("nmareport")
-# cmdstanpy prints its own log unless its logger already has a handler.
-logging.getLogger("cmdstanpy").addHandler(logging.NullHandler())
-logging.getLogger("cmdstanpy").propagate = False
 
 PROGRAMS = ("contrast_based", "arm_based")
+CMDSTAN = Package("cmdstan", "cmdstan 2.39.*", "CmdStan with its C++ compiler")
 _OLDEST_CMDSTAN = (2, 37)
-_CMDSTAN = Package(
-    "cmdstan",
-    "cmdstan 2.39.*",
-    "CmdStan with its C++ compiler",
-    "install CmdStan 2.37 or later yourself and set CMDSTAN to its folder.",
-)
-_EXTENSION = ".exe" if sys.platform == "win32" else ""
 _MEMORY_PER_COMPILER = 3 * 2**30
+_BUILT_WITH = "built-with"  # written last, as the mark of a whole build
+_SEARCH_PATH = "search-path"
 
 
 @dataclass(frozen=True)
 class Programs:
     directory: Path
-    cmdstan: str  # the folder of the CmdStan that built them
-    stan_version: str
-
-    def executable(self, name: str) -> Path:
-        return self.directory / f"{name}{_EXTENSION}"
 
     @property
-    def fingerprint(self) -> str:
-        return f"{self.directory.name} {self.stan_version} {self.cmdstan}"
+    def cmdstan(self) -> str:
+        """The folder of the CmdStan that built them."""
+        return (self.directory / _BUILT_WITH).read_text(encoding="utf-8")
 
+    @property
+    def stan_version(self) -> str:
+        return _stan_version(self, PROGRAMS[0])
 
-class _BuildError(NmaReportError):
-    pass
+    def executable(self, name: str) -> Path:
+        return self.directory / (f"{name}.exe" if sys.platform == "win32" else name)
+
+    def run(self, name: str, arguments: Sequence[str], folder: Path) -> str:
+        environment = dict(os.environ)
+        if sys.platform == "win32":  # elsewhere a program knows where its libraries are
+            environment["PATH"] = (self.directory / _SEARCH_PATH).read_text(encoding="utf-8")
+        return executable.run([self.executable(name), *arguments], folder, environment)
 
 
 @cache
 def programs() -> Programs:
-    """The compiled programs; the first call on a machine gets the toolchain and compiles."""
-    directory = toolchain_directory() / f"programs-{_source_digest()}"
-    if found := _working(directory):
-        return found
-    lock = FileLock(toolchain_directory() / "programs.lock")
+    """The compiled programs, known to start. The first call on a machine gets the toolchain and compiles."""
+    built = Programs(toolchain_directory() / build_name())
+    if not (built.directory / _BUILT_WITH).exists():
+        with locked(built.directory, "Waiting for another nmareport that is compiling the models"):
+            if not (built.directory / _BUILT_WITH).exists():
+                _compile(built, *_cmdstan_and_environment())
     try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        log.info("Waiting for another nmareport that is compiling the models")
-        lock.acquire()
-    try:
-        return _working(directory) or _build_with_any_cmdstan(directory)
-    finally:
-        lock.release()
+        for name in PROGRAMS:
+            _stan_version(built, name)
+    except executable.Stopped as error:
+        raise NmaReportError(
+            f"The compiled model in {built.directory} does not start: {error}.\n"
+            f"{_way_on()}\nIf programs may not run from that folder, name another first:\n"
+            f"    {shell.assignment('NMAREPORT_CACHE', 'FOLDER')}"
+        ) from error
+    return built
 
 
-def _source_digest() -> str:
-    digest = hashlib.sha256(platform.machine().encode())
-    for file in sorted(resources.STAN.rglob("*.stan")):
-        digest.update(file.read_bytes())
-    return digest.hexdigest()[:16]
+@cache
+def _stan_version(built: Programs, name: str) -> str:
+    return ".".join(re.findall(r"stan_version_\w+ = (\d+)", built.run(name, ["info"], built.directory)))
 
 
-def _working(directory: Path) -> Programs | None:
-    try:
-        cmdstan = (directory / "built-with").read_text(encoding="utf-8")
-        models = [cmdstanpy.CmdStanModel(exe_file=directory / f"{name}{_EXTENSION}") for name in PROGRAMS]
-        info = [model.exe_info() for model in models][-1]
-    except (OSError, ValueError, RuntimeError):
-        return None
-    return Programs(directory, cmdstan, ".".join(info[f"stan_version_{part}"] for part in ("major", "minor", "patch")))
+@cache
+def build_name() -> str:
+    """Changes with the Stan programs, the CmdStan and the processor. Finding it needs no toolchain."""
+    own = _users_cmdstan()
+    cmdstan = f"{own} {_cmdstan_version(own)}" if own else CMDSTAN.spec
+    identity = f"{resources.fingerprint(resources.STAN.rglob('*.stan'))} {cmdstan} {platform.machine()}"
+    return f"programs-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]}"
+
+
+def _cmdstan_version(folder: Path) -> tuple[int, ...]:
+    """Empty, if it holds no CmdStan."""
+    makefile = folder / "makefile"
+    found = makefile.is_file() and re.search(rb"CMDSTAN_VERSION := (\d+)\.(\d+)\.(\d+)", makefile.read_bytes())
+    return tuple(map(int, found.groups())) if found else ()
 
 
 def _users_cmdstan() -> Path | None:
-    version = None if ignore_system_tools() else cmdstanpy.cmdstan_version()
-    return Path(cmdstanpy.cmdstan_path()) if version and version >= _OLDEST_CMDSTAN else None
+    if ignore_system_tools() or not os.environ.get("CMDSTAN"):
+        return None
+    folder = Path(os.environ["CMDSTAN"]).expanduser().absolute()
+    return folder if _cmdstan_version(folder) >= _OLDEST_CMDSTAN else None
 
 
-def _build_with_any_cmdstan(directory: Path) -> Programs:
-    if cmdstan := _users_cmdstan():
-        try:
-            return _build(directory, cmdstan, os.environ)
-        except _BuildError as error:
-            log.info("%s Trying conda-forge's CmdStan instead.", error)
-    environment = activated_environment(_CMDSTAN.install())
-    return _build(directory, Path(environment["CMDSTAN"]), environment)
+def _cmdstan_and_environment() -> tuple[Path, Mapping[str, str]]:
+    if own := _users_cmdstan():
+        return own, os.environ
+    oldest = "CmdStan {}.{} or later".format(*_OLDEST_CMDSTAN)
+    if os.environ.get("CMDSTAN") and not ignore_system_tools():
+        log.warning("CMDSTAN names %s, which is not %s. Using conda-forge's.", os.environ["CMDSTAN"], oldest)
+    if sys.platform == "darwin" and subprocess.run(["xcode-select", "-p"], capture_output=True).returncode:
+        raise NmaReportError(
+            "Compiling the models needs Apple's Command Line Tools. Install them, and then run this again:\n"
+            "    xcode-select --install"
+        )
+    by_hand = f"name the folder of your own {oldest}:\n    {shell.assignment('CMDSTAN', 'FOLDER')}"
+    environment = activated_environment(CMDSTAN.install(by_hand))
+    return Path(environment["CMDSTAN"]), environment
 
 
-def _build(directory: Path, cmdstan: Path, environment: Mapping[str, str]) -> Programs:
+def _compile(built: Programs, cmdstan: Path, environment: Mapping[str, str]) -> None:
+    import psutil
+
     log.info("Compiling the two Stan models with %s: once, for a minute or two", cmdstan)
+    directory = built.directory
     shutil.rmtree(directory, ignore_errors=True)
     shutil.copytree(resources.STAN, directory, copy_function=shutil.copyfile)
     directory.chmod(0o700)  # copytree copies the mode of a read-only installation
     side_by_side = psutil.virtual_memory().available > len(PROGRAMS) * _MEMORY_PER_COMPILER
+    make = environment.get("MAKE", "make")
     command = [
-        shutil.which(environment.get("MAKE", "make"), path=environment.get("PATH")) or "mingw32-make",
+        shutil.which(make, path=environment.get("PATH")) or make,
         f"-j{len(PROGRAMS) if side_by_side else 1}",
         "PRECOMPILED_HEADERS=false",  # it takes longer to make than it saves on two programs
         # As a flag, not as make's own switch, which would rebuild CmdStan itself.
         "CXXFLAGS_NO_RANGE_CHECKS=-DSTAN_NO_RANGE_CHECKS",
         f"STANCFLAGS=--include-paths={directory.as_posix()}",
-        *((directory / f"{name}{_EXTENSION}").as_posix() for name in PROGRAMS),
+        *(built.executable(name).as_posix() for name in PROGRAMS),
     ]
-    build_log = directory.with_name("compile.log")
-    with build_log.open("wb") as output:
-        try:
-            failed = subprocess.run(command, cwd=cmdstan, env=environment, stdout=output, stderr=output).returncode
-        except OSError as error:
-            raise _BuildError(f"The CmdStan in {cmdstan} could not run make ({error.strerror}).") from error
-    if not failed:
-        (directory / "built-with").write_text(str(cmdstan), encoding="utf-8")  # last, as the mark of a whole build
-    if built := _working(directory):
-        return built
-    raise _BuildError(f"The CmdStan in {cmdstan} could not compile the models; its log is in {build_log}.")
+    try:
+        executable.run(command, cmdstan, environment)
+    except executable.Stopped as error:
+        (directory / "compile.log").write_text(error.output or str(error), encoding="utf-8")
+        raise NmaReportError(
+            f"The CmdStan in {cmdstan} could not compile the models: {error}.\n"
+            f"Compiling needs {_MEMORY_PER_COMPILER // 2**30} GB of free memory. "
+            f"The log is {directory / 'compile.log'}.\n{_way_on()}"
+        ) from error
+    tbb = cmdstan / "stan" / "lib" / "stan_math" / "lib" / "tbb"
+    (directory / _SEARCH_PATH).write_text(f"{tbb}{os.pathsep}{environment.get('PATH', '')}", encoding="utf-8")
+    (directory / _BUILT_WITH).write_text(str(cmdstan), encoding="utf-8")
+
+
+def _way_on() -> str:
+    if _users_cmdstan():
+        choice = shell.assignment("NMAREPORT_TOOLCHAIN", "conda-forge")
+        return f"To use conda-forge's CmdStan in place of yours:\n    {choice}\n    nmareport setup"
+    return "To fetch and compile afresh:\n    nmareport setup --afresh"
+
+
+def forget_build() -> None:
+    """So that the next analysis compiles again."""
+    (toolchain_directory() / build_name() / _BUILT_WITH).unlink(missing_ok=True)

@@ -1,17 +1,13 @@
-"""Runs one chain through cmdstanpy, and reduces its output to what is summarised."""
+"""Runs one chain of a compiled Stan program, and reduces its output to what is summarised."""
 
-import logging
-import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import cmdstanpy
 import msgspec
 import numpy as np
 
@@ -20,9 +16,8 @@ from nmareport.errors import NmaReportError
 from nmareport.models.arms import ArmMeans
 from nmareport.models.base import Model, Sample
 from nmareport.runtime import cache as fit_cache
+from nmareport.runtime.executable import Stopped
 from nmareport.runtime.toolchain import programs
-
-log = logging.getLogger("nmareport")
 
 _PARAMETERS = ("z_covariance", "z")
 _VALUES_AT_ONCE = 500_000
@@ -54,24 +49,15 @@ def encode(data: dict[str, Any]) -> bytes:
     return msgspec.json.encode(data, enc_hook=lambda value: value.tolist())
 
 
-@cache
-def _executable(program: str) -> cmdstanpy.CmdStanModel:
-    return cmdstanpy.CmdStanModel(exe_file=programs().executable(program))
-
-
 def run_chain(model: Model, data: bytes, request: Request, scratch: Path, use_cache: bool) -> Chain:
-    key = fit_cache.key_of(programs().fingerprint, model.program, model.weighting_key, request, data=data)
+    key = fit_cache.fit_key(model.program, model.weighting_key, request, data=data)
     if use_cache and (found := fit_cache.fetch(key)):
         return found
     try:
-        with tempfile.TemporaryDirectory(dir=scratch) as directory:
+        with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as directory:
             chain = _read(_sample(model.program, data, request, Path(directory)), model, request.draws)
-    except (OSError, RuntimeError, ValueError) as error:
-        log.debug("The sampler's own words: %s", error)
-        full = shutil.disk_usage(scratch).free < 10**8
-        cause = (
-            f"the disk that holds {scratch.parent} is full" if full else "it was killed, or ran out of memory or disk"
-        )
+    except (OSError, Stopped) as error:
+        cause = f"its files in {scratch.parent} failed ({error.strerror})" if isinstance(error, OSError) else error
         raise NmaReportError(f"The sampler stopped while fitting {model.name}: {cause}.") from error
     if use_cache:
         fit_cache.store(key, chain)
@@ -79,37 +65,30 @@ def run_chain(model: Model, data: bytes, request: Request, scratch: Path, use_ca
 
 
 def _sample(program: str, data: bytes, request: Request, directory: Path) -> Path:
+    """Files are named from inside `directory`: CmdStan splits a path at commas, and on Windows loses its accents."""
     (directory / "data.json").write_bytes(data)
     if request.start:
         (directory / "start.json").write_bytes(msgspec.json.encode(request.start))
+    arguments = [
+        f"id={request.chain_id} random seed={request.seed} data file=data.json",
+        f"init={'start.json' if request.start else 2}",
+        # Writing its progress to a closed pipe is what ends a sampler whose parent was killed outright.
+        "output file=draws.csv sig_figs=6 refresh=50",
+        f"method=sample num_samples={request.draws} num_warmup={request.warmup}",
+        f"algorithm=hmc engine=nuts max_depth={request.depth} stepsize={request.step_size} metric=unit_e",
+        f"adapt engaged=1 delta={request.acceptance}" if request.warmup else "adapt engaged=0",
+    ]
     try:
-        run = _executable(program).sample(
-            directory / "data.json",
-            chains=1,
-            chain_ids=[request.chain_id],
-            seed=request.seed,
-            inits=str(directory / "start.json") if request.start else 2.0,
-            iter_warmup=request.warmup,
-            iter_sampling=request.draws,
-            adapt_engaged=request.warmup > 0,
-            adapt_delta=request.acceptance if request.warmup else None,
-            step_size=request.step_size,
-            max_treedepth=request.depth,
-            metric="unit_e",
-            sig_figs=6,
-            output_dir=directory,
-            show_progress=False,
-            refresh=50,  # writing to a closed pipe is what ends a sampler whose parent was killed outright
-        )
-    except RuntimeError as error:
-        if any("Initialization" in file.read_text(errors="replace") for file in directory.glob("*stdout.txt")):
+        programs().run(program, " ".join(arguments).split(), directory)
+    except Stopped as error:
+        if "Initialization" in error.output:
             raise StartError("the sampler found no point to start from") from error
         raise
-    return Path(run.csv_files[0])
+    return directory / "draws.csv"
 
 
 def _read(file: Path, model: Model, draws: int) -> Chain:
-    """Streams the CSV: cmdstanpy's reader would hold every latent value of every draw at once."""
+    """Streams the CSV, so as never to hold every latent value of every draw at once."""
     with file.open(encoding="utf-8", errors="replace") as stream:
         lines = (line for line in stream if line[0] not in "#\n")
         columns = defaultdict(list)
@@ -135,7 +114,7 @@ def _read(file: Path, model: Model, draws: int) -> Chain:
             last = rows[-1]
 
     if sum(part.shape[1] for part in parts["weights"]) != draws or not last.endswith("\n"):
-        raise ValueError("its output is incomplete")
+        raise Stopped(f"its output is cut short, so the disk that holds {file.parent} may be full")
     final = np.array(last.split(","), dtype=float)
     return {
         **{name: np.concatenate(values, axis=1) for name, values in parts.items()},

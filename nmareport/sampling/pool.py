@@ -64,7 +64,7 @@ class Pool:
     def _kill_samplers(self) -> None:
         for child in psutil.Process().children():
             with contextlib.suppress(psutil.Error):
-                if any(Path(self._scratch.name).name in argument for argument in child.cmdline()):
+                if Path(self._scratch.name).name in Path(child.cwd()).parts:
                     child.kill()
 
     def map(self, work: Callable[[T], U], items: Iterable[T]) -> list[U]:

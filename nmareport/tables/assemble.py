@@ -16,7 +16,7 @@ from nmareport.version import __version__
 
 
 def versions() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("cmdstanpy", "NumPy", "SciPy")}
+    libraries = {name: metadata.version(name) for name in ("NumPy", "SciPy")}
     return {"nmareport": __version__, "Stan": programs().stan_version, "Python": platform.python_version(), **libraries}
 
 
