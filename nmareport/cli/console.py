@@ -34,11 +34,17 @@ def set_quiet(quiet: bool) -> None:
     logging.getLogger("nmareport").setLevel(level)
 
 
+def _write_any_character(stream: object) -> None:
+    """A file or a pipe gets UTF-8, not Windows's code page. A name that a terminal lacks must not end a run."""
+    if isinstance(stream, io.TextIOWrapper):
+        chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+        stream.reconfigure(encoding=stream.encoding if chosen else "utf-8", errors="backslashreplace")
+
+
 class Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")  # a name that the terminal lacks must not end a run
+            _write_any_character(stream)
         logger, handler = logging.getLogger("nmareport"), _ToStandardError()
         logger.addHandler(handler)
         set_quiet(False)

@@ -1,6 +1,7 @@
 """Pango, the text library that WeasyPrint needs: the system's if it has all of it, otherwise conda-forge's."""
 
 import ctypes.util
+import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -30,24 +31,25 @@ def _system_has_pango() -> bool:
 
 
 @cache
-def _found_or_fetched() -> Path | NmaReportError | None:
-    """A failure is remembered too, so that a run without a network waits for it only once."""
+def pango_prefix() -> Path | None:
+    """The conda environment that has Pango, which is fetched if need be; None if the system's serves."""
     if not ignore_system_tools():
         if any(Path(sys.prefix).glob("conda-meta/pango-*.json")):
             return Path(sys.prefix)
         if _system_has_pango():
             return None
+    return PANGO.install(f"install Pango yourself:\n    {_INSTALLERS.get(sys.platform, _INSTALLERS['linux'])}")
+
+
+@cache
+def can_set_pdf() -> bool:
+    """If not, the user has been told once what to do."""
     try:
-        return PANGO.install(f"install Pango yourself:\n    {_INSTALLERS.get(sys.platform, _INSTALLERS['linux'])}")
+        pango_prefix()
     except NmaReportError as error:
-        return error
-
-
-def pango_prefix() -> Path | None:
-    """The conda environment that has Pango, which is fetched if need be; None if the system's serves."""
-    if isinstance(found := _found_or_fetched(), NmaReportError):
-        raise found
-    return found
+        logging.getLogger("nmareport").warning("This run writes the HTML report and tables, but no PDF. %s", error)
+        return False
+    return True
 
 
 @cache
