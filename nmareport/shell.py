@@ -15,8 +15,8 @@ def _posix(word: str) -> str:
 
 def _cmd(word: str) -> str:
     word = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word).replace('"', '""')
-    # %NAME% is expanded even inside quotes, but not with a caret in it, and a caret works only outside them.
-    return '"' + re.sub(r"(\\*)%", r'\1\1"^%"', word) + '"' if word.count("%") > 1 else f'"{word}"'
+    # %NAME% is expanded even inside quotes, but not if the quotes close and open within it.
+    return '"' + re.sub(r"(\\*)%", r'\1\1"%"', word) + '"' if word.count("%") > 1 else f'"{word}"'
 
 
 def _powershell(word: str) -> str:

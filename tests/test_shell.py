@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from nmareport.shell import command_lines, quote
+from nmareport.shell import assignment, command_lines, quote
 
 WORDS = [
     *("plain.csv", "étude 1.csv", "cb,ab", "tau ~ half-normal(sd=0.5)", "Crohn's", "95% CI", "a & b | c > d", ""),
@@ -31,8 +31,15 @@ def test_ordinary_text_needs_one_line_for_every_shell():
     [
         ("US$ (Crohn's)", """'US$ (Crohn'"'"'s)'""", '"US$ (Crohn\'s)"', "'US$ (Crohn''s)'"),
         ("“a” ’b", '"“a” ’b"', '"“a” ’b"', "'“a” ’’b'"),
-        ("5%-9%", '"5%-9%"', '"5"^%"-9"^%""', '"5%-9%"'),
+        ("5%-9%", '"5%-9%"', '"5"%"-9"%""', '"5%-9%"'),
     ],
 )
 def test_other_text_gets_a_line_for_each(word, posix, cmd, powershell):
     assert command_lines([word]) == {"macOS and Linux": posix, "Command Prompt": cmd, "PowerShell": powershell}
+
+
+def test_a_variable_is_set_as_written(tmp_path, monkeypatch):
+    monkeypatch.setenv("PROMPT", "$P$G")
+    (tmp_path / "show.py").write_text("import os; print(os.environ['NAME'])")
+    line = f"{assignment('NAME', 'my folder')}&& {quote(sys.executable)} show.py"
+    assert subprocess.check_output(line, shell=True, cwd=tmp_path, text=True) == "my folder\n"

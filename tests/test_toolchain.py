@@ -1,0 +1,165 @@
+"""Choosing, fetching and compiling the toolchain, and saying why a program failed. Stan itself is stood in for."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import stand_ins
+from stand_ins import PYTHON, WINDOWS, compilations
+
+from nmareport import NmaReportError
+from nmareport.runtime import conda, executable, mirror, toolchain
+from nmareport.runtime.directories import toolchain_directory
+
+
+def new_run():
+    for remembered in (toolchain.programs, toolchain.build_name, toolchain._stan_version):
+        remembered.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def new_machine(tmp_path, monkeypatch):
+    for name in ("CMDSTAN", "MAKE", "NMAREPORT_TOOLCHAIN", "CONDARC"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("NMAREPORT_CACHE", "HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("NMAREPORT_CHANNEL", (tmp_path / "no channel").as_uri())
+    new_run()
+    yield
+    new_run()
+
+
+@pytest.fixture
+def own(tmp_path, monkeypatch):
+    monkeypatch.setenv("MAKE", str(stand_ins.cmdstan(tmp_path / "own")))
+    monkeypatch.setenv("CMDSTAN", str(tmp_path / "own"))
+    monkeypatch.setenv("PATH", f"{PYTHON.parent}{os.pathsep}{os.environ['PATH']}")
+    return tmp_path / "own"
+
+
+@pytest.fixture
+def fetched():
+    folder = stand_ins.conda_cmdstan(toolchain.CMDSTAN.prefix)
+    toolchain.CMDSTAN._marker.write_text(toolchain.CMDSTAN.spec)
+    return folder
+
+
+def test_the_users_cmdstan_compiles_once(own):
+    assert (toolchain.programs().stan_version, toolchain.programs().cmdstan) == ("2.38.1", str(own))
+    new_run()
+    toolchain.programs()
+    assert compilations(own) == 1
+    toolchain.forget_build()
+    new_run()
+    toolchain.programs()
+    assert compilations(own) == 2
+
+
+def test_the_fetched_cmdstan_compiles_once_and_its_programs_find_their_libraries(fetched):
+    built = toolchain.programs()
+    assert (built.stan_version, Path(built.cmdstan)) == ("2.38.1", fetched)
+    if WINDOWS:  # which is to say that the stand-in needs the build's PATH, as the real one does
+        with pytest.raises(executable.Stopped, match="DLL"):
+            executable.run([built.executable("arm_based"), "info"], built.directory, os.environ | {"PATH": "C:\\"})
+    new_run()
+    toolchain.programs()
+    assert compilations(fetched) == 1
+
+
+def test_a_cmdstan_that_is_too_old_is_passed_over_with_a_warning(own, fetched, caplog):
+    (own / "makefile").write_text("CMDSTAN_VERSION := 2.9.0\n")
+    assert Path(toolchain.programs().cmdstan) == fetched
+    assert "not CmdStan 2.37 or later" in caplog.text
+
+
+def test_a_failed_build_names_its_log_and_the_way_on(own):
+    (own / "broken").touch()
+    with pytest.raises(NmaReportError, match=r"(?s)could not compile.*compile\.log.*NMAREPORT_TOOLCHAIN"):
+        toolchain.programs()
+    assert "no such header" in next(toolchain_directory().glob("*/compile.log")).read_text()
+    (own / "broken").unlink()
+    assert toolchain.programs().stan_version == "2.38.1"
+
+
+def test_a_program_that_does_not_start_is_explained_and_not_compiled_on_every_run(fetched):
+    (toolchain.programs().directory / "info").write_text("raise SystemExit('libtbb.so.12: cannot open')")
+    new_run()
+    with pytest.raises(NmaReportError, match=r"(?s)does not start.*libtbb.*nmareport setup --afresh"):
+        toolchain.programs()
+    assert compilations(fetched) == 1
+
+
+def test_macos_asks_for_apples_tools_before_it_fetches(monkeypatch):
+    monkeypatch.setattr(toolchain, "sys", SimpleNamespace(platform="darwin"))
+    asked = []  # xcode-select -p exits with 2 where there is no developer folder
+    monkeypatch.setattr(subprocess, "run", lambda words, **_: asked.append(words) or SimpleNamespace(returncode=2))
+    with pytest.raises(NmaReportError, match="xcode-select --install"):
+        toolchain.programs()
+    assert asked == [["xcode-select", "-p"]]
+
+
+def test_a_long_path_is_written_once(fetched, monkeypatch):
+    """cmd.exe takes 8,191 characters."""
+    folders = [os.path.abspath(f"/a/folder/with/a/long/name/{number}") for number in range(150)]  # noqa: PTH100
+    monkeypatch.setenv("PATH", os.pathsep.join([os.environ["PATH"], *folders]))
+    path = conda.activated_environment(toolchain.CMDSTAN.prefix)["PATH"]
+    assert [folder for folder in path.split(os.pathsep) if folder in folders] == folders
+    assert len(path) < 8191
+
+
+def test_offline_says_what_is_missing_and_leaves_no_half_installation():
+    package = conda.Package("tool", "tool", "The tool")
+    with pytest.raises(NmaReportError, match=r"(?s)The tool is missing.*nmareport setup.*NMAREPORT_CHANNEL.*yourself"):
+        package.install("install it yourself.")
+    assert not package.is_installed()
+
+
+def test_a_package_comes_from_the_mirror_in_condarc(tmp_path, monkeypatch):
+    monkeypatch.setenv("NMAREPORT_CHANNEL", "")
+    address = stand_ins.conda_channel(tmp_path / "mirror" / "conda-forge", "tool")
+    (tmp_path / ".condarc").write_text(f"channel_alias: {(tmp_path / 'mirror').as_uri()}")
+    assert mirror.channel() == address
+    package = conda.Package("tool", "tool", "The tool")
+    assert (package.install("") / "share" / "proof.txt").read_text() == "fetched"
+    shutil.rmtree(tmp_path / "mirror")
+    assert package.install("") == package.prefix
+
+
+@pytest.mark.parametrize(
+    ("condarc", "channel"),
+    [
+        ("", "conda-forge"),
+        ("channels: [defaults, conda-forge]", "conda-forge"),
+        ("channel_alias: file:///a/", "file:///a/conda-forge"),
+        ("channel_alias: file:///a\ncustom_channels:\n  conda-forge: file:///b", "file:///b/conda-forge"),
+        ("channels:\n  - file:///c/main\n  - file:///c/conda-forge/", "file:///c/conda-forge/"),
+    ],
+)
+def test_each_way_that_conda_names_a_mirror(condarc, channel, tmp_path, monkeypatch):
+    (tmp_path / ".condarc").write_text(condarc)
+    assert mirror.channel() == os.environ["NMAREPORT_CHANNEL"]
+    monkeypatch.delenv("NMAREPORT_CHANNEL")
+    assert mirror.channel() == channel
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("sys.exit('Informational Message\\nException: variable does not exist')", '"Exception: variable does not'),
+        ("sys.exit('std::bad_alloc')", "out of memory"),
+        ("sys.exit('basic_ios::clear: iostream error: No space left on device')", "No space left"),
+        ("sys.exit(70)", "code 70"),
+        ("os._exit(-1073741819)", "0xC0000005") if WINDOWS else (f"os.kill(os.getpid(), {signal.SIGILL})", "Illegal"),
+        ("os._exit(-1073741515)", "DLL") if WINDOWS else ("os.kill(os.getpid(), 9)", "killed"),
+    ],
+)
+def test_a_failure_is_blamed_on_its_cause(script, cause, tmp_path):
+    with pytest.raises(executable.Stopped) as stopped:
+        executable.run([sys.executable, "-S", "-c", f"import os, sys; {script}"], tmp_path)
+    assert cause in str(stopped.value)
+    assert ("memory" in str(stopped.value)) == (cause in ("out of memory", "killed"))
