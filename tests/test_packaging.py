@@ -4,11 +4,11 @@ import ast
 import re
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+DISTRIBUTIONS = {"PIL": "pillow", "yaml": "pyyaml", "rattler": "py-rattler"}
 LOADED_BY_NAME = {"weasyprint", "noto_cjk_sans_jp_regular"}
 
 
@@ -27,8 +27,7 @@ def imported_modules():
 
 def test_every_import_is_declared_and_every_dependency_is_used():
     modules = {name.partition(".")[0] for name in imported_modules()} - sys.stdlib_module_names - {"nmareport"}
-    providers = packages_distributions()
-    used = {name_of(providers.get(module, [module])[0]) for module in modules | LOADED_BY_NAME}
+    used = {name_of(DISTRIBUTIONS.get(module, module)) for module in modules | LOADED_BY_NAME}
     assert used - {"distributed", "dask"} == set(map(name_of, PROJECT["dependencies"]))  # those two are an extra
 
 
