@@ -3,11 +3,12 @@
 import base64
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
-import matplotlib
 import uharfbuzz as harfbuzz
 
 from nmareport.resources import TEMPLATES
@@ -28,8 +29,9 @@ SANS = Face("Report Sans", 400, TEMPLATES / "fonts" / "SourceSans3-Regular.ttf")
 SANS_BOLD = Face("Report Sans", 600, TEMPLATES / "fonts" / "SourceSans3-Semibold.ttf")
 SERIF = Face("Report Serif", 400, TEMPLATES / "fonts" / "SourceSerif4-Regular.ttf")
 SERIF_BOLD = Face("Report Serif", 600, TEMPLATES / "fonts" / "SourceSerif4-Semibold.ttf")
+_MATPLOTLIB = Path(getattr(find_spec("matplotlib"), "origin", "")).parent  # found without the wait to import it
 FALLBACKS = (
-    Face("Report Symbols", 400, Path(matplotlib.get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf"),
+    Face("Report Symbols", 400, _MATPLOTLIB / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"),
     Face("Report CJK", 400, Path(str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf"))),
 )
 FIGURE_FACES = (SANS, SANS_BOLD)
@@ -53,9 +55,39 @@ def drawable(text: str) -> str:
     return text.translate({ord(character): f"[{code_point(character)}]" for character in missing_characters(text)})
 
 
-def text_width(text: str, size: float) -> float:
+class Glyph(NamedTuple):
+    font: harfbuzz.Font
+    number: int
+    x: float  # em
+    y: float
+
+
+@lru_cache(maxsize=4096)
+def shaped(text: str, bold: bool = False) -> tuple[list[Glyph], float]:
+    """One line of sans-serif text, as its glyphs and its width in em."""
+    runs: list[tuple[Face, str]] = []
+    for character in drawable(text):
+        face = _face_for(character) or SANS
+        if runs and (face is runs[-1][0] or character == " "):
+            runs[-1] = (runs[-1][0], runs[-1][1] + character)
+        else:
+            runs.append((face, character))
+    glyphs, x = [], 0.0
+    for face, run in runs:
+        font, buffer = _font(SANS_BOLD if bold and face is SANS else face), harfbuzz.Buffer()
+        buffer.add_str(run)
+        buffer.guess_segment_properties()
+        harfbuzz.shape(font, buffer, {"liga": False, "tnum": True})
+        em = font.face.upem
+        for info, position in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
+            glyphs.append(Glyph(font, info.codepoint, x + position.x_offset / em, position.y_offset / em))
+            x += position.x_advance / em
+    return glyphs, x
+
+
+def text_width(text: str, size: float, bold: bool = False) -> float:
     """The width in mm of one line of sans-serif text at `size` points."""
-    return sum(map(_advance, text)) * size * MM_PER_POINT
+    return shaped(text, bold)[1] * size * MM_PER_POINT
 
 
 def font_face_rules(text: str, faces: Iterable[Face]) -> str:
@@ -81,15 +113,6 @@ def _font(face: Face) -> harfbuzz.Font:
 def _face_for(character: str) -> Face | None:
     faces = (SANS, *FALLBACKS) if character >= " " else ()
     return next((face for face in faces if _font(face).get_nominal_glyph(ord(character))), None)
-
-
-@cache
-def _advance(character: str) -> float:
-    """In em."""
-    if not (face := _face_for(character)):
-        return sum(map(_advance, f"[{code_point(character)}]"))
-    font = _font(face)
-    return font.get_glyph_h_advance(font.get_nominal_glyph(ord(character))) / font.face.upem
 
 
 def _subset(face: Face, characters: frozenset[str]) -> bytes:

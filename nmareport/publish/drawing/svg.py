@@ -1,50 +1,96 @@
-"""A figure as SVG with few elements: each one costs the PDF about a third of a millisecond."""
+"""A sheet as SVG."""
 
-import re
-from io import StringIO
-
-from matplotlib.figure import Figure
+import base64
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
 
 from nmareport.publish import fonts
+from nmareport.publish.drawing.marks import Box, Label, Shape
+from nmareport.publish.drawing.sheet import Sheet
 
-_MARKER = re.compile(r'<defs>\s*<path id="(m\w+)" d="([^"]*)"[^>]*/>\s*</defs>')
-_USE = re.compile(r'<use xlink:href="#(m\w+)" x="([^"]+)" y="([^"]+)"')
-_POINT = re.compile(r"(-?[\d.]+) (-?[\d.]+)")
-_UNPAINTED = re.compile(r'<path d="[^"]*" style="fill: none"/>')
-
-
-def figure_svg(figure: Figure, dpi: int) -> str:
-    """`dpi` is that of its dense layers, which are bitmaps."""
-    stream = StringIO()
-    figure.savefig(stream, format="svg", dpi=dpi, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
-    svg = stream.getvalue()
-    svg = _without_bare_groups(_with_markers_drawn(_UNPAINTED.sub("", svg[svg.index("<svg") :])))
-    # Under the default, WeasyPrint asks for bitmaps to be interpolated, which PDF/A forbids.
-    svg = svg.replace("<image ", '<image image-rendering="optimizeQuality" ')
-    # Editors that ignore embedded fonts should fall back to a sans-serif one.
-    svg = svg.replace(f"'{fonts.FALLBACKS[-1].family}'", f"'{fonts.FALLBACKS[-1].family}', sans-serif")
-    return re.sub(r">\s+<", "><", re.sub(r" ?\n *", " ", svg))
+# Beyond this many corners, the data are a bitmap under the vector rules and text, or the PDF would be slow and large.
+_DENSE = 25_000
+_FAMILIES = ", ".join(f"'{face.family}'" for face in (fonts.SANS, *fonts.FALLBACKS))
+_ANCHORS = {"left": "", "centre": ' text-anchor="middle"', "right": ' text-anchor="end"'}
 
 
-def _with_markers_drawn(svg: str) -> str:
-    """Matplotlib defines a marker once, in absolute coordinates, and refers to it at each point."""
-    outlines = dict(_MARKER.findall(svg))
+@dataclass(frozen=True)
+class Picture:
+    sheet: Sheet
 
-    def drawn(use: re.Match[str]) -> str:
-        x, y = float(use[2]), float(use[3])
-        outline = _POINT.sub(lambda point: f"{float(point[1]) + x:.2f} {float(point[2]) + y:.2f}", outlines[use[1]])
-        return f'<path d="{outline}"'
+    @cached_property
+    def text(self) -> str:
+        return " ".join(label.text for label in self._labels)
 
-    return _USE.sub(drawn, _MARKER.sub("", svg))
+    @cached_property
+    def standalone(self) -> str:
+        """With its fonts. An editor that ignores them takes another sans-serif, and the anchors keep that aligned."""
+        rules = f"<style>{fonts.font_face_rules(self.text, fonts.FIGURE_FACES)}</style>" if self.text else ""
+        return self._svg(rules + self._shapes + "".join(_text(label, anchored=True) for label in self._labels))
+
+    @cached_property
+    def for_print(self) -> str:
+        """It relies on the fonts of the page."""
+        return self._svg(self._shapes + "".join(_text(label, anchored=False) for label in self._labels))
+
+    @property
+    def _labels(self) -> list[Label]:
+        return [mark for mark in self.sheet.marks if isinstance(mark, Label)]
+
+    @cached_property
+    def _shapes(self) -> str:
+        shapes = [mark for mark in self.sheet.marks if isinstance(mark, Shape)]
+        image = ""
+        if sum(shape.corners for shape in shapes) > _DENSE:
+            image = self._image([shape for shape in shapes if not shape.is_rule])
+            shapes = [shape for shape in shapes if shape.is_rule]
+        clips = list(dict.fromkeys(shape.clip for shape in shapes if shape.clip))
+        definitions = "".join(f'<clipPath id="c{n}"><rect {_box(clip)}/></clipPath>' for n, clip in enumerate(clips))
+        return image + f"<defs>{definitions}</defs>" * bool(clips) + "".join(_path(shape, clips) for shape in shapes)
+
+    def _image(self, shapes: list[Shape]) -> str:
+        from nmareport.publish.drawing.png import png
+
+        width, height = self.sheet.width, self.sheet.height
+        address = f"data:image/png;base64,{base64.b64encode(png(shapes, width, height)).decode()}"
+        # Under the default rendering, WeasyPrint asks for bitmaps to be interpolated, which PDF/A forbids.
+        return f'<image {_box(Box(0, 0, width, height))} image-rendering="optimizeQuality" xlink:href="{address}"/>'
+
+    def _svg(self, content: str) -> str:
+        width, height = f"{self.sheet.width:.2f}", f"{self.sheet.height:.2f}"
+        return (
+            '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+            f'width="{width}mm" height="{height}mm" viewBox="0 0 {width} {height}" xml:space="preserve" '
+            f'font-family="{_FAMILIES}, sans-serif" text-rendering="geometricPrecision" stroke-linejoin="round">'
+            f"{content}</svg>"
+        )
 
 
-def _without_bare_groups(svg: str) -> str:
-    open_groups: list[bool] = []
+def _box(box: Box) -> str:
+    return 'x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}"'.format(*box)
 
-    def kept(tag: re.Match[str]) -> str:
-        if tag[0] == "</g>":
-            return tag[0] if open_groups.pop() else ""
-        open_groups.append(not re.fullmatch(r'<g( id="[^"]*")?>', tag[0]))
-        return tag[0] if open_groups[-1] else ""
 
-    return re.sub(r"<g( [^>]*[^/>])?>|</g>", kept, svg)
+def _path(shape: Shape, clips: list[Box]) -> str:
+    outlines = ("L".join(f"{x:.2f} {y:.2f}" for x, y in outline.tolist()) for outline in shape.outlines)
+    data = "".join(f"M{outline}{'Z' if shape.fill else ''}" for outline in outlines)
+    paint = f'fill="{shape.fill or "none"}"'
+    if shape.stroke:
+        paint += f' stroke="{shape.stroke}" stroke-width="{shape.thickness:.3f}"'
+    if shape.dashes:
+        paint += f' stroke-dasharray="{" ".join(f"{length * shape.thickness:.2f}" for length in shape.dashes)}"'
+    if shape.opacity < 1:
+        paint += f' {"fill" if shape.fill else "stroke"}-opacity="{shape.opacity:.2f}"'
+    if shape.clip:
+        paint += f' clip-path="url(#c{clips.index(shape.clip)})"'
+    return f'<path d="{data}" {paint}/>'
+
+
+def _text(label: Label, anchored: bool) -> str:
+    x, anchor = (label.x, _ANCHORS[label.align]) if anchored else (label.x - label.lead, "")
+    style = f'font-size="{label.size * fonts.MM_PER_POINT:.3f}" fill="{label.colour}"'
+    if label.bold:
+        style += f' font-weight="{fonts.SANS_BOLD.weight}"'
+    if label.angle:
+        style += f' transform="rotate({label.angle:g} {label.x:.2f} {label.y:.2f})"'
+    return f'<text x="{x:.2f}" y="{label.y + label.rise:.2f}" {style}{anchor}>{escape(label.text)}</text>'

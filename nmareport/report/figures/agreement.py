@@ -1,75 +1,64 @@
 """Scatter and Bland-Altman plots of each prior's results against the reference prior's."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from nmareport.publish.drawing.labels import plain_axis, ratio_axis
-from nmareport.publish.drawing.style import DENSE, GREY, PlottedPrior, Sheet, family_keys, house_style, points, segments
+from nmareport.outcomes.scales import Scale
+from nmareport.publish.drawing import Axis, Figure, Plot, PlottedPrior, Sheet, family_keys
+from nmareport.publish.drawing.style import DASHED
+from nmareport.words import capitalised
 
-_SIDE, _PITCH, _LEFT, _ROW = 30.5, 43.8, 11.0, 46.0
+_SIDE, _PITCH, _LEFT, _ROW = 30.5, 43.5, 11.5, 46.0
 
 
-@house_style()
 def agreement_plots(
-    groups: Mapping[str, pd.DataFrame], priors: Sequence[PlottedPrior], limits: pd.DataFrame
-) -> list[Figure]:
+    groups: Mapping[str, pd.DataFrame], priors: Sequence[PlottedPrior], limits: pd.DataFrame, scale: Scale
+) -> Figure:
     """A row of four plots for each named group.
 
-    A group has a row for each prior and comparison: `analysis`, `median`, `reference_median` (log odds ratios),
+    A group has a row for each prior and comparison: `analysis`, `median`, `reference_median` (on the additive scale),
     `width` and `reference_width`. `limits` has the columns of the agreement table, one row for each analysis; a
     Bland-Altman plot shows the limits of the prior in its group whose limits reach furthest from zero.
     """
-    sheet = Sheet(6 + _ROW * len(groups))
-    drawn = {analysis for group in groups.values() for analysis in group["analysis"]}
-    sheet.legend(family_keys([prior for prior in priors if prior.id in drawn]), top=0)
-    for row, (name, group) in enumerate(groups.items()):
-        top = 11 + row * _ROW
-        own_limits = limits[limits["analysis"].isin(set(group["analysis"]))]
-        for column, quantity in ((0, "median"), (2, "width")):
-            scatter, differences = (sheet.axes(_LEFT + (column + k) * _PITCH, top, _SIDE, _SIDE) for k in (0, 1))
-            sheet.text(_LEFT + column * _PITCH - 10, top - 3.2, f"{name}: {quantity}s", weight=600)
-            value, reference = group[quantity], group[f"reference_{quantity}"]
-            _cloud(scatter, group, reference, value, priors)
-            _cloud(differences, group, (value + reference) / 2, value - reference, priors)
-            _frame_scatter(scatter, quantity, min(value.min(), reference.min()), max(value.max(), reference.max()))
-            _frame_differences(differences, quantity, own_limits)
-    return [sheet.figure]
+    return [
+        _row(name, group, priors, limits[limits["analysis"].isin(set(group["analysis"]))], scale)
+        for name, group in groups.items()
+    ]
 
 
-def _cloud(axes: Axes, group: pd.DataFrame, x: pd.Series, y: pd.Series, priors: Sequence[PlottedPrior]) -> None:
+def _row(name: str, group: pd.DataFrame, priors: Sequence[PlottedPrior], limits: pd.DataFrame, scale: Scale) -> Sheet:
+    sheet, top = Sheet(4 + _ROW), 11.0
+    drawn = [prior for prior in priors if prior.id in set(group["analysis"])]
+    sheet.legend(family_keys(drawn), top=0)
+    for left, quantity in ((_LEFT, "median"), (_LEFT + 2 * _PITCH, "width")):
+        sheet.text(left - 10, top - 3.2, f"{name}: {quantity}s", bold=True)
+        value, reference = group[quantity].to_numpy(), group[f"reference_{quantity}"].to_numpy()
+        of_effects = quantity == "median"
+        noun = scale.abbreviation if of_effects else "Width"
+        both = Axis.around(value, reference, logarithmic=of_effects and scale.is_ratio)
+        x, y = (replace(both, title=f"{noun}, {prior} prior") for prior in ("reference", "other"))
+        scatter = sheet.plot(left, top, _SIDE, _SIDE, x, y)
+        scatter.lines([(both.low, both.low, both.high, both.high)])
+        _cloud(scatter, group, reference, value, drawn)
+
+        ends = limits[[f"{quantity}_limit_lower", f"{quantity}_limit_upper"]].dropna().to_numpy()
+        furthest = ends[np.abs(ends).max(axis=1).argmax()] if len(ends) else []
+        mean, difference = (value + reference) / 2, value - reference
+        averaged = f"{'log ' * scale.is_ratio}{scale.abbreviation}" if of_effects else "width"
+        x = Axis.around(mean, title=capitalised(f"average {averaged}"))
+        y = Axis.around(difference, furthest, 0, title="Other − reference")
+        differences = sheet.plot(left + _PITCH, top, _SIDE, _SIDE, x, y)
+        differences.horizontal([0])
+        differences.horizontal(furthest, dashes=DASHED)
+        _cloud(differences, group, mean, difference, drawn)
+    return sheet
+
+
+def _cloud(plot: Plot, group: pd.DataFrame, x: np.ndarray, y: np.ndarray, priors: Sequence[PlottedPrior]) -> None:
+    analyses = group["analysis"].to_numpy()
     for look in dict.fromkeys(prior.look for prior in priors):
-        chosen = group["analysis"].isin([prior.id for prior in priors if prior.look == look])
-        if chosen.any():
-            size = 2.6 if len(group) < 1000 else 1.6
-            points(axes, x[chosen], y[chosen], look, ms=size, alpha=0.7, rasterized=len(group) > DENSE / 3)
-
-
-def _frame_scatter(axes: Axes, quantity: str, low: float, high: float) -> None:
-    margin = max(0.07 * (high - low), 0.06)
-    low, high = low - margin, high + margin
-    axes.plot([low, high], [low, high], color=GREY, lw=0.5, zorder=1)
-    axes.set(xlim=(low, high), ylim=(low, high))
-    for axis in (axes.xaxis, axes.yaxis):
-        if quantity == "median":
-            ratio_axis(axis, low, high, _SIDE)
-        else:
-            plain_axis(axis)
-    name = "Odds ratio" if quantity == "median" else "Width"
-    axes.set(xlabel=f"{name}, reference prior", ylabel=f"{name}, other prior")
-
-
-def _frame_differences(axes: Axes, quantity: str, limits: pd.DataFrame) -> None:
-    axes.axhline(0, color=GREY, lw=0.5, zorder=1)
-    ends = limits[[f"{quantity}_limit_lower", f"{quantity}_limit_upper"]].dropna().to_numpy()
-    if len(ends):
-        left, right = axes.get_xlim()
-        furthest = ends[np.abs(ends).max(axis=1).argmax()]
-        segments(axes, [(left, y, right, y) for y in furthest], color=GREY, lw=0.5, ls=(0, (3, 2)), zorder=1)
-        axes.set_xlim(left, right)
-    plain_axis(axes.xaxis, 3)
-    plain_axis(axes.yaxis)
-    axes.set(xlabel="Mean log odds ratio" if quantity == "median" else "Mean width", ylabel="Other − reference")
+        chosen = np.isin(analyses, [prior.id for prior in priors if prior.look == look])
+        plot.points(x[chosen], y[chosen], look.colour, look.marker, 0.9 if len(group) < 1000 else 0.55, opacity=0.7)

@@ -7,20 +7,17 @@ from itertools import combinations
 
 import networkx as nx
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 
 from nmareport.network.trials import Network
-from nmareport.publish.drawing.labels import wrap
-from nmareport.publish.drawing.style import ACCENT, GREY, WIDTH, Sheet, house_style, segments
+from nmareport.publish.drawing import Figure, Sheet, wrap
+from nmareport.publish.drawing.style import ACCENT, GREY, SMALL_TYPE, WHITE, WIDTH
 
 MOST_NAMED, MOST_COUNTED = 12, 18  # treatments, and lines
 
 Point = tuple[float, float]
 
 
-@house_style()
-def network_graph(network: Network) -> list[Figure]:
+def network_graph(network: Network) -> Figure:
     """Treatments on a circle. Beyond `MOST_NAMED`, they go by their numbers in treatment order."""
     names = network.treatments
     named = len(names) <= MOST_NAMED
@@ -41,33 +38,32 @@ def network_graph(network: Network) -> list[Figure]:
     def place(name: str, distance: float) -> tuple[float, float]:
         return WIDTH / 2 + distance * math.sin(angles[name]), sheet.height / 2 - distance * math.cos(angles[name])
 
-    axes = sheet.canvas()
     most = max(studies.values())
     for number in sorted(set(studies.values())):
         edges = [(*place(a, radius), *place(b, radius)) for (a, b), n in studies.items() if n == number]
-        segments(axes, edges, color="#8d96a1", lw=0.5 + min(0.55, 4.5 / most) * (number - 1), zorder=1)
+        sheet.lines(edges, "#8d96a1", 0.5 + min(0.55, 4.5 / most) * (number - 1))
     if len(studies) <= MOST_COUNTED and named:
         lines = [(place(a, radius), place(b, radius)) for a, b in studies]
         for (x, y), number in zip(_label_spots(lines), studies.values(), strict=True):
-            box = {"boxstyle": "round,pad=0.15,rounding_size=0.5", "fc": "white", "lw": 0}
-            axes.text(x, y, str(number), ha="center", va="center_baseline", size=6.5, color=GREY, bbox=box, zorder=2)
+            sheet.points(x, y, WHITE, size=2 + 0.9 * len(str(number)))
+            sheet.text(x, y, str(number), align="centre", size=SMALL_TYPE, colour=GREY)
     for number, name in enumerate(names, 1):
         size = max(0.5, largest * math.sqrt(patients[name] / max(patients.values())))
-        axes.add_patch(Circle(place(name, radius), size, fc=ACCENT, ec="white", lw=0.6, zorder=3))
+        sheet.points(*place(name, radius), ACCENT, size=2 * size, edge=WHITE)
         if named:
             x, y = place(name, radius)
             side = math.sin(angles[name])
             label = wrap(name, WIDTH / 2 - radius - largest - 4, 2, 8)
             if abs(side) < 0.01:
-                axes.text(x, y + size + 0.8, wrap(name, 110, 1, 8), ha="center", va="top", size=8)
+                sheet.text(x, y + size + 0.8, wrap(name, 110, 1, 8), align="centre", level="top", size=8)
             else:
                 x += math.copysign(size + 1.2, side)
                 y -= 0.8 * size * math.cos(angles[name])
-                axes.text(x, y, label, ha="left" if side > 0 else "right", va="center", size=8)
+                sheet.text(x, y, label, align="left" if side > 0 else "right", size=8)
         else:
             size_of_type = 7 if len(names) <= 80 else 4.5
-            axes.text(*place(name, radius + size + 2.4), str(number), ha="center", va="center", size=size_of_type)
-    return [sheet.figure]
+            sheet.text(*place(name, radius + size + 2.4), str(number), align="centre", size=size_of_type)
+    return [sheet]
 
 
 def _by_branch(names: Sequence[str], studies: Mapping[tuple[str, str], int]) -> list[str]:

@@ -4,16 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from nmareport.publish.drawing.labels import plain_axis, ratio_axis
-from nmareport.publish.drawing.panels import Panels
-from nmareport.publish.drawing.style import ACCENT, GREY, INK, PlottedPrior, family_keys, house_style, points
+from nmareport.outcomes.scales import Scale
+from nmareport.publish.drawing import Axis, Figure, Panels, PlottedPrior, family_keys
+from nmareport.publish.drawing.style import ACCENT, DASHED, INK
 from nmareport.publish.numbers import LARGEST_RATIO
-
-_HEIGHT = 24.0
+from nmareport.words import capitalised
 
 
 @dataclass(frozen=True)
@@ -24,33 +21,28 @@ class TauCurve:
     tipping: Sequence[float]
 
 
-@house_style()
 def interval_against_tau(
-    panels: Sequence[TauCurve], medians: Mapping[PlottedPrior, float], reach: float
-) -> list[Figure]:
+    panels: Sequence[TauCurve], medians: Mapping[PlottedPrior, float], reach: float, scale: Scale
+) -> Figure:
     """`medians` are the posterior medians of tau, and `reach` is how far along tau every panel should go."""
-    grid = Panels([panel.title for panel in panels], across=4, height=_HEIGHT, left=11, gap=9, head=5.5, title_lines=4)
+    grid = Panels([panel.title for panel in panels], across=4, height=24, left=11, gap=9, head=5.5, title_lines=4)
     high = max([reach, *(1.25 * min(panel.tipping) for panel in panels if panel.tipping)])
-    for axes, panel in zip(grid.axes, panels, strict=True):
+    furthest = 1.3 * scale.edge(LARGEST_RATIO) if scale.is_ratio else math.inf
+    for index, panel in enumerate(panels):
         right = min(high, panel.curve["tau"].max())
         curve = panel.curve.iloc[: int((panel.curve["tau"] <= right).sum()) + 1]
-        axes.fill_between(curve["tau"], curve["lower"], curve["upper"], color=ACCENT, alpha=0.17, lw=0)
-        axes.plot(curve["tau"], curve["median"], color=ACCENT)
-        marks = {math.log(panel.threshold), -math.log(panel.threshold)}
-        for mark in marks:
-            axes.axhline(mark, color=GREY, lw=0.5)
-        for tau in panel.tipping:
-            axes.axvline(tau, color=INK, lw=0.6, ls=(0, (3, 1.5)))
-        bottom, top = min(curve["lower"].min(), *marks), max(curve["upper"].max(), *marks)
-        furthest = 1.3 * math.log(LARGEST_RATIO)
-        bottom, top = max(bottom - 0.16 * (top - bottom), -furthest), min(top + 0.06 * (top - bottom), furthest)
+        marks = sorted({scale.edge(panel.threshold), -scale.edge(panel.threshold)})
+        low, top = min(curve["lower"].min(), *marks), max(curve["upper"].max(), *marks)
+        low, top = max(low - 0.16 * (top - low), -furthest), min(top + 0.06 * (top - low), furthest)
+        plot = grid.plot(index, Axis(0, right), Axis.of_effect(scale, low, top))
+        plot.area(curve["tau"], curve["lower"], curve["upper"], ACCENT, opacity=0.17)
+        plot.curve(curve["tau"], curve["median"], ACCENT)
+        plot.horizontal(marks)
+        plot.vertical(panel.tipping, INK, 0.6, DASHED)
         for look in dict.fromkeys(prior.look for prior in medians):
             taus = [tau for prior, tau in medians.items() if prior.look == look]
-            points(axes, taus, np.full(len(taus), bottom + 0.055 * (top - bottom)), look, alpha=0.85)
-        axes.set(xlim=(0, right), ylim=(bottom, top))
-        plain_axis(axes.xaxis)
-        ratio_axis(axes.yaxis, bottom, top, _HEIGHT * 1.4)
-    grid.name_axes("τ, held fixed (further right is more heterogeneity)", "Odds ratio (log scale)")
-    for sheet in grid.sheets:
-        sheet.legend(family_keys(list(medians)), top=0)
-    return [sheet.figure for sheet in grid.sheets]
+            plot.points(taus, low + 0.055 * (top - low), look.colour, look.marker)
+    effect = capitalised(scale.name) + " (log scale)" * scale.is_ratio
+    grid.name_axes("τ, held fixed (further right is more heterogeneity)", effect)
+    grid.legend(family_keys(list(medians)))
+    return grid.sheets

@@ -1,0 +1,94 @@
+"""Marks as a PNG, by Matplotlib's rasteriser."""
+
+from collections.abc import Sequence
+from functools import cache
+from io import BytesIO
+
+import numpy as np
+import uharfbuzz as harfbuzz
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, Bbox
+from PIL import Image
+
+from nmareport.publish.drawing.marks import Label, Shape
+from nmareport.publish.fonts import MM_PER_POINT, shaped
+
+DPI = 300
+_PIXELS_PER_MM = DPI / 25.4
+
+
+def png(marks: Sequence[Shape | Label], width: float, height: float) -> bytes:
+    size = round(width * _PIXELS_PER_MM), round(height * _PIXELS_PER_MM)
+    renderer = RendererAgg(*size, DPI)
+    to_pixels = Affine2D().scale(_PIXELS_PER_MM, -_PIXELS_PER_MM).translate(0, size[1])
+    paper = Shape([np.array([(-1, -1), (width + 1, -1), (width + 1, height + 1), (-1, height + 1)])], "white")
+    for mark in [paper, *sorted(marks, key=lambda mark: isinstance(mark, Label))]:
+        pen = renderer.new_gc()
+        pen.set_snap(False)
+        pen.set_linewidth(0)
+        if isinstance(mark, Label):
+            renderer.draw_path(pen, _lettering(mark), to_pixels, to_rgba(mark.colour))
+            continue
+        if mark.stroke:
+            pen.set_foreground(to_rgba(mark.stroke, mark.opacity), isRGBA=True)
+            pen.set_linewidth(mark.weight)
+            pen.set_dashes(0, [length * mark.weight for length in mark.dashes] or None)
+        if mark.clip:
+            pen.set_clip_rectangle(Bbox(np.sort(Bbox.from_bounds(*mark.clip).transformed(to_pixels).get_points(), 0)))
+        renderer.draw_path(pen, _path(mark), to_pixels, to_rgba(mark.fill, mark.opacity) if mark.fill else None)
+    image = Image.frombuffer("RGBA", size, renderer.buffer_rgba(), "raw", "RGBA", 0, 1)
+    image.convert("RGB").save(file := BytesIO(), "png", dpi=(DPI, DPI), compress_level=2)
+    return file.getvalue()
+
+
+def _path(shape: Shape) -> Path:
+    outlines = np.asarray(shape.outlines, dtype=float)
+    if shape.fill:
+        outlines = np.concatenate([outlines, outlines[:, :1]], axis=1)
+    codes = np.full(outlines.shape[:2], Path.LINETO)
+    codes[:, -1] = Path.CLOSEPOLY if shape.fill else Path.LINETO
+    codes[:, 0] = Path.MOVETO
+    return Path(outlines.reshape(-1, 2), codes.ravel())
+
+
+def _lettering(label: Label) -> Path:
+    glyphs, _ = shaped(label.text, label.bold)
+    outlines = [_outline(glyph.font, glyph.number) for glyph in glyphs]
+    points = np.concatenate([pen.points + complex(g.x, g.y) for g, pen in zip(glyphs, outlines, strict=True)])
+    points = points.conjugate() * label.size * MM_PER_POINT + complex(-label.lead, label.rise)
+    points = points * np.exp(1j * np.radians(label.angle)) + complex(label.x, label.y)
+    return Path(np.column_stack([points.real, points.imag]), [code for pen in outlines for code in pen.codes])
+
+
+class _Outline:
+    """A pen of the kind that HarfBuzz draws a glyph with. Its points are complex numbers, in em."""
+
+    def __init__(self, font: harfbuzz.Font, glyph: int) -> None:
+        self._corners: list[tuple[float, float]] = []
+        self.codes: list[np.uint8] = []
+        font.draw_glyph_with_pen(glyph, self)
+        self.points = np.array([complex(*corner) for corner in self._corners]) / font.face.upem
+
+    def _add(self, code: np.uint8, *corners: tuple[float, float]) -> None:
+        self._corners += corners
+        self.codes += [code] * len(corners)
+
+    def moveTo(self, corner: tuple[float, float]) -> None:
+        self._add(Path.MOVETO, corner)
+
+    def lineTo(self, corner: tuple[float, float]) -> None:
+        self._add(Path.LINETO, corner)
+
+    def qCurveTo(self, *corners: tuple[float, float]) -> None:
+        self._add(Path.CURVE3, *corners)
+
+    def curveTo(self, *corners: tuple[float, float]) -> None:
+        self._add(Path.CURVE4, *corners)
+
+    def closePath(self) -> None:
+        self._add(Path.CLOSEPOLY, (0, 0))
+
+
+_outline = cache(_Outline)
