@@ -1,79 +1,42 @@
-"""Writes any report: a template, its context, figures and attachments in; HTML, PDF and figure files out."""
+"""A template as the page for the screen, and as the page for the typesetter."""
 
 import base64
 import html
 import logging
-from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import jinja2
-from jinja2.bccache import Bucket
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
-from nmareport import words as grammar
+from nmareport import words
 from nmareport.publish import fonts, numbers
-from nmareport.publish.drawing.saving import Picture, save_bitmaps, save_vectors
-from nmareport.publish.garbage import seldom_collected
-from nmareport.publish.pdf import Attachment, PdfPress
+from nmareport.publish.drawing.svg import Picture
+from nmareport.publish.typesetter import FIRST_PAGE, Job
 from nmareport.resources import TEMPLATES
 from nmareport.version import __version__
 
+Medium = Literal["draft", "print", "screen"]
+
 _PLAIN_TEXT = "".join(map(chr, range(32, 127)))
+_SCRIPT_TEXT = "“”↕↑↓"
+_FONTS = "/* fonts */"
+_FIRST_PAGE_ROWS = (24, 16, 12, 9, 6, 4, 2)
 
 
-@seldom_collected()
-def write_document(
-    directory: Path,
-    template: str,
-    context: Mapping[str, Any],
-    figures: Mapping[str, Sequence[Figure]],
-    attachments: Sequence[Attachment] = (),
-    formats: Collection[str] = ("html", "pdf"),
-) -> list[Path]:
-    """Write `report.html`, `report.pdf` and `figures/` into `directory`, and return the reports' paths.
+@dataclass
+class _Page:
+    """What the macros know of the page that is being made."""
 
-    `template` extends base.html, and `context` has at least its `title`. A figure is a list of parts, which share a
-    caption and may fall on different pages; the template places it by its key, with the macro `figure`.
-    """
-    with ExitStack() as stack:
-        press = stack.enter_context(PdfPress()) if "pdf" in formats else None
-        render = _renderer(template, context, save_vectors(figures, directory / "figures"))
-        if press:
-            press.submit(fonts.drawable(render("print")), attachments)
-        save_bitmaps(figures, directory / "figures")
-        files = {"report.html": render("screen").encode()} if "html" in formats else {}
-        if press:
-            files["report.pdf"] = press.collect()
-    for name, content in files.items():
-        (directory / name).write_bytes(content)
-    return [directory / name for name in files]
+    medium: Medium = "draft"
+    first_pages: list[str] = field(default_factory=list)
 
-
-def _renderer(
-    template: str, context: Mapping[str, Any], pictures: Mapping[str, Sequence[Picture]]
-) -> Callable[[str], str]:
-    """A function from a medium, "screen" or "print", to the page."""
-    numbering = _Numbering()
-
-    def render(medium: str, font_rules: str = "", missing: Sequence[str] = ()) -> str:
-        page = _environment(medium, pictures, numbering).get_template(template)
-        return page.render(context, font_rules=Markup(font_rules), missing_glyphs=missing)
-
-    # A draft gives the characters to embed, and the numbers of figures and tables that are cited before they appear.
-    draft = html.unescape(render("draft"))
-    missing = [fonts.code_point(character) for character in fonts.missing_characters(draft)]
-    if missing:
-        logging.getLogger("nmareport").warning(
-            "None of the report's fonts has %s. The PDF and the figures show the code in square brackets instead.",
-            grammar.join(missing, limit=10),
-        )
-        draft = html.unescape(render("draft", missing=missing))
-    labels = "".join(part.text for parts in pictures.values() for part in parts)
-    font_rules = fonts.font_face_rules(draft + labels + _PLAIN_TEXT, fonts.PAGE_FACES)
-    return lambda medium: render(medium, font_rules, missing)
+    def offer(self, first_page: Callable[[int], str]) -> Markup:
+        """Leaves page one to the typesetter, in versions from the longest to the shortest."""
+        self.first_pages = list(dict.fromkeys(fonts.drawable(str(first_page(rows))) for rows in _FIRST_PAGE_ROWS))
+        return Markup(FIRST_PAGE)
 
 
 class _Numbering:
@@ -89,39 +52,55 @@ class _Numbering:
         return self._placed[kind].get(name)
 
 
-class _CompiledTemplates(jinja2.BytecodeCache):
-    """Each medium has an environment of its own, but a template is compiled only once."""
+class Renderer:
+    def __init__(self, template: str, context: Mapping[str, Any], pictures: Mapping[str, Sequence[Picture]]) -> None:
+        self._page, self._context = _Page(), context
+        self._environment = _environment(page=self._page, pictures=pictures, numbering=_Numbering())
+        self._template = self._environment.get_template(template)
+        self._labels = "".join(part.text for parts in pictures.values() for part in parts)
+        # A draft gives the numbers of figures and tables that are cited before they appear, and the missing glyphs.
+        self._missing: list[str] = []
+        self._missing = [fonts.code_point(character) for character in fonts.missing_characters(self._render("draft"))]
+        if self._missing:
+            logging.getLogger("nmareport").warning(
+                "None of the report's fonts has %s. The PDF and the figures show the code in square brackets instead.",
+                words.join(self._missing, limit=10),
+            )
 
-    def __init__(self) -> None:
-        self._code: dict[str, bytes] = {}
+    def for_screen(self) -> str:
+        page = self._render("screen")
+        return page.replace(f"<style>{_FONTS}", f"<style>{self._font_rules(page + _SCRIPT_TEXT)}", 1)
 
-    def load_bytecode(self, bucket: Bucket) -> None:
-        if bucket.key in self._code:
-            bucket.bytecode_from_string(self._code[bucket.key])
+    def for_print(self, attached: Mapping[str, bytes]) -> Job:
+        page = fonts.drawable(self._render("print"))
+        style = "".join(self._environment.get_template(name).render() for name in ("report.css", "print.css"))
+        font_rules = self._font_rules("".join([page, style, self._labels, *self._page.first_pages]))
+        return Job(page, font_rules + style, self._page.first_pages, dict(attached))
 
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key] = bucket.bytecode_to_string()
+    def _render(self, medium: Medium) -> str:
+        self._page.medium = medium
+        return self._template.render(self._context, medium=medium, missing_glyphs=self._missing, fonts=Markup(_FONTS))
+
+    @staticmethod
+    def _font_rules(text: str) -> str:
+        return fonts.font_face_rules(html.unescape(text) + _PLAIN_TEXT, fonts.PAGE_FACES)
 
 
-_COMPILED = _CompiledTemplates()
-
-
-def _environment(medium: str, pictures: Mapping[str, Sequence[Picture]], numbering: _Numbering) -> jinja2.Environment:
+def _environment(**shared: object) -> jinja2.Environment:
+    """A template is in templates/, or beside its code, as in "report/network/section.html"."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES),
+        loader=jinja2.FileSystemLoader([TEMPLATES, Path(__file__).parent.parent]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        bytecode_cache=_COMPILED,
+        auto_reload=False,
     )
-    environment.globals.update(
-        medium=medium, pictures=pictures, numbering=numbering, numbers=numbers, version=__version__
-    )
+    environment.globals.update(shared, numbers=numbers, version=__version__, picture_of=Picture.whole)
     environment.filters.update(
-        counted=grammar.count,
-        every=grammar.every,
-        listed=grammar.join,
-        sentence=grammar.capitalised,
-        opening=grammar.opening,
+        counted=words.count,
+        every=words.every,
+        listed=words.join,
+        sentence=words.capitalised,
+        opening=words.opening,
         svg_uri=_svg_uri,
     )
     return environment

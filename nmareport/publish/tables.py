@@ -1,71 +1,151 @@
 """Tables as data, for the `table` macro of the templates."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby, islice, product
+from typing import Literal
 
-from nmareport.publish.widths import Demand, column_shares
+from nmareport.publish.drawing import Sheet
+from nmareport.publish.widths import Demand, column_blocks, column_shares
 
 SCREEN_ROWS = 1500
-_INDENT = 2.6  # mm, of text that follows a number
 
 
 @dataclass(frozen=True)
 class Column:
-    """`kind` is "text", "name" (users' text), "id" or "number". The last two are never broken."""
+    """A "name" is users' text. An "id" or a "number" is never broken. `picture` goes under the heading."""
 
     heading: str
-    kind: str = "number"
+    kind: Literal["text", "name", "id", "number", "picture"] = "number"
     group: str = ""
+    picture: Sheet | None = None
 
 
 @dataclass(frozen=True)
 class Cell:
-    """`order` is what the HTML sorts by, where the text would not do. `below` is a second, quieter line."""
-
-    text: str
-    order: float = math.nan
+    text: str  # with a picture, what a screen reader says
+    order: float = math.nan  # what the HTML sorts by, where the text would not do
     strong: bool = False
-    below: str = ""
+    below: str = ""  # a second, quieter line
+    link: str = ""  # where the text leads, as "#anchor"
+    tone: Literal["", "calm", "caution", "failed", "quiet"] = ""
+    picture: Sheet | None = None
+    see: Sequence[tuple[str, str]] = ()  # links after the text, each an anchor and its words, with pages in the PDF
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """A row, and the keys of the table's subsets that it is in."""
+
+    cells: Sequence[Cell | str]
+    tags: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class TableRow:
+    cells: Sequence[Cell]  # the first is the row's heading
+    tags: Collection[str]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A drop-down list of the HTML. All of one `name` move together. The PDF shows what is `chosen`."""
+
+    name: str
+    label: str
+    options: Mapping[str, str]  # value -> its words
+    chosen: str
+
+
+Rows = Iterable[Sequence[Cell | str] | Tagged]
 
 
 @dataclass(frozen=True)
 class Table:
-    """The first cell of a row is its heading. `rows` may be only the first of `total`."""
+    """`rows` may be only the first of `total`."""
 
     columns: Sequence[Column]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[TableRow]
     total: int
     print_rows: int
+    subsets: Mapping[str, str] = field(default_factory=dict)  # tag -> its words
+    choices: Sequence[Choice] = ()
+    rows_for: Callable[..., Rows] | None = None
 
     def __bool__(self) -> bool:
         return bool(self.rows)
 
     @property
-    def shares(self) -> list[float]:
-        """Of the page's width, in percent, for each column."""
-        demands = []
-        for index, column in enumerate(self.columns):
-            cells = [max(row[index].text, row[index].below, key=len) for row in self.rows[: self.print_rows]]
-            follows_number = index > 0 and self.columns[index - 1].kind == "number" and column.kind != "number"
-            demands.append(Demand.of(column.heading, cells, column.kind in ("text", "name"), _INDENT * follows_number))
-        return column_shares(demands)
-
-    @property
     def groups(self) -> list[tuple[str, int]]:
         """The headings that span columns, with their widths; empty if there are none."""
-        runs: list[tuple[str, int]] = []
-        for column in self.columns:
-            width = runs.pop()[1] if runs and runs[-1][0] == column.group else 0
-            runs.append((column.group, width + 1))
-        return runs if any(heading for heading, _ in runs) else []
+        runs = [(group, len(list(run))) for group, run in groupby(column.group for column in self.columns)]
+        return runs if any(group for group, _ in runs) else []
+
+    @property
+    def shares(self) -> list[float]:
+        """Of the page's width, in percent, for each column."""
+        return column_shares(self._demands())
+
+    def count(self, tag: str) -> int:
+        return sum(tag in row.tags for row in self.rows)
+
+    def first(self, rows: int) -> "Table":
+        return replace(self, rows=self.rows[:rows])
+
+    def views(self) -> Iterator[tuple[str, list[TableRow]]]:
+        """The rows for each setting of the choices, after the positions of its options, as in "0 3"."""
+        if self.rows_for:
+            for setting in product(*(enumerate(choice.options) for choice in self.choices)):
+                positions, values = zip(*setting, strict=True)
+                yield " ".join(map(str, positions)), _table_rows(self.rows_for(*values))
+
+    def blocks(self) -> Iterator["Table"]:
+        """Tables that each fit the width of a page, and repeat the rows' headings. A block omits its blank rows."""
+        for block in column_blocks(self._demands()):
+            kept = [row for row in self.rows if any(row.cells[column].text for column in block)]
+            rows = [replace(row, cells=[row.cells[column] for column in (0, *block)]) for row in kept]
+            yield replace(self, columns=[self.columns[column] for column in (0, *block)], rows=rows)
+
+    def _demands(self) -> list[Demand]:
+        demands = []
+        for index, column in enumerate(self.columns):
+            cells = [row.cells[index] for row in self.rows]
+            if column.kind == "picture":
+                demands.append(Demand.of_picture(max((cell.picture.width for cell in cells if cell.picture), default=0)))
+                continue
+            texts = [max(cell.text + "".join(f"{words}, p. 10 " for _, words in cell.see), cell.below, key=len) for cell in cells]
+            wraps = column.kind in ("text", "name")
+            indented = index > 0 and self.columns[index - 1].kind == "number" and column.kind != "number"
+            demands.append(Demand.of(column.heading, texts, wraps, indented))
+        return demands
 
 
 def make_table(
-    columns: Sequence[Column], rows: Iterable[Sequence[Cell | str]], print_rows: int = 200, total: int | None = None
+    columns: Sequence[Column],
+    rows: Rows,
+    print_rows: int = 200,
+    total: int | None = None,
+    subsets: Mapping[str, str] | None = None,
 ) -> Table:
     """With `total`, rows that no medium would show are never drawn from `rows`."""
-    source = list(rows) if total is None else rows
-    kept = [[Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in islice(source, SCREEN_ROWS)]
-    return Table(columns, kept, len(list(source)) if total is None else total, print_rows)
+    if total is None:
+        total = len(rows := list(rows))
+    return Table(columns, _table_rows(rows), total, print_rows, subsets or {})
+
+
+def switched_table(
+    columns: Sequence[Column],
+    choices: Sequence[Choice],
+    rows_for: Callable[..., Rows],
+    print_rows: int = 200,
+    subsets: Mapping[str, str] | None = None,
+) -> Table:
+    """`rows_for` takes a value for each of the `choices`. The HTML carries the rows of every setting."""
+    table = make_table(columns, rows_for(*(choice.chosen for choice in choices)), print_rows, subsets=subsets)
+    return replace(table, choices=choices, rows_for=rows_for)
+
+
+def _table_rows(rows: Rows) -> list[TableRow]:
+    tagged = (row if isinstance(row, Tagged) else Tagged(row) for row in islice(rows, SCREEN_ROWS))
+    return [TableRow([Cell(cell) if isinstance(cell, str) else cell for cell in row.cells], row.tags) for row in tagged]

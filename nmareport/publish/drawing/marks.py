@@ -1,6 +1,6 @@
 """What a sheet holds. Positions are in mm from its top left."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -25,7 +25,7 @@ class Box(NamedTuple):
 class Shape:
     """Outlines, each a row of points, painted alike. A filled one is closed. Without a `stroke`, `weight` is idle."""
 
-    outlines: Sequence[Floats] | Floats
+    outlines: Floats
     fill: str | None = None
     stroke: str | None = None
     weight: float = 0.5
@@ -35,7 +35,7 @@ class Shape:
 
     @property
     def corners(self) -> int:
-        return sum(map(len, self.outlines))
+        return self.outlines.size // 2
 
     @property
     def thickness(self) -> float:
@@ -43,7 +43,13 @@ class Shape:
 
     @property
     def is_rule(self) -> bool:
-        return self.fill is None and len(self.outlines[0]) == 2
+        return self.fill is None and self.outlines.shape[1] == 2
+
+    @property
+    def sides(self) -> tuple[float, float]:
+        """How far left and right it reaches."""
+        x = self.outlines[..., 0]
+        return (self.clip.left, self.clip.left + self.clip.width) if self.clip else (float(x.min()), float(x.max()))
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,13 @@ class Label:
     def lead(self) -> float:
         """How far before x the text starts."""
         return {"left": 0, "centre": 0.5, "right": 1}[self.align] * text_width(self.text, self.size, self.bold)
+
+    @property
+    def sides(self) -> list[float]:
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        along = (-self.lead, text_width(self.text, self.size, self.bold) - self.lead)
+        down = (self.rise - 0.8 * self.size * MM_PER_POINT, self.rise + 0.25 * self.size * MM_PER_POINT)
+        return [self.x + a * cos - d * sin for a in along for d in down]
 
 
 def marker_outline(marker: Marker, size: float) -> Floats:

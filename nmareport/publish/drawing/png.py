@@ -12,19 +12,19 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 from PIL import Image
 
-from nmareport.publish.drawing.marks import Label, Shape
+from nmareport.publish.drawing.marks import Box, Label, Shape
 from nmareport.publish.fonts import MM_PER_POINT, shaped
 
 DPI = 300
 _PIXELS_PER_MM = DPI / 25.4
 
 
-def png(marks: Sequence[Shape | Label], width: float, height: float) -> bytes:
-    size = round(width * _PIXELS_PER_MM), round(height * _PIXELS_PER_MM)
+def png(marks: Sequence[Shape | Label], view: Box) -> bytes:
+    size = round(view.width * _PIXELS_PER_MM), round(view.height * _PIXELS_PER_MM)
     renderer = RendererAgg(*size, DPI)
-    to_pixels = Affine2D().scale(_PIXELS_PER_MM, -_PIXELS_PER_MM).translate(0, size[1])
-    paper = Shape([np.array([(-1, -1), (width + 1, -1), (width + 1, height + 1), (-1, height + 1)])], "white")
-    for mark in [paper, *sorted(marks, key=lambda mark: isinstance(mark, Label))]:
+    to_pixels = Affine2D().translate(-view.left, -view.top).scale(_PIXELS_PER_MM, -_PIXELS_PER_MM).translate(0, size[1])
+    np.asarray(renderer.buffer_rgba()).fill(255)
+    for mark in sorted(marks, key=lambda mark: isinstance(mark, Label)):
         pen = renderer.new_gc()
         pen.set_snap(False)
         pen.set_linewidth(0)
@@ -44,7 +44,7 @@ def png(marks: Sequence[Shape | Label], width: float, height: float) -> bytes:
 
 
 def _path(shape: Shape) -> Path:
-    outlines = np.asarray(shape.outlines, dtype=float)
+    outlines = shape.outlines
     if shape.fill:
         outlines = np.concatenate([outlines, outlines[:, :1]], axis=1)
     codes = np.full(outlines.shape[:2], Path.LINETO)

@@ -61,11 +61,11 @@ class _Surface:
         self, x: ArrayLike, y: ArrayLike, colour: str, weight: float = 0.9, dashes: Dashes = (), opacity: float = 1.0
     ) -> None:
         points = _finite(self.place(x, y))
-        self._add(Shape([points], None, colour, weight, dashes, opacity, self._clip(points)))
+        self._add(Shape(points[None], None, colour, weight, dashes, opacity, self._clip(points)))
 
     def area(self, x: ArrayLike, lower: ArrayLike, upper: ArrayLike, colour: str, opacity: float = 1.0) -> None:
         points = _finite(np.concatenate([self.place(x, lower), self.place(x, upper)[::-1]]))
-        self._add(Shape([points], colour, opacity=opacity, clip=self._clip(points)))
+        self._add(Shape(points[None], colour, opacity=opacity, clip=self._clip(points)))
 
     def boxes(self, corners: Iterable[Segment], colour: str) -> None:
         """Each box is given by two opposite corners."""

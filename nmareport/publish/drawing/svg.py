@@ -7,17 +7,30 @@ from html import escape
 
 from nmareport.publish import fonts
 from nmareport.publish.drawing.marks import Box, Label, Shape
-from nmareport.publish.drawing.sheet import Sheet
+from nmareport.publish.drawing.sheet import Figure, Sheet
 
 # Beyond this many corners, the data are a bitmap under the vector rules and text, or the PDF would be slow and large.
 _DENSE = 25_000
+_MARGIN = 0.5
 _FAMILIES = ", ".join(f"'{face.family}'" for face in (fonts.SANS, *fonts.FALLBACKS))
 _ANCHORS = {"left": "", "centre": ' text-anchor="middle"', "right": ' text-anchor="end"'}
 
 
 @dataclass(frozen=True)
 class Picture:
+    """The `view` of a sheet."""
+
     sheet: Sheet
+    view: Box
+
+    @classmethod
+    def whole(cls, sheet: Sheet) -> "Picture":
+        return cls(sheet, Box(0, 0, sheet.width, sheet.height))
+
+    def png(self) -> bytes:
+        from nmareport.publish.drawing.png import png
+
+        return png(self.sheet.marks, self.view)
 
     @cached_property
     def text(self) -> str:
@@ -30,7 +43,7 @@ class Picture:
         return self._svg(rules + self._shapes + "".join(_text(label, anchored=True) for label in self._labels))
 
     @cached_property
-    def for_print(self) -> str:
+    def bare(self) -> str:
         """It relies on the fonts of the page."""
         return self._svg(self._shapes + "".join(_text(label, anchored=False) for label in self._labels))
 
@@ -52,19 +65,25 @@ class Picture:
     def _image(self, shapes: list[Shape]) -> str:
         from nmareport.publish.drawing.png import png
 
-        width, height = self.sheet.width, self.sheet.height
-        address = f"data:image/png;base64,{base64.b64encode(png(shapes, width, height)).decode()}"
+        address = f"data:image/png;base64,{base64.b64encode(png(shapes, self.view)).decode()}"
         # Under the default rendering, WeasyPrint asks for bitmaps to be interpolated, which PDF/A forbids.
-        return f'<image {_box(Box(0, 0, width, height))} image-rendering="optimizeQuality" xlink:href="{address}"/>'
+        return f'<image {_box(self.view)} image-rendering="optimizeQuality" xlink:href="{address}"/>'
 
     def _svg(self, content: str) -> str:
-        width, height = f"{self.sheet.width:.2f}", f"{self.sheet.height:.2f}"
+        left, top, width, height = (f"{length:.2f}" for length in self.view)
         return (
             '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
-            f'width="{width}mm" height="{height}mm" viewBox="0 0 {width} {height}" xml:space="preserve" '
+            f'width="{width}mm" height="{height}mm" viewBox="{left} {top} {width} {height}" xml:space="preserve" '
             f'font-family="{_FAMILIES}, sans-serif" text-rendering="geometricPrecision" stroke-linejoin="round">'
             f"{content}</svg>"
         )
+
+
+def pictures_of(figure: Figure) -> list[Picture]:
+    """Its parts, without the blank paper at the sides of them all."""
+    edges = [edge for sheet in figure for mark in sheet.marks for edge in mark.sides]
+    left, right = min(edges, default=0) - _MARGIN, max(edges, default=0) + _MARGIN
+    return [Picture(sheet, Box(left, 0, right - left, sheet.height)) for sheet in figure]
 
 
 def _box(box: Box) -> str:
