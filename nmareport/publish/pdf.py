@@ -68,7 +68,9 @@ class PdfPress:
         self._process.errors.seek(0)
         messages = self._process.errors.read().decode(errors="replace").strip().splitlines()
         if code:
-            cause = messages[-1][:400] if messages and code > 0 else "its process was stopped, perhaps for lack of memory"
+            cause = (
+                messages[-1][:400] if messages and code > 0 else "its process was stopped, perhaps for lack of memory"
+            )
             raise PdfError(f"The PDF could not be made: {cause.rstrip('.')}.")
         for message in messages:
             if message.startswith(WARNING):

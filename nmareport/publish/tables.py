@@ -33,6 +33,10 @@ class Cell:
     picture: Sheet | None = None
     see: Sequence[tuple[str, str]] = ()  # links after the text, each an anchor and its words, with pages in the PDF
 
+    @property
+    def longest_line(self) -> str:
+        return max(self.text + "".join(f"{words}, p. 10 " for _, words in self.see), self.below, key=len)
+
 
 @dataclass(frozen=True)
 class Tagged:
@@ -108,17 +112,15 @@ class Table:
             yield replace(self, columns=[self.columns[column] for column in (0, *block)], rows=rows)
 
     def _demands(self) -> list[Demand]:
-        demands = []
-        for index, column in enumerate(self.columns):
-            cells = [row.cells[index] for row in self.rows]
-            if column.kind == "picture":
-                demands.append(Demand.of_picture(max((cell.picture.width for cell in cells if cell.picture), default=0)))
-                continue
-            texts = [max(cell.text + "".join(f"{words}, p. 10 " for _, words in cell.see), cell.below, key=len) for cell in cells]
-            wraps = column.kind in ("text", "name")
-            indented = index > 0 and self.columns[index - 1].kind == "number" and column.kind != "number"
-            demands.append(Demand.of(column.heading, texts, wraps, indented))
-        return demands
+        return [self._demand(index, column) for index, column in enumerate(self.columns)]
+
+    def _demand(self, index: int, column: Column) -> Demand:
+        cells = [row.cells[index] for row in self.rows]
+        if column.kind == "picture":
+            return Demand.of_picture(max((cell.picture.width for cell in cells if cell.picture), default=0))
+        indented = index > 0 and self.columns[index - 1].kind == "number" and column.kind != "number"
+        wraps = column.kind in ("text", "name")
+        return Demand.of(column.heading, [cell.longest_line for cell in cells], wraps, indented)
 
 
 def make_table(

@@ -52,7 +52,7 @@ class _Typesetter:
 
     def _first_page(self, versions: list[str], style: Any) -> str:
         """The first that fits with its type shrunk a little at most; failing that, the last, shrunk until it fits."""
-        endless = self._style("@page { size: 210mm 5000mm }")
+        endless = self._style("@page { size: 210mm 5000mm } .one-page { break-after: auto }")
         for version in versions:
             trial = self._page(f'<div id="top"></div><div class="one-page">{version}</div><div id="end"></div>')
             anchors = trial.render(stylesheets=[style, endless], font_config=self._fonts).pages[0].anchors

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
+from nmareport.outcomes import scales
 from nmareport.priors.catalogue import catalogue_table
 from nmareport.priors.covariance import CovariancePrior
 from nmareport.priors.tau import TauPrior
 from nmareport.publish import numbers
-from nmareport.publish.drawing.saving import save_bitmaps, save_vectors
+from nmareport.publish.document import write_figures
+from nmareport.publish.drawing import Figure
 from nmareport.publish.drawing.style import LOOKS, PlottedPrior
 from nmareport.publish.exports import table_csv
 from nmareport.publish.folder import staged
@@ -29,23 +30,22 @@ def write_catalogue(priors: Sequence[TauPrior | CovariancePrior], treatments: in
     }
     with staged(out) as stage:
         (stage / "priors.csv").write_bytes(table_csv(catalogue_table(priors, treatments)))
-        save_vectors(figures, stage)
-        save_bitmaps(figures, stage)
+        write_figures(figures, stage)
         names = sorted(path.name for path in stage.iterdir())
     return [out / name for name in names]
 
 
-def _tau_figure(priors: Sequence[TauPrior]) -> list[Figure]:
+def _tau_figure(priors: Sequence[TauPrior]) -> Figure:
     curves, notes = {}, {}
     for prior in priors:
         drawn = PlottedPrior(prior.id, prior.label, prior.prior_family)
         curves[drawn] = pd.Series(np.exp(prior.log_density(np.log(_TAUS))) / _TAUS, index=_TAUS)
         lower, median, upper = map(numbers.positive, prior.quantile([0.025, 0.5, 0.975]))
         notes[drawn] = f"median {median}\n95% range {numbers.span(lower, upper)}"
-    return prior_tau_densities(curves, notes)
+    return prior_tau_densities(curves, notes, scales.ODDS_RATIO)
 
 
-def _correlation_figure(treatments: int) -> list[Figure]:
+def _correlation_figure(treatments: int) -> Figure:
     """The restricted Wishart is also drawn for 3 treatments, to show how it narrows as a network grows."""
     cases = [
         ("Inverse-Wishart, restricted or not", "riw", treatments),

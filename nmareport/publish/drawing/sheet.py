@@ -146,7 +146,9 @@ class Sheet(_Surface):
 
     def _y_axis(self, frame: Box, axis: Axis) -> None:
         x, bottom = frame.left, frame.top + frame.height
-        ticks = [(bottom - frame.height * float(axis.share(at)), text) for at, text in ticks_of(axis, frame.height, True)]
+        ticks = [
+            (bottom - frame.height * float(axis.share(at)), text) for at, text in ticks_of(axis, frame.height, True)
+        ]
         self.lines([(x, frame.top, x, bottom), *((x - _TICK, y, x, y) for y, _ in ticks)])
         for y, text in ticks:
             self.text(x - 1.3, y, text, align="right", size=SMALL_TYPE)

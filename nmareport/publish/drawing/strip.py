@@ -39,4 +39,6 @@ class IntervalStrip:
         return plot.sheet
 
     def _plot(self) -> Plot:
-        return Plot(Sheet(_HEIGHT, self.width), Box(_MARGIN, 0, self.width - 2 * _MARGIN, _HEIGHT), self.axis, Axis(0, 1))
+        return Plot(
+            Sheet(_HEIGHT, self.width), Box(_MARGIN, 0, self.width - 2 * _MARGIN, _HEIGHT), self.axis, Axis(0, 1)
+        )

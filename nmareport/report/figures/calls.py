@@ -99,7 +99,10 @@ def _call_part(
         sheet.points([x for x, _ in centres], [y for _, y in centres], colour, marker, size, hollow=not firm)
 
     keys = [Key(meaning, INK, _SHAPES[call][0], 0.85 * _SHAPES[call][1]) for call, meaning in meanings.items()]
-    keys += [Key("open: borderline", INK, "down", 1.6, hollow=True), Key("differs from the reference", HIGHLIGHT, weight=6)]
+    keys += [
+        Key("open: borderline", INK, "down", 1.6, hollow=True),
+        Key("differs from the reference", HIGHLIGHT, weight=6),
+    ]
     sheet.legend(keys, top=bottom + 5.5, size=SMALL_TYPE)
     return sheet
 

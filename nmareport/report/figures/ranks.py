@@ -5,7 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from nmareport.publish.drawing import Axis, Figure, Plot, PlottedPrior, Sheet, family_keys, label_height, label_width, wrap
+from nmareport.publish.drawing import (
+    Axis,
+    Figure,
+    Plot,
+    PlottedPrior,
+    Sheet,
+    family_keys,
+    label_height,
+    label_width,
+    wrap,
+)
 from nmareport.publish.drawing.style import ACCENT, FAINT, INK, SMALL_TYPE, WHITE, WIDTH, tint
 from nmareport.publish.numbers import probability
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from nmareport.batch.files import POOLED
 from nmareport.batch.pooling import Batch, Digest
+from nmareport.outcomes import scales
 from nmareport.publish import numbers
+from nmareport.publish.drawing import Figure
 from nmareport.publish.drawing.style import PlottedPrior
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.agreement import agreement_plots
@@ -163,7 +164,7 @@ class Pooled:
         ]
 
     @property
-    def figures(self) -> dict[str, list[Figure]]:
+    def figures(self) -> dict[str, Figure]:
         if not self.pooled_rows:
             return {}
         paired, agreement = (_within_models(table) for table in (self.batch.stacked("paired"), self.batch.agreement))
@@ -181,9 +182,9 @@ class Pooled:
             for name, part in paired.groupby(paired["analysis"].str[:2], sort=False)
         }
         return {
-            "agreement": agreement_plots(groups, priors, pooled),
-            "bland-altman-medians": bland_altman_plots(paired, pooled, priors, "median"),
-            "bland-altman-widths": bland_altman_plots(paired, pooled, priors, "width"),
+            "agreement": agreement_plots(groups, priors, pooled, scales.ODDS_RATIO),
+            "bland-altman-medians": bland_altman_plots(paired, pooled, priors, "median", scales.ODDS_RATIO),
+            "bland-altman-widths": bland_altman_plots(paired, pooled, priors, "width", scales.ODDS_RATIO),
             "size": size_plots(single.assign(patients=patients), priors, MODELS),
         }
 

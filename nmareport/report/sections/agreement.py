@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from nmareport.outcomes import scales
 from nmareport.publish import numbers
 from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.report.figures.agreement import agreement_plots
@@ -47,7 +48,9 @@ def build(view: View) -> Content:
             paired := [_paired(view, row) for row in within if view.fits[row.analysis].family == family]
         ):
             groups[capitalised(MODELS[family])] = pd.concat(paired, ignore_index=True)
-    figures = {"agreement": agreement_plots(groups, view.priors(), pd.DataFrame(within))} if groups else {}
+    figures = (
+        {"agreement": agreement_plots(groups, view.priors(), pd.DataFrame(within), scales.ODDS_RATIO)} if groups else {}
+    )
     undefined = any(math.isnan(row.r_median + row.r_width) for row in compared)
     return Content({"statistics": make_table(COLUMNS, lines), "across": bool(across), "undefined": undefined}, figures)
 

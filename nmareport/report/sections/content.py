@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from nmareport.publish import numbers
+from nmareport.publish.drawing import Figure
 from nmareport.publish.numbers import Estimate, Format
 from nmareport.publish.tables import Cell
 from nmareport.report.view import Pair, View
@@ -19,7 +19,7 @@ class Content:
     """`values` are the template's variables. `attached` are tables for the PDF to carry, beyond the exported ones."""
 
     values: dict[str, Any] = field(default_factory=dict)
-    figures: dict[str, list[Figure]] = field(default_factory=dict)
+    figures: dict[str, Figure] = field(default_factory=dict)
     attached: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 
 import pandas as pd
-from matplotlib.figure import Figure
 
+from nmareport.outcomes import scales
 from nmareport.publish import numbers
+from nmareport.publish.drawing import Figure
 from nmareport.publish.drawing.style import PlottedPrior
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.densities import arm_densities, tau_densities
@@ -21,10 +22,12 @@ _FINDINGS = {"prior-dominated": "dominated", "prior-bound": "at its limit", "pri
 
 def build(view: View) -> Content:
     curves = dict(iter(view.results.densities.groupby(["analysis", "parameter", "treatment"], sort=False)))
-    figures: dict[str, list[Figure]] = {}
+    figures: dict[str, Figure] = {}
     cb = view.priors("cb") if "cb" in view.families else []
     if taus := {prior: curves[key] for prior in cb if (key := (prior.id, "tau", "")) in curves}:
-        figures["tau"] = tau_densities(taus, {prior: view.parameter(prior.id, "tau").upper for prior in taus})
+        figures["tau"] = tau_densities(
+            taus, {prior: view.parameter(prior.id, "tau").upper for prior in taus}, scales.ODDS_RATIO
+        )
 
     ab = view.priors("ab") if "ab" in view.families else []
 

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from matplotlib.figure import Figure
-
+from nmareport.outcomes import scales
+from nmareport.publish.drawing import Figure
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.calls import CallRow, call_map, verdict_map
-from nmareport.report.figures.intervals import odds_ratio_forest
+from nmareport.report.figures.intervals import effect_forest
 from nmareport.report.sections.changes import changes
 from nmareport.report.sections.content import Content, count_cell
 from nmareport.report.view import MODELS, Pair, View, versus
@@ -20,13 +20,13 @@ _ALL_PAIRS_UP_TO, _MOST_ROWS = 66, 60
 def build(view: View) -> Content:
     priors = view.priors()
     shown = [pair for pair in view.against_reference if view.comparison(pair).estimable]
-    figures: dict[str, list[Figure]] = {}
+    figures: dict[str, Figure] = {}
     maps = []
     if priors and shown:
         panels = [
             (pair[0], {prior.id: view.effect(prior.id, pair) for prior in priors}) for pair in shown[:MOST_PANELS]
         ]
-        figures["forest"] = odds_ratio_forest(panels, priors, view.run.thresholds)
+        figures["forest"] = effect_forest(panels, priors, view.run.thresholds, scales.ODDS_RATIO)
     if priors and view.estimable:
         if len(view.estimable) > _ALL_PAIRS_UP_TO:
             verdicts = {pair: VERDICTS[row.verdict] for pair, row in view.verdicts(view.lead).items()}
@@ -63,7 +63,7 @@ def _pairs_to_map(view: View, threshold: float) -> list[Pair]:
     return list(dict.fromkeys(unsettled))
 
 
-def _call_map(view: View, threshold: float, pairs: list[Pair]) -> list[Figure]:
+def _call_map(view: View, threshold: float, pairs: list[Pair]) -> Figure:
     priors = view.priors()
     models = {family: f"{capitalised(MODELS[family])} model" for family in view.families if view.priors(family)}
     lines = []

@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from matplotlib.figure import Figure
-
 from nmareport.publish import numbers
+from nmareport.publish.drawing import Figure
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.publish.widths import TEXT_WIDTH, cell_width, narrowest_width
 from nmareport.report.figures.ranks import MOST_ANNOTATED, rank_plot
@@ -107,7 +106,7 @@ def _against_reference(view: View) -> Table:
     return make_table(columns, lines)
 
 
-def _rank_figure(view: View) -> list[Figure]:
+def _rank_figure(view: View) -> Figure:
     sucra = view.results.ranks.pivot(index="treatment", columns="analysis", values="sucra")
     sucra = sucra.sort_values(view.run.primary, ascending=False)
     shares = view.results.rank_probabilities.pivot(index="treatment", columns="rank", values="probability")

@@ -1,9 +1,10 @@
 """Tipping points, for the section on prior dominance."""
 
 import pandas as pd
-from matplotlib.figure import Figure
 
+from nmareport.outcomes import scales
 from nmareport.publish import numbers
+from nmareport.publish.drawing import Figure
 from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.report.figures.tipping import TauCurve, interval_against_tau
 from nmareport.report.sections.content import Content
@@ -65,7 +66,7 @@ def _title(pair: Pair, threshold: float) -> str:
     return versus(pair) + ("" if threshold == 1 else f", at {threshold_pair(threshold, 'and')}")
 
 
-def _figure(view: View, points: Points) -> list[Figure]:
+def _figure(view: View, points: Points) -> Figure:
     priors = view.priors("cb") if "cb" in view.families else []
     curves: dict[Pair, pd.DataFrame] = dict(
         iter(view.results.tau_curves.groupby(["treatment", "comparator"], sort=False))
@@ -89,4 +90,4 @@ def _figure(view: View, points: Points) -> list[Figure]:
         taus[next((prior for prior in priors if prior.is_reference), priors[0])].upper,
         1.15 * max(tau.median for tau in taus.values()),
     )
-    return interval_against_tau(panels, {prior: tau.median for prior, tau in taus.items()}, reach)
+    return interval_against_tau(panels, {prior: tau.median for prior, tau in taus.items()}, reach, scales.ODDS_RATIO)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from nmareport.priors.matrix import family_of
 from nmareport.publish import numbers
+from nmareport.publish.drawing import Figure
 from nmareport.publish.drawing.style import PlottedPrior
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.simulation.figures import performance_plots
@@ -123,7 +123,7 @@ class Family:
         return make_table([Column("Prior", "name"), *columns], lines)
 
     @cached_property
-    def figures(self) -> dict[str, list[Figure]]:
+    def figures(self) -> dict[str, Figure]:
         """By quantity."""
         tables = (self.simulation.performance, self.simulation.averages)
         figures = {}

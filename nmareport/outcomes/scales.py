@@ -1,0 +1,96 @@
+"""The measures. Models and tables are on the additive scale, where no effect is 0; readers see the natural one."""
+
+import math
+from typing import Literal
+
+import msgspec
+
+Direction = Literal["less", "more"]
+_LARGEST_EXPONENT = 700.0
+
+
+class Scale(msgspec.Struct, frozen=True):
+    """All that a report knows of its measure. It is stored with the results."""
+
+    measure: str  # as in the tables
+    name: str
+    abbreviation: str
+    is_ratio: bool
+    less: str  # what a treatment has when its effect is below the null, as in "has fewer events"
+    more: str
+    least: str  # what the treatment with the lowest effect has
+    most: str
+    better: Direction | None = None
+    unit: float = 1.0  # the built-in priors are on tau and effects divided by this
+
+    @property
+    def additive_name(self) -> str:
+        return f"log {self.name}" if self.is_ratio else self.name
+
+    @property
+    def predicted_measure(self) -> str:
+        return f"predicted_{self.measure}"
+
+    @property
+    def null(self) -> float:
+        return 1.0 if self.is_ratio else 0.0
+
+    def natural(self, additive: float) -> float:
+        return math.exp(min(additive, _LARGEST_EXPONENT)) if self.is_ratio else additive
+
+    def additive(self, natural: float) -> float:
+        return math.log(natural) if self.is_ratio else natural
+
+    def edge(self, threshold: float) -> float:
+        """How far a threshold is from the null, on the additive scale."""
+        return abs(self.additive(threshold))
+
+    def mirrored(self, threshold: float) -> tuple[float, float]:
+        """A threshold stands for itself and its mirror image in the null. The lower comes first."""
+        image = 1 / threshold if self.is_ratio else 0.0 - threshold
+        return min(threshold, image), max(threshold, image)
+
+
+def _ratio(measure: str, name: str, abbreviation: str) -> Scale:
+    return Scale(measure, name, abbreviation, True, "fewer events", "more events", "fewest events", "most events")
+
+
+def _difference(measure: str, name: str, abbreviation: str) -> Scale:
+    return Scale(measure, name, abbreviation, False, "lower values", "higher values", "lowest values", "highest values")
+
+
+ODDS_RATIO = _ratio("log_or", "odds ratio", "OR")
+RISK_RATIO = _ratio("log_rr", "risk ratio", "RR")
+HAZARD_RATIO = _ratio("log_hr", "hazard ratio", "HR")
+RATE_RATIO = _ratio("log_irr", "rate ratio", "IRR")
+MEAN_DIFFERENCE = _difference("md", "mean difference", "MD")
+STANDARDISED_DIFFERENCE = _difference("smd", "standardised mean difference", "SMD")
+
+Measure = Literal["or", "rr", "hr", "irr", "log-or", "log-rr", "log-hr", "log-irr", "md", "smd"]
+
+# By --measure. A "log-" only says how a file's estimates are written.
+SCALES: dict[Measure, Scale] = {
+    "or": ODDS_RATIO,
+    "rr": RISK_RATIO,
+    "hr": HAZARD_RATIO,
+    "irr": RATE_RATIO,
+    "log-or": ODDS_RATIO,
+    "log-rr": RISK_RATIO,
+    "log-hr": HAZARD_RATIO,
+    "log-irr": RATE_RATIO,
+    "md": MEAN_DIFFERENCE,
+    "smd": STANDARDISED_DIFFERENCE,
+}
+WRITTEN_AS_RATIOS: tuple[Measure, ...] = ("or", "rr", "hr", "irr")
+
+
+def risk_on_treatment(scale: Scale, baseline_risk: float, effect: float) -> float | None:
+    """The risk that an additive `effect` makes of a baseline risk; None for a measure that does not compare risks."""
+    ratio = scale.natural(effect)
+    if scale.measure == ODDS_RATIO.measure:
+        return baseline_risk * ratio / (1 - baseline_risk + baseline_risk * ratio)
+    if scale.measure == RISK_RATIO.measure:
+        return min(baseline_risk * ratio, 1.0)
+    if scale.measure == HAZARD_RATIO.measure:
+        return -math.expm1(ratio * math.log1p(-baseline_risk))
+    return None
