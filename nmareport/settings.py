@@ -10,23 +10,40 @@ import msgspec
 import tomli_w
 
 from nmareport.errors import InputError
+from nmareport.outcomes.scales import Measure
 
-OutcomeType = Literal["mortality", "semi-objective", "subjective"]
+TurnerOutcome = Literal["mortality", "semi-objective", "subjective"]
+RhodesOutcome = Literal[
+    "obstetric",
+    "resource-use",
+    "structure",
+    "physical-health",
+    "signs-symptoms",
+    "mental-health",
+    "biological-marker",
+    "subjective",
+]
+OutcomeType = TurnerOutcome | RhodesOutcome
 ComparisonType = Literal["drug-placebo", "drug-drug", "non-drug"]
 
 DEFAULT_SEED = 20210401
-SETTINGS_VERSION = 1
-_REPEATABLE = ("only", "prior", "threshold", "exclude_study", "exclude_treatment", "format")
+SETTINGS_VERSION = 2  # version 1 lacks some keys, and otherwise means the same
+_REPEATABLE = ("only", "prior", "threshold", "exclude_study", "exclude_treatment", "format", "key", "baseline_risk")
 _COMMA_SEPARATED = ("only", "format")
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """All that decides a report. Each field is the option of the same name."""
 
+    measure: Measure | None = None
     outcome_type: OutcomeType | None = None
     comparison_type: ComparisonType | None = None
     events: Literal["good", "bad"] | None = None
+    better: Literal["higher", "lower"] | None = None
+    outcome_sd: float | None = None
     reference: str | None = None
+    key: tuple[str, ...] = ()
+    baseline_risk: tuple[float, ...] = ()
     primary: str | None = None
     only: tuple[str, ...] = ()
     prior: tuple[str, ...] = ()
@@ -46,11 +63,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     def __post_init__(self) -> None:
         if self.comparison_type and not self.outcome_type:
-            raise InputError("--comparison-type picks one of Turner's priors for an outcome: give --outcome-type too.")
-        if not all(math.isfinite(ratio) and ratio > 0 for ratio in self.threshold):
-            raise InputError("--threshold is an odds ratio above 0, such as 0.8.")
-        if self.effect_prior_sd is not None and not 0.01 <= self.effect_prior_sd <= 1000:
-            raise InputError("--effect-prior-sd is the SD of a log odds ratio, from 0.01 to 1000, such as 2.5.")
+            raise InputError("--comparison-type picks an empirical prior for an outcome: give --outcome-type too.")
+        if not all(map(math.isfinite, self.threshold)):
+            raise InputError("--threshold is a ratio such as 0.8, or a difference such as 2.")
+        for option, sd in (("--effect-prior-sd", self.effect_prior_sd), ("--outcome-sd", self.outcome_sd)):
+            if sd is not None and not 0 < sd < math.inf:
+                raise InputError(f"{option} is a standard deviation, above 0.")
+        if not all(0 < risk < 1 for risk in self.baseline_risk):
+            raise InputError("--baseline-risk is a share between 0 and 1: give 5% as 0.05.")
         if not 0 <= self.seed < 2**63:
             raise InputError("--seed is a whole number from 0 to 2^63 - 1.")
         if not self.format:
@@ -82,6 +102,9 @@ def read_config(path: Path) -> dict[str, Any]:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read the settings in {path}: {error}") from None
-    if values.pop("settings_version", SETTINGS_VERSION) != SETTINGS_VERSION:
+    version = values.pop("settings_version", SETTINGS_VERSION)
+    if type(version) is not int or version < 1:
+        raise InputError(f"In {path}, settings_version is {version!r}, which no nmareport writes. Remove that line.")
+    if version > SETTINGS_VERSION:
         raise InputError(f"{path} was written by a newer nmareport. Upgrade to use it.")
     return {key.replace("-", "_"): value for key, value in values.items()}

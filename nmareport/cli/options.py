@@ -8,6 +8,10 @@ import click
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
+_OUTCOME_TYPES = (
+    *("mortality", "semi-objective", "subjective", "obstetric", "resource-use", "structure", "physical-health"),
+    *("signs-symptoms", "mental-health", "biological-marker"),
+)
 
 
 def together(*options: Callable[[F], F]) -> Callable[[F], F]:
@@ -52,6 +56,14 @@ running = together(
     ),
     click.option("--quiet", is_flag=True, help="Show no progress."),
 )
+measure = click.option(
+    "--measure",
+    type=_choice("or", "rr", "hr", "irr", "md", "smd", "log-or", "log-rr", "log-hr", "log-irr"),
+    help="The effect measure; log- says that a file's estimates are logarithms.  [default: or for counts]",
+)
+outcome_sd = click.option(
+    "--outcome-sd", type=float, metavar="SD", help="Between patients; scales the priors for md.  [default: pooled]"
+)
 reading = together(
     click.option(
         "--column",
@@ -60,16 +72,20 @@ reading = together(
         callback=_roles,
         help="Which column is the study, treatment, events or total. Repeatable.",
     ),
+    measure,
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--merge-arms", is_flag=True, help="Add up arms of one study that have the same treatment."),
     click.option("--exclude-study", multiple=True, metavar="NAME", help="Leave a study out. Repeatable."),
     click.option("--exclude-treatment", multiple=True, metavar="NAME", help="Leave a treatment out. Repeatable."),
 )
 tau_priors = together(
+    outcome_sd,
     click.option(
         "--outcome-type",
-        type=_choice("mortality", "semi-objective", "subjective"),
-        help="Picks Turner's empirical prior.  [default: the general one]",
+        type=_choice(*_OUTCOME_TYPES),
+        metavar="TYPE",
+        help=f"Picks the empirical prior: {', '.join(_OUTCOME_TYPES[:3])} for ratios; "
+        f"{', '.join(_OUTCOME_TYPES[2:])} for differences.  [default: the general one]",
     ),
     click.option(
         "--comparison-type",
@@ -91,14 +107,28 @@ analysis = together(
     click.option(
         "--events", type=_choice("good", "bad"), help="Whether the event is wanted. Without it, nothing is called best."
     ),
+    click.option("--better", type=_choice("higher", "lower"), help="Likewise for md and smd: which values are wanted."),
+    click.option(
+        "--key", multiple=True, metavar='"A vs B"', help="A key comparison. Repeatable.  [default: against --reference]"
+    ),
+    click.option(
+        "--baseline-risk",
+        type=float,
+        multiple=True,
+        metavar="R",
+        help="The risk on --reference, for absolute effects. Repeatable.  [default: the median of its arms]",
+    ),
     click.option(
         "--reference", metavar="NAME", help="The treatment that figures compare with.  [default: the most studied]"
     ),
     click.option(
-        "--threshold", type=float, multiple=True, metavar="OR", help="A clinically important odds ratio. Repeatable."
+        "--threshold", type=float, multiple=True, metavar="X", help="A clinically important effect. Repeatable."
     ),
     click.option(
-        "--effect-prior-sd", type=float, metavar="SD", help="Prior SD of every log odds ratio.  [default: vague]"
+        "--effect-prior-sd",
+        type=float,
+        metavar="SD",
+        help="Prior SD of every log ratio or difference.  [default: vague]",
     ),
     click.option("--drop-zero-event-studies", is_flag=True, help="Leave them out of the arm-based model too."),
     click.option("--title", metavar="TEXT", help="The report's title."),

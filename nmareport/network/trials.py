@@ -3,27 +3,20 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, Literal, cast
 
-
-@dataclass(frozen=True)
-class Arm:
-    study: str
-    treatment: str
-    events: int
-    total: int
-
-
-def has_both_outcomes(arms: Sequence[Arm]) -> bool:
-    return 0 < sum(arm.events for arm in arms) < sum(arm.total for arm in arms)
+from nmareport.outcomes.base import Arm, Outcome
+from nmareport.outcomes.kinds import OUTCOMES, AnyArm
+from nmareport.outcomes.scales import Measure
 
 
 @dataclass(frozen=True)
 class Note:
     """Something the user should know about how their data were read."""
 
-    kind: str  # "left-out", "merged", "warning" or "info"
+    kind: Literal["left-out", "merged", "assumed", "warning", "info"]
     message: str
 
 
@@ -36,46 +29,66 @@ class Source:
     sheet: str | None = None
     layout: str = "one row per arm"
     columns: dict[str, str] = field(default_factory=dict)  # role -> the header or headers read as it
+    outcome: str | None = None  # the one that was picked, of several in the file
 
 
 @dataclass(frozen=True)
 class Network:
-    arms: tuple[Arm, ...]
+    """Its arms are all of one type, which with `measure` makes its outcome."""
+
+    arms: tuple[AnyArm, ...]
     notes: tuple[Note, ...] = ()
     source: Source = field(default_factory=Source)
+    measure: Measure = "or"
+
+    @cached_property
+    def outcome(self) -> Outcome[Any]:
+        return next(kind for kind in OUTCOMES if kind.arm_type is type(self.arms[0]))(self.measure)
 
     @cached_property
     def treatments(self) -> tuple[str, ...]:
         """In treatment order: most studies first, then most patients, then by name."""
         studies = Counter(arm.treatment for arm in self.arms)
-        patients: Counter[str] = Counter()
+        sizes = dict.fromkeys(studies, 0.0)
         for arm in self.arms:
-            patients[arm.treatment] += arm.total
-        return tuple(sorted(studies, key=lambda name: (-studies[name], -patients[name], name)))
+            sizes[arm.treatment] += arm.size
+        return tuple(sorted(studies, key=lambda name: (-studies[name], -sizes[name], name)))
 
     @cached_property
-    def studies(self) -> dict[str, tuple[Arm, ...]]:
+    def studies(self) -> dict[str, tuple[AnyArm, ...]]:
         """Each study's arms, in the order of the file."""
-        grouped: dict[str, list[Arm]] = {}
+        grouped: dict[str, list[AnyArm]] = {}
         for arm in self.arms:
             grouped.setdefault(arm.study, []).append(arm)
         return {study: tuple(arms) for study, arms in grouped.items()}
 
     @cached_property
     def uninformative_studies(self) -> tuple[str, ...]:
-        """Studies with no events, or only events: they say nothing about odds ratios."""
-        return tuple(study for study, arms in self.studies.items() if not has_both_outcomes(arms))
+        """Studies that say nothing about any comparison, as one with no events."""
+        return tuple(study for study, arms in self.studies.items() if not self.outcome.informs(arms))
+
+    @cached_property
+    def modelled(self) -> "Network":
+        """With arms that the likelihood takes one by one, so that a study can be split without changing them."""
+        arms = tuple(arm for study in self.studies.values() for arm in self.outcome.modelled(study))
+        return replace(self, arms=cast(tuple[AnyArm, ...], arms))
 
     @property
-    def patients(self) -> int:
-        return sum(arm.total for arm in self.arms)
+    def tallies(self) -> dict[str, float]:
+        return tallies_of(self.arms)
 
-    @property
-    def events(self) -> int:
-        return sum(arm.events for arm in self.arms)
+    def plain_form(self) -> list[tuple[object, ...]]:
+        """Headers, and then rows."""
+        return [self.outcome.roles, *self.outcome.plain_rows(self.studies.values())]
 
     def log_notes(self, prefix: str = "") -> None:
         """What changes the data is a warning, so that it shows with --quiet and in Python too."""
         for note in self.notes:
             level = logging.INFO if note.kind == "info" else logging.WARNING
             logging.getLogger("nmareport").log(level, "%s%s", prefix, note.message)
+
+
+def tallies_of(arms: Sequence[Arm]) -> dict[str, float]:
+    """The sums that every one of the arms has a part of, as in {"patient": 350, "event": 41}."""
+    each = [arm.tallies for arm in arms]
+    return {noun: sum(one[noun] for one in each) for noun in each[0] if all(noun in one for one in each)}

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from nmareport.errors import InputError
 from nmareport.network.graph import connected_parts
-from nmareport.network.trials import Arm, Note
+from nmareport.network.trials import Note
+from nmareport.outcomes.binomial import CountArm as Arm
 from nmareport.reading import limits
 from nmareport.reading.counts import SPREADSHEET_ERROR, NumberStyle, is_missing, parse_count
 from nmareport.reading.entries import Entry

@@ -38,7 +38,7 @@ def _treatments(network: Network) -> str:
     summary = (
         f"{counted(len(network.studies), 'study', 'studies')} ({multi_arm or 'none'} with more than two arms), "
         f"{counted(len(network.arms), 'arm')}, {counted(len(network.treatments), 'treatment')}, "
-        f"{counted(network.events, 'event')} in {counted(network.patients, 'patient')}. The network is connected."
+        f"{counted(int(network.tallies['event']), 'event')} in {counted(int(network.tallies['patient']), 'patient')}. The network is connected."
     )
     rows = [f"{studies[name]:>7,} {events[name]:>10,} {patients[name]:>11,}  {name}" for name in network.treatments]
     return summary + bullets([f"{'studies':>7} {'events':>10} {'patients':>11}  treatment", *rows])

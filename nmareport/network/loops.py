@@ -1,0 +1,82 @@
+"""Where the evidence can be set against itself: repeated comparisons, loops, and comparisons that can be split."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import combinations
+
+import msgspec
+
+from nmareport.network.estimability import Pair, estimable_sets
+from nmareport.network.graph import connected_parts, links, reachable
+from nmareport.network.trials import Network
+from nmareport.outcomes.kinds import AnyArm
+
+# No name in the data has a control character, so a name with this after it is new.
+_APART = "\0"
+
+
+def _informative_designs(network: Network, all_estimated: bool) -> list[frozenset[str]]:
+    """The sets of treatments that each study compares. An arm whose effect runs off to infinity compares nothing."""
+    groups = [set(network.treatments)] if all_estimated else estimable_sets(network)
+    group_of = {name: number for number, group in enumerate(groups) for name in group}
+    parts: dict[tuple[str, int], list[AnyArm]] = {}
+    for arm in network.arms:
+        parts.setdefault((arm.study, group_of[arm.treatment]), []).append(arm)
+    return [frozenset(arm.treatment for arm in arms) for arms in parts.values() if network.outcome.informs(arms)]
+
+
+def _spare_contrasts(designs: Collection[frozenset[str]]) -> int:
+    """How many more contrasts the designs give than it takes to link their treatments."""
+    return sum(len(design) - 1 for design in designs) - sum(len(part) - 1 for part in connected_parts(designs))
+
+
+def informs_tau(network: Network, all_estimated: bool) -> bool:
+    """Whether some estimated comparison is repeated or lies in a loop."""
+    return _spare_contrasts(_informative_designs(network, all_estimated)) > 0
+
+
+def consistency_constraints(network: Network, all_estimated: bool) -> int:
+    """On the unrelated mean effects, which take each study's contrasts against its first arm in treatment order."""
+    position = {name: index for index, name in enumerate(network.treatments)}
+    pairs = set()
+    for design in _informative_designs(network, all_estimated):
+        first = min(design, key=position.__getitem__)
+        pairs |= {frozenset((first, other)) for other in design - {first}}
+    return _spare_contrasts(pairs)
+
+
+def splittable_pairs(network: Network) -> list[Pair]:
+    """Compared directly, and still linked once both arms are taken from those trials (van Valkenhoef et al. 2016)."""
+    designs = {frozenset(arm.treatment for arm in arms) for arms in network.studies.values()}
+    neighbours = links(designs)
+
+    def has_indirect_evidence(pair: set[str], start: str) -> bool:
+        rest = (design - pair if pair <= design else design for design in designs)
+        return pair <= reachable(links(rest), start)
+
+    return [
+        (treatment, comparator)
+        for comparator, treatment in combinations(network.treatments, 2)
+        if treatment in neighbours[comparator] and has_indirect_evidence({treatment, comparator}, comparator)
+    ]
+
+
+def split(network: Network, pair: Pair) -> tuple[Network, str]:
+    """The network with a pair's direct evidence set apart, and the name that its treatment has in that evidence.
+
+    In each trial of both, the two arms stand as a study of their own. Against the comparator, the new name then has
+    the direct effect, and the old one the indirect.
+    """
+    treatment, new_name = pair[0], pair[0] + _APART
+    arms: list[AnyArm] = []
+    for study in network.modelled.studies.values():
+        direct = [arm for arm in study if arm.treatment in pair]
+        if len(direct) < 2:
+            arms += study
+            continue
+        for arm in direct:
+            name = new_name if arm.treatment == treatment else arm.treatment
+            arms.append(msgspec.structs.replace(arm, study=arm.study + _APART, treatment=name))
+        if len(study) > 3:
+            arms += (arm for arm in study if arm.treatment not in pair)
+    return replace(network, arms=tuple(arms)), new_name

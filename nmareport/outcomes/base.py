@@ -1,0 +1,165 @@
+"""What every kind of outcome provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+import msgspec
+import numpy as np
+
+from nmareport.arrays import Floats
+from nmareport.outcomes.scales import SCALES, Measure, Scale
+
+
+class Arm(msgspec.Struct, frozen=True, tag_field="kind"):
+    study: str
+    treatment: str
+
+    @property
+    def size(self) -> float:
+        """Its patients, or what stands for them; 0 if that is unknown."""
+        raise NotImplementedError
+
+    @property
+    def tallies(self) -> dict[str, float]:
+        """What can be added up over arms, by its noun in the singular. The first is `size`, where that is known."""
+        raise NotImplementedError
+
+    @property
+    def risk(self) -> float | None:
+        """The share of its patients with the event, where there is such a thing."""
+        return None
+
+    @property
+    def fault(self) -> str:
+        """Why these numbers are impossible, to follow the place in the file; empty if they are not."""
+        raise NotImplementedError
+
+
+AnArm = TypeVar("AnArm", bound=Arm)
+
+
+@dataclass(frozen=True)
+class Sites:
+    """Each arm's likelihood for its linear predictor as N(y, 1/w): exactly, or as an approximation."""
+
+    y: Floats
+    w: Floats
+
+
+class Likelihood(ABC):
+    """Of some arms, given their linear predictors `eta`. The arms are the last axis of every array."""
+
+    @property
+    @abstractmethod
+    def sites(self) -> Sites:
+        """At each arm's own data, and finite even for a zero cell."""
+
+    @property
+    @abstractmethod
+    def crude(self) -> Sites:
+        """Uncorrected, so NaN for a zero cell."""
+
+
+class CountLikelihood(Likelihood):
+    """One that is not normal, and so is sampled by stan/functions/arms.stan."""
+
+    stan_code: ClassVar[int]
+
+    def __init__(self, events: Floats, total: Floats) -> None:
+        self.events, self.total = events, total
+
+    @property
+    @abstractmethod
+    def side(self) -> Floats:
+        """1 for an arm that bounds its eta from above only, -1 from below only, and otherwise 0."""
+
+    @abstractmethod
+    def log_density(self, eta: Floats) -> Floats: ...
+
+    @abstractmethod
+    def derivatives(self, eta: Floats, added: float = 0.0) -> tuple[Floats, Floats]:
+        """The slope and the curvature of the log density, with `added` events in each cell to give it a peak."""
+
+    @abstractmethod
+    def fitted(self, eta: Floats) -> Floats:
+        """The risk or the rate."""
+
+    @abstractmethod
+    def deviance(self, eta: Floats) -> Floats: ...
+
+    @abstractmethod
+    def deviance_at(self, fitted: Floats) -> Floats: ...
+
+    @property
+    def most_curvature(self) -> Floats:
+        """More than the log density has anywhere that matters."""
+        return 1e4 * (self.sites.w + 1)
+
+    def allowed(self, eta: Floats) -> Floats:
+        """The nearest values at which the arms are possible."""
+        return eta
+
+    def stan_data(self) -> dict[str, Any]:
+        unused = np.zeros(0)
+        return {"events": self.events, "total": self.total, "likelihood": self.stan_code, "sharpness": unused}
+
+
+@dataclass(frozen=True)
+class Outcome(ABC, Generic[AnArm]):
+    """A kind of data, analysed in one of its measures."""
+
+    measure: Measure
+
+    arm_type: ClassVar[type[Arm]]
+    roles: ClassVar[tuple[str, ...]]  # the columns of the plain form
+    measures: ClassVar[tuple[Measure, ...]]
+    default_measure: ClassVar[Measure | None] = None
+    exact: ClassVar[bool] = False  # whether the likelihood is normal, so that no sampler is needed
+
+    @property
+    def scale(self) -> Scale:
+        return SCALES[self.measure]
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """Of the likelihood, for a paper's methods."""
+
+    @property
+    def has_arm_based_model(self) -> bool:
+        return False
+
+    def bounds(self, arm: AnArm) -> tuple[bool, bool]:
+        """Whether the arm's data bound its linear predictor from below, and from above."""
+        return True, True
+
+    def informs(self, arms: Sequence[AnArm]) -> bool:
+        """Whether together they are bounded on both sides. If not, they say nothing about a comparison."""
+        bounds = [self.bounds(arm) for arm in arms]
+        return any(below for below, _ in bounds) and any(above for _, above in bounds)
+
+    def unit(self, arms: Sequence[AnArm]) -> float | None:
+        """What the built-in priors are scaled by; None if the data cannot give it."""
+        return 1.0
+
+    def modelled(self, study: Sequence[AnArm]) -> Sequence[Arm]:
+        """A study's arms as `likelihood` takes them, after which each stands alone."""
+        return study
+
+    @abstractmethod
+    def likelihood(self, arms: Sequence[Any]) -> Likelihood:
+        """Of `modelled` arms."""
+
+    @abstractmethod
+    def merged(self, arms: Sequence[AnArm]) -> AnArm:
+        """Arms of one study and one treatment, as one."""
+
+    @abstractmethod
+    def redrawn(self, arm: Any, eta: float, random: np.random.Generator) -> Arm:
+        """A `modelled` arm with new data, simulated at the linear predictor `eta`."""
+
+    def plain_rows(self, studies: Iterable[Sequence[AnArm]]) -> Iterator[tuple[object, ...]]:
+        """The data under `roles`. Read with the same measure, they give the same analysis."""
+        return (tuple(getattr(arm, role) for role in self.roles) for study in studies for arm in study)
