@@ -49,7 +49,7 @@ model {
   tuple(vector[T], matrix[T, T], real) covariance = covariance_prior(theta.1, T, sds, sd_upper, exchangeable, wishart);
   tuple(vector[T], vector[N], real) given = arms_given_covariance(
       covariance.1, covariance.2, z, y, V, treatment, before, cell, cells, prior_precision, one_sided, side);
-  target += theta.2 + covariance.3 + given.3 + arms_log_likelihood(given.2, events, total);
+  target += theta.2 + covariance.3 + given.3 + logit_log_likelihood(given.2, events, total);
 }
 generated quantities {
   vector[T] mu;

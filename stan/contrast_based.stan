@@ -11,7 +11,9 @@ data {
   int<lower=1> K;  // studies
   int<lower=1> P;  // effects
   vector[N] events;
-  vector[N] total;
+  vector[N] total;  // patients, or person-time
+  int<lower=1> likelihood;
+  vector<lower=0>[N] sharpness;  // of the log link
   array[N] int<lower=1, upper=K> study;
   array[N] int<lower=1, upper=P + 1> effect;
   array[K] int<lower=1, upper=N> first_arm;
@@ -49,7 +51,7 @@ model {
       by_study, by_pair, one_sided, side);
   // The umbrella: dividing the likelihood out leaves z[1] a standard normal.
   target += -0.5 * square(z[1]) - piecewise_cubic(x, likelihood_starts, likelihood_coefficients);
-  target += given.3 + arms_log_likelihood(given.2, events, total);
+  target += given.3 + arms_log_likelihood(given.2, events, total, likelihood, sharpness);
 }
 generated quantities {
   real z_tau = z[1];

@@ -102,7 +102,7 @@ class CountLikelihood(Likelihood):
         return eta
 
     def stan_data(self) -> dict[str, Any]:
-        unused = np.zeros(0)
+        unused = np.zeros(len(self.events))
         return {"events": self.events, "total": self.total, "likelihood": self.stan_code, "sharpness": unused}
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from nmareport.priors.covariance import CovariancePrior
-from nmareport.priors.matrix import Prior, family_of
+from nmareport.priors.matrix import Prior
 from nmareport.priors.tau import TauPrior
-from nmareport.priors.turner import cells_2015
+from nmareport.priors.turner2015 import cells_2015
 
 _POINTS = {"lower": 0.025, "median": 0.5, "upper": 0.975}
 
@@ -22,10 +22,13 @@ def catalogue_table(priors: Sequence[Prior], treatments: int) -> pd.DataFrame:
     """
     rows = []
     for prior in priors:
-        row = {"analysis": prior.id, "family": family_of(prior.id), "label": prior.label, "prior": prior.description}
-        implied = {name: float(prior.quantile(level)) for name, level in _POINTS.items()}
+        row = {"analysis": prior.id, "family": prior.family, "label": prior.label, "prior": prior.description}
+        implied = {name: float(prior.of_one_sd.quantile(level)) for name, level in _POINTS.items()}
         if isinstance(prior, CovariancePrior):
-            implied |= {f"correlation_{name}": prior.correlation(treatments).ppf(p) for name, p in _POINTS.items()}
+            implied |= {
+                f"correlation_{name}": float(prior.correlation_quantile(level, treatments))
+                for name, level in _POINTS.items()
+            }
         else:
             implied["spread"] = _spread(prior)
         rows.append(row | implied)

@@ -1,22 +1,29 @@
 """Priors on the covariance matrix of the arm-based model (Wang et al. 2020)."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import ClassVar, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special
 
 from nmareport.arrays import Floats
+from nmareport.priors.tau import Family, TauPrior
 
 SD_UPPER = 5.0
-_IW_VARIANCE = stats.invgamma(1, scale=0.5)  # of each treatment, whatever their number
+CovarianceFamily = Literal["iw", "rw", "riw", "eq"]
+# What each prior implies for one treatment's SD, whatever their number.
+_IW_SD = TauPrior("", "", "inverse-gamma", "tau2", "inverse-gamma", (1, 0.5))
+_FLAT_SD = TauPrior("", "", "uniform", "tau", "uniform", (SD_UPPER,))
 
 
 @dataclass(frozen=True)
 class CovariancePrior:
-    prior_family: Literal["iw", "rw", "riw", "eq"]
+    prior_family: CovarianceFamily
     equal_variance: bool = False
+
+    family: ClassVar[Family] = "ab"
+    source: ClassVar[str] = ""
 
     @property
     def id(self) -> str:
@@ -28,7 +35,7 @@ class CovariancePrior:
         return name.get(self.prior_family, "equal correlation") + (" (equal SDs)" if self.equal_variance else "")
 
     @property
-    def description(self) -> str:
+    def notation(self) -> str:
         if self.prior_family == "iw":
             return "Σ ~ inverse-Wishart(I, T + 1)"
         correlations = {
@@ -40,31 +47,22 @@ class CovariancePrior:
         return f"{correlations[self.prior_family]}; {sds} ~ uniform(0, {SD_UPPER:g})"
 
     @property
-    def upper_limit(self) -> float | None:
-        return None if self.prior_family == "iw" else SD_UPPER
+    def description(self) -> str:
+        return self.notation
 
-    def log_density(self, log_sd: ArrayLike) -> Floats:
-        """Of the log of one SD."""
-        x = np.asarray(log_sd, dtype=float)
-        if self.prior_family == "iw":
-            return _IW_VARIANCE.logpdf(np.exp(2 * x)) + 2 * x + np.log(2)
-        return np.where(x <= np.log(SD_UPPER), x - np.log(SD_UPPER), -np.inf)
+    @property
+    def of_one_sd(self) -> TauPrior:
+        return _IW_SD if self.prior_family == "iw" else _FLAT_SD
 
-    def quantile(self, probability: ArrayLike) -> Floats:
-        """Of one SD."""
-        if self.prior_family == "iw":
-            return np.sqrt(_IW_VARIANCE.ppf(probability))
-        return SD_UPPER * np.asarray(probability, dtype=float)
-
-    def correlation(self, treatments: int) -> Any:
-        """The distribution of one correlation, as a frozen SciPy distribution."""
+    def correlation_quantile(self, probability: ArrayLike, treatments: int) -> Floats:
+        """Of one correlation."""
         if self.prior_family == "rw":
-            return stats.beta(treatments / 2, treatments / 2, loc=-1, scale=2)
+            return 2 * special.betaincinv(treatments / 2, treatments / 2, probability) - 1
         lowest = -1 / (treatments - 1) if self.prior_family == "eq" else -1
-        return stats.uniform(lowest, 1 - lowest)
+        return lowest + (1 - lowest) * np.asarray(probability, dtype=float)
 
 
 COVARIANCE_PRIORS = (
-    *(CovariancePrior(family) for family in ("iw", "rw", "riw", "eq")),
-    *(CovariancePrior(family, equal_variance=True) for family in ("rw", "riw", "eq")),
+    *(CovariancePrior(family) for family in get_args(CovarianceFamily)),
+    *(CovariancePrior(family, equal_variance=True) for family in get_args(CovarianceFamily) if family != "iw"),
 )

@@ -4,8 +4,10 @@ import re
 from dataclasses import replace
 
 from nmareport.errors import InputError
-from nmareport.priors.tau import DISTRIBUTIONS, TauPrior
-from nmareport.priors.turner import cells_2015
+from nmareport.outcomes.scales import ODDS_RATIO, Scale
+from nmareport.priors.distributions import DISTRIBUTIONS
+from nmareport.priors.tau import TauPrior
+from nmareport.priors.turner2015 import cells_2015
 
 _LONGEST = 300
 _FORM = re.compile(r"(?:(?P<on>[^~]*)~)?(?P<name>[a-z0-9_-]+)\((?P<arguments>[^()]*)\)")
@@ -18,10 +20,10 @@ _SMALLEST, _LARGEST, _LARGEST_LOG = 1e-6, 1e6, 20.0
 def _example(distribution: str = "half-normal") -> str:
     kind = DISTRIBUTIONS[distribution]
     on_variance = kind.of_logarithm or distribution == "inverse-gamma"
-    return TauPrior("", "", "", "tau2" if on_variance else "tau", distribution, tuple(kind.example.values())).formula
+    return TauPrior("", "", "own", "tau2" if on_variance else "tau", distribution, (*kind.example.values(),)).formula
 
 
-def parse_prior(text: str, number: int) -> TauPrior:
+def parse_prior(text: str, number: int, scale: Scale = ODDS_RATIO) -> TauPrior:
     """The user's `number`th own prior."""
 
     def refusal(cause: str, example: str) -> InputError:
@@ -36,6 +38,8 @@ def parse_prior(text: str, number: int) -> TauPrior:
     name = f"cb-own-{number}"
 
     if form["name"] == "turner2015":
+        if not scale.is_ratio:
+            raise refusal(f"Turner's priors are for ratios, and this is a {scale.name}", _example())
         for cell in cells_2015():
             wanted = {"outcome": cell.outcome_key, "comparison": cell.comparison_key}
             if arguments == wanted and not repeated and _SCALES.get(form["on"] or "tau2") == "tau2":

@@ -1,27 +1,30 @@
 """Which analyses a run has, and the part that each plays."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nmareport.errors import InputError
+from nmareport.network.trials import Network
+from nmareport.outcomes.scales import ODDS_RATIO, Scale
 from nmareport.priors.covariance import COVARIANCE_PRIORS, CovariancePrior
+from nmareport.priors.empirical import empirical_table
 from nmareport.priors.grammar import parse_prior
-from nmareport.priors.tau import VAGUE_PRIORS, TauPrior
-from nmareport.priors.turner import turner_priors
+from nmareport.priors.tau import VAGUE_PRIORS, Family, TauPrior
 from nmareport.settings import Settings
 
 Prior = TauPrior | CovariancePrior
 
 MOST_TREATMENTS_UNSTRUCTURED = 50
 MOST_OWN_PRIORS = 20
+LEAST_TRIALS_FOR_OWN_SD = 5  # with fewer, a treatment's own SD is the prior's doing (Wang et al. 2020)
 FLAT_TAU, NARROW_FLAT_TAU, FLAT_COVARIANCE, SAME_STRUCTURE = "cb-u-10", "cb-u-2", "ab-eq", "ab-eq-ev"
-COMMON, UNRELATED, REGULARISED = "cb-common", "cb-ume", "cb-regularised"
-_AB_PREFERENCE = ("ab-eq", "ab-eq-ev", "ab-riw", "ab-riw-ev", "ab-rw", "ab-rw-ev", "ab-iw")
-
-
-def family_of(analysis: str) -> str:
-    return analysis[:2]
+INVERSE_WISHART = "ab-iw"
+# Each paper finds that its one, meant as vague, is not.
+STRESS_TESTS = ("cb-ig-0.1", INVERSE_WISHART)
+_REFERENCE_ORDER = ("eq", "riw", "rw", "iw")
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,16 @@ class Matrix:
     priors: tuple[Prior, ...]  # those that enter the verdicts
     benchmarks: tuple[Prior, ...]  # fitted only because a rule or a check needs them
     too_large: tuple[str, ...]  # members that are skipped, for the number of treatments
+    dropped: tuple[Prior, ...]  # the built-in priors that --only leaves out
     primary: str
-    references: dict[str, str]
+    references: dict[Family, str]
     check_prior: TauPrior
 
-    def ids(self, family: str) -> list[str]:
-        return [prior.id for prior in self.priors if family_of(prior.id) == family]
+    def ids(self, family: Family) -> list[str]:
+        return [prior.id for prior in self.priors if prior.family == family]
+
+    def is_stress_test(self, analysis: str) -> bool:
+        return analysis in STRESS_TESTS and analysis not in self.references.values()
 
     @property
     def by_id(self) -> dict[str, Prior]:
@@ -49,63 +56,79 @@ class Matrix:
         return tuple(prior for prior in self.by_id.values() if isinstance(prior, CovariancePrior))
 
 
-def all_priors(settings: Settings) -> list[Prior]:
+def all_priors(settings: Settings, scale: Scale = ODDS_RATIO, arm_based: bool = True) -> list[Prior]:
     if len(settings.prior) > MOST_OWN_PRIORS:
         raise InputError(f"--prior can be given at most {MOST_OWN_PRIORS} times.")
-    own = [parse_prior(text, number) for number, text in enumerate(settings.prior, start=1)]
-    return [*VAGUE_PRIORS, *turner_priors(settings.outcome_type, settings.comparison_type), *own, *COVARIANCE_PRIORS]
+    empirical = empirical_table(scale).priors(settings.outcome_type, settings.comparison_type)
+    own = [parse_prior(text, number, scale) for number, text in enumerate(settings.prior, start=1)]
+    taus = [replace(prior, unit=scale.unit) for prior in (*VAGUE_PRIORS, *empirical, *own)]
+    return [*taus, *(COVARIANCE_PRIORS if arm_based else ())]
 
 
-def build_matrix(settings: Settings, treatments: int) -> Matrix:
-    known = {prior.id: prior for prior in all_priors(settings)}
-    turner = known["cb-turner"]
-    assert isinstance(turner, TauPrior)
+def build_matrix(settings: Settings, network: Network, scale: Scale) -> Matrix:
+    known = {prior.id: prior for prior in all_priors(settings, scale, network.outcome.has_arm_based_model)}
+    empirical = known[empirical_table(scale).id]
+    assert isinstance(empirical, TauPrior)
 
-    def resolve(name: str, option: str, families: tuple[str, ...] = ()) -> str:
+    def resolve(name: str, option: str, families: Collection[str] = ()) -> str:
         name = name.strip().lower()
-        if settings.outcome_type and name == f"cb-turner-{settings.comparison_type or 'drug-drug'}":
-            return turner.id
+        if settings.outcome_type and name == f"{empirical.id}-{settings.comparison_type or 'drug-drug'}":
+            return empirical.id
         if name not in known and name not in families:
-            raise InputError(f"{option} has no analysis called {name!r}. Choose from {', '.join([*families, *known])}.")
+            choices = ", ".join([*families, *known])
+            raise InputError(f"{option} has no analysis called {name!r} for these data. Choose from {choices}.")
         return name
 
-    only = {resolve(name, "--only", ("cb", "ab")) for name in settings.only}
+    only = {resolve(name, "--only", dict.fromkeys(each.family for each in known.values())) for name in settings.only}
     primary = resolve(settings.primary, "--primary") if settings.primary else None
     chosen = {
         name: prior
         for name, prior in known.items()
-        if not only or only & {name, family_of(name)} or prior.prior_family == "own" or name == primary
+        if not only or only & {name, prior.family} or prior.prior_family == "own" or name == primary
     }
+    taus = [prior for prior in chosen.values() if isinstance(prior, TauPrior)]
+    covariances = [prior for prior in chosen.values() if isinstance(prior, CovariancePrior)]
 
-    references = {}
-    if taus := [prior for prior in chosen.values() if isinstance(prior, TauPrior)]:
-        references["cb"] = min(taus, key=lambda prior: (prior is not turner, _distance(prior, turner))).id
-    if covariances := [name for name in _AB_PREFERENCE if name in chosen]:
-        references["ab"] = covariances[0]
-    primary = primary or next(iter(references.values()))
-    references[family_of(primary)] = primary
+    references: dict[Family, str] = {}
+    if taus:
+        references["cb"] = _tau_reference(taus, empirical).id
+    if covariances:
+        references["ab"] = _covariance_reference(covariances, network).id
+    leading = known[primary or next(iter(references.values()))]
+    references[leading.family] = leading.id
 
-    leading = known[primary]
-    check_prior = leading if isinstance(leading, TauPrior) else turner
+    check_prior = leading if isinstance(leading, TauPrior) else empirical
     needed = {check_prior.id}
     if taus:
         needed.add(FLAT_TAU)
     if not all(prior.has_usable_interval for prior in taus):
         needed.add(NARROW_FLAT_TAU)
-    if "ab-iw" in chosen:
+    if INVERSE_WISHART in chosen:
         needed.add(FLAT_COVARIANCE)
-    too_large = [
-        name
-        for name in covariances
-        if treatments > MOST_TREATMENTS_UNSTRUCTURED
-        and known[name].prior_family != "eq"
-        and name not in {*only, primary}
-    ]
-    benchmarks = tuple(prior for name, prior in known.items() if name in needed and name not in chosen)
-    return Matrix(tuple(chosen.values()), benchmarks, tuple(too_large), primary, references, check_prior)
+    slow = len(network.treatments) > MOST_TREATMENTS_UNSTRUCTURED
+    dropped = [prior for name, prior in known.items() if name not in chosen]
+    return Matrix(
+        priors=tuple(chosen.values()),
+        benchmarks=tuple(prior for prior in dropped if prior.id in needed),
+        too_large=tuple(p.id for p in covariances if slow and p.prior_family != "eq" and p.id not in {*only, primary}),
+        dropped=tuple(dropped),
+        primary=leading.id,
+        references=references,
+        check_prior=check_prior,
+    )
 
 
-def _distance(a: TauPrior, b: TauPrior) -> float:
+def _tau_reference(priors: list[TauPrior], empirical: TauPrior) -> TauPrior:
+    """The empirical prior, or else the main prior whose quartiles are nearest to its."""
     quartiles = (0.25, 0.5, 0.75)
-    with np.errstate(divide="ignore"):
-        return float(np.abs(np.log(a.quantile(quartiles)) - np.log(b.quantile(quartiles))).sum())
+
+    def distance(prior: TauPrior) -> float:
+        with np.errstate(divide="ignore"):
+            return float(np.abs(np.log(prior.quantile(quartiles) / empirical.quantile(quartiles))).sum())
+
+    return min(priors, key=lambda prior: (prior is not empirical, prior.id in STRESS_TESTS, distance(prior)))
+
+
+def _covariance_reference(priors: list[CovariancePrior], network: Network) -> CovariancePrior:
+    thin = min(Counter(arm.treatment for arm in network.arms).values()) < LEAST_TRIALS_FOR_OWN_SD
+    return min(priors, key=lambda prior: (_REFERENCE_ORDER.index(prior.prior_family), prior.equal_variance != thin))

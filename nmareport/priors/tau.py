@@ -1,96 +1,94 @@
 """Priors on the heterogeneity SD tau of the contrast-based model."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from nmareport.arrays import Floats
+from nmareport.priors.distributions import DISTRIBUTIONS
 
-_LARGEST_USABLE_TAU = 1000
-
-
-@dataclass(frozen=True)
-class Distribution:
-    example: dict[str, float]  # its parameters, with typical values
-    build: Callable[..., Any]  # a frozen SciPy distribution
-    of_logarithm: bool = False
-    fold: float = 1.0  # 2 where only the positive half of `build`'s distribution counts
-
-
-DISTRIBUTIONS = {
-    "half-normal": Distribution({"sd": 0.5}, lambda sd: stats.halfnorm(scale=sd)),
-    "uniform": Distribution({"upper": 3}, lambda upper: stats.uniform(scale=upper)),
-    "half-cauchy": Distribution({"scale": 0.5}, lambda scale: stats.halfcauchy(scale=scale)),
-    "half-t": Distribution({"df": 3, "scale": 0.5}, lambda df, scale: stats.t(df, scale=scale), fold=2),
-    "exponential": Distribution({"rate": 2}, lambda rate: stats.expon(scale=1 / rate)),
-    "inverse-gamma": Distribution({"shape": 1, "scale": 0.1}, lambda shape, scale: stats.invgamma(shape, scale=scale)),
-    "log-normal": Distribution({"meanlog": -3, "sdlog": 1.5}, lambda meanlog, sdlog: stats.norm(meanlog, sdlog), True),
-    "log-t": Distribution(
-        {"location": -3, "scale": 1.5, "df": 5}, lambda location, scale, df: stats.t(df, location, scale), True
-    ),
-}
+Family = Literal["cb", "ab"]  # the contrast-based model, and the arm-based
+TauFamily = Literal["inverse-gamma", "uniform", "half-normal", "turner", "rhodes", "own"]
+INFORMATIVE_FAMILIES: tuple[TauFamily, ...] = ("turner", "rhodes", "own")
+_LARGEST_USABLE_TAU = 1000  # in the outcome's unit
 
 
 @dataclass(frozen=True)
 class TauPrior:
+    """Its methods take and give tau as the results have it, whichever way its formula is written."""
+
     id: str
     label: str
-    prior_family: str
+    prior_family: TauFamily
     on: Literal["tau", "tau2"]
     distribution: str
     parameters: tuple[float, ...]
     source: str = ""
+    unit: float = 1.0  # the outcome's
+
+    family: ClassVar[Family] = "cb"
 
     @property
     def formula(self) -> str:
         """In the grammar of --prior."""
-        names = DISTRIBUTIONS[self.distribution].example
-        arguments = ", ".join(f"{name}={value:g}" for name, value in zip(names, self.parameters, strict=True))
-        return f"{self.on} ~ {self.distribution}({arguments})"
+        return f"{self.on} ~ {self._distribution_text}"
+
+    @property
+    def notation(self) -> str:
+        """The formula as a paper would print it."""
+        variable = "τ" if self._divisor == 1 else f"(τ/{self._divisor:.4g})"
+        return f"{variable}{'²' if self.on == 'tau2' else ''} ~ {self._distribution_text}"
 
     @property
     def description(self) -> str:
-        return self.formula.replace("tau2", "τ²").replace("tau", "τ") + (f"; {self.source}" if self.source else "")
+        return self.notation + (f"; {self.source}" if self.source else "")
+
+    @property
+    def of_one_sd(self) -> "TauPrior":
+        """Itself, as a covariance prior gives the prior of one treatment's SD."""
+        return self
 
     @property
     def upper_limit(self) -> float | None:
-        return self.parameters[0] ** (1 / self._power) if self.distribution == "uniform" else None
+        return self._divisor * self.parameters[0] ** (1 / self._power) if self.distribution == "uniform" else None
 
     @property
     def has_usable_interval(self) -> bool:
         """A vague inverse-gamma's 95% interval runs to 10^7 or beyond, and any posterior looks narrow beside it."""
-        return bool(self.quantile(0.975) < _LARGEST_USABLE_TAU)
+        return bool(self.quantile(0.975) < _LARGEST_USABLE_TAU * self.unit)
+
+    def log_density(self, log_tau: ArrayLike) -> Floats:
+        """Of log tau."""
+        kind = DISTRIBUTIONS[self.distribution]
+        logarithm = self._power * (np.asarray(log_tau, dtype=float) - np.log(self._divisor))
+        with np.errstate(over="ignore"):
+            if kind.of_logarithm:
+                density = kind.log_density(logarithm, *self.parameters)
+            else:
+                density = kind.log_density(np.exp(np.maximum(logarithm, -700)), *self.parameters) + logarithm
+        return density + np.log(self._power)
+
+    def quantile(self, probability: ArrayLike) -> Floats:
+        kind = DISTRIBUTIONS[self.distribution]
+        with np.errstate(over="ignore", divide="ignore"):
+            value = kind.quantile(np.asarray(probability, dtype=float), *self.parameters)
+            return self._divisor * (np.exp(value / self._power) if kind.of_logarithm else value ** (1 / self._power))
+
+    @property
+    def _distribution_text(self) -> str:
+        named = zip(DISTRIBUTIONS[self.distribution].example, self.parameters, strict=True)
+        return f"{self.distribution}({', '.join(f'{name}={value:g}' for name, value in named)})"
 
     @property
     def _power(self) -> int:
         return 2 if self.on == "tau2" else 1
 
-    @cached_property
-    def _frozen(self) -> Any:
-        return DISTRIBUTIONS[self.distribution].build(*self.parameters)
-
-    def log_density(self, log_tau: ArrayLike) -> Floats:
-        """Of log tau, whichever scale the prior is written on."""
-        kind = DISTRIBUTIONS[self.distribution]
-        logarithm = self._power * np.asarray(log_tau, dtype=float)
-        with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-            if kind.of_logarithm:
-                density = self._frozen.logpdf(logarithm)
-            else:
-                density = self._frozen.logpdf(np.exp(np.maximum(logarithm, -700))) + logarithm
-        return density + np.log(self._power * kind.fold)
-
-    def quantile(self, probability: ArrayLike) -> Floats:
-        """Of tau."""
-        kind = DISTRIBUTIONS[self.distribution]
-        with np.errstate(over="ignore", divide="ignore"):
-            value = self._frozen.ppf(1 - (1 - np.asarray(probability)) / kind.fold)
-            return np.exp(value / self._power) if kind.of_logarithm else value ** (1 / self._power)
+    @property
+    def _divisor(self) -> float:
+        """A built-in prior is on tau over the unit. The user's own is on tau itself."""
+        return 1.0 if self.prior_family == "own" else self.unit
 
 
 VAGUE_PRIORS = (

@@ -1,12 +1,45 @@
 /**
- * Binomial log likelihood of all arms, less its constant. With totals of 0 it is switched off.
+ * The log likelihoods of all arms, less their constants. Each has a twin in nmareport/outcomes/, which explains it.
+ * Beyond 30 a tail is a straight line to the last digit, and is continued as one. Totals of 0 switch the logit off.
  */
-real arms_log_likelihood(vector eta, data vector events, data vector total) {
+real logit_log_likelihood(vector eta, data vector events, data vector total) {
   return dot_product(events, eta) - dot_product(total, log1p_exp(eta));
 }
 
+real cloglog_log_likelihood(vector eta, data vector events, data vector total) {
+  vector[rows(eta)] hazard = exp(fmin(fmax(eta, -30), 30));
+  return dot_product(events, log1m_exp(-hazard) + fmin(eta + 30, 0)) - dot_product(total - events, hazard);
+}
+
+real log_link_log_likelihood(vector eta, data vector events, data vector total, data vector sharpness) {
+  vector[rows(eta)] steep = sharpness .* eta;
+  vector[rows(eta)] log_risk = -log1p_exp(-fmin(steep, 30)) ./ sharpness;
+  real walls = 0;
+  for (i in 1 : rows(eta)) {
+    if (events[i] == total[i]) {
+      walls += log1p_exp(steep[i]);
+    }
+  }
+  return dot_product(events, log_risk) + dot_product(total - events, log1m_exp(log_risk) - fmax(steep - 30, 0)) - walls;
+}
+
+real poisson_log_likelihood(vector eta, data vector events, data vector person_time) {
+  return dot_product(events, eta) - dot_product(person_time, exp(eta));
+}
+
 /**
- * An arm with no events bounds its log odds from above only (side 1), and one with only events from below (side -1).
+ * `likelihood` is an outcome's `stan_code`.
+ */
+real arms_log_likelihood(vector eta, data vector events, data vector total, int likelihood, data vector sharpness) {
+  if (likelihood == 1) return logit_log_likelihood(eta, events, total);
+  if (likelihood == 2) return cloglog_log_likelihood(eta, events, total);
+  if (likelihood == 3) return log_link_log_likelihood(eta, events, total, sharpness);
+  if (likelihood == 4) return poisson_log_likelihood(eta, events, total);
+  reject("No likelihood has the code ", likelihood);
+}
+
+/**
+ * An arm with no events bounds its eta from above only (side 1), and one with only events from below (side -1).
  * Its posterior is narrow at the bound and as wide as its prior away from it, so its standard normal z is bent to have
  * slope 1 towards the bound and slope 1 + stretch away from it.
  *

@@ -1,5 +1,5 @@
 /**
- * The contrast-based model given tau. Arm i of study k has log odds
+ * The contrast-based model given tau. Arm i of study k has the linear predictor
  *
  *     eta[i] = alpha[k] + d[effect[i]] + s * u[i],    s = tau / sqrt(2),    u ~ N(0, 1),
  *
