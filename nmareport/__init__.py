@@ -7,13 +7,12 @@ from nmareport.errors import InputError, NmaReportError
 from nmareport.version import __version__
 
 if TYPE_CHECKING:
-    from nmareport.analysis import analyze
-    from nmareport.results.record import Results, load
+    from nmareport.api import Results, analyze, load
 
 __all__ = ["InputError", "NmaReportError", "Results", "__version__", "analyze", "load"]
 
 # Imported on first use, so that `nmareport --help` does not wait for pandas and SciPy.
-_HOMES = {"analyze": "analysis", "Results": "results.record", "load": "results.record"}
+_HOMES = {"analyze": "api", "Results": "api", "load": "api"}
 
 
 def __getattr__(name: str) -> Any:

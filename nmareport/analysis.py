@@ -1,79 +1,74 @@
-"""The whole job: file → network → prior matrix → posteriors → tables."""
+"""The whole job: file → network → plan → posteriors → tables."""
 
 import os
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias
 
-import msgspec
+import numpy as np
 import pandas as pd
 
-from nmareport.errors import InputError
 from nmareport.models.matrix_fits import finish_fits, fit_matrix
-from nmareport.network.estimability import without_uninformative_studies
-from nmareport.network.names import find_name
-from nmareport.network.trials import Network
-from nmareport.priors.matrix import Matrix, build_matrix
-from nmareport.reading.phrases import counted
+from nmareport.models.node_splits import NodeSplit, split_node
+from nmareport.models.posterior import Posteriors
+from nmareport.network.loops import splittable_pairs
+from nmareport.plan import Plan, plan_for
 from nmareport.reading.read import read_network
-from nmareport.results.record import Results
+from nmareport.results.assemble import assemble
+from nmareport.results.fitted import Fitted
+from nmareport.results.record import AnalysisRecord
+from nmareport.results.stored import from_json, to_json
+from nmareport.results.verdicts import analyses_to_extend
+from nmareport.runtime import cache
 from nmareport.runtime.progress import Progress
 from nmareport.sampling.pool import Pool
-from nmareport.settings import Settings, make_settings, read_config
-from nmareport.tables.assemble import assemble
-from nmareport.tables.fitted import Fitted
-from nmareport.tables.verdicts import analyses_to_extend
+from nmareport.settings import Settings
+from nmareport.words import count
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Checked input: from here on, nothing is the user's fault."""
-
-    settings: Settings
-    network: Network
-    matrix: Matrix
-
-
-def analyze(
-    data: Data,
-    *,
-    config: str | os.PathLike[str] | None = None,
-    jobs: int | None = None,
-    quiet: bool = False,
-    **settings: Any,
-) -> Results:
-    """Fit the prior matrix to a file or a DataFrame.
-
-    The keywords are the options of `nmareport analyze`, as in `outcome_type="mortality"` or `threshold=[0.8]`.
-    The result has the tables as DataFrames, and `write(folder)` for the report.
-    """
-    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-        raise InputError("jobs is a whole number, 1 or more.")
-    stored = read_config(Path(config)) if config else {}
-    given = {key: value for key, value in settings.items() if value is not None}
-    plan = make_plan(data, make_settings(stored | given))
-    plan.network.log_notes()
-    return carry_out(plan, jobs, quiet)
+# They decide only how the results are presented.
+_NOT_COMPUTED_WITH = ("title", "outcome", "rationale", "format")
 
 
 def make_plan(data: Data, settings: Settings) -> Plan:
-    network = read_network(data, settings)
-    if len(network.uninformative_studies) == len(network.studies):
-        raise InputError("No study has both events and non-events, so the data say nothing about any odds ratio.")
-    if settings.drop_zero_event_studies:
-        network = without_uninformative_studies(network)
-    if settings.reference is not None:
-        reference = find_name(settings.reference, network.treatments, "--reference")
-        settings = msgspec.structs.replace(settings, reference=reference)
-    return Plan(settings, network, build_matrix(settings, len(network.treatments)))
+    return plan_for(read_network(data, settings), settings)
 
 
-def carry_out(plan: Plan, jobs: int | None = None, quiet: bool = True) -> Results:
-    settings = plan.settings
-    progress = Progress(f"Fitting {counted(len(plan.matrix.priors), 'prior')} to {plan.network.source.name}", quiet)
-    with Pool(jobs, settings.seed, progress) as pool, progress:
-        outcomes = fit_matrix(plan.network, plan.matrix, settings.effect_prior_sd, pool)
-        fitted = Fitted(settings, plan.network, plan.matrix, outcomes)
-        return assemble(replace(fitted, outcomes=finish_fits(outcomes, pool, analyses_to_extend(fitted))))
+def carry_out(plan: Plan, jobs: int | None = None, quiet: bool = True) -> AnalysisRecord:
+    if record := cached_record(plan):
+        return record
+    progress = Progress(f"Fitting {count(len(plan.matrix.priors), 'prior')} to {plan.network.source.name}", quiet)
+    with Pool(jobs, plan.settings.seed, progress) as pool, progress:
+        record = assemble(fit_plan(plan, pool))
+        keep_record(plan, record)
+    return record
+
+
+def keep_record(plan: Plan, record: AnalysisRecord) -> None:
+    cache.store(_cache_key(plan), {"results": np.frombuffer(to_json(record), np.uint8)})
+
+
+def cached_record(plan: Plan) -> AnalysisRecord | None:
+    found = cache.fetch(_cache_key(plan))
+    if not found:
+        return None
+    return replace(from_json(found["results"].tobytes(), AnalysisRecord), settings=plan.settings, network=plan.network)
+
+
+def fit_plan(plan: Plan, pool: Pool) -> Fitted:
+    def fit_models() -> Posteriors:
+        first = fit_matrix(plan.network, plan.matrix, plan.checks, plan.effect_prior, pool)
+        return finish_fits(first, pool, analyses_to_extend(Fitted(plan, first)))
+
+    def split_nodes() -> tuple[NodeSplit, ...]:
+        """One at a time, so that the samplers are never kept waiting."""
+        one = partial(split_node, plan.network, priors=plan.matrix.tau_priors, effect_prior=plan.effect_prior)
+        return tuple(pool.run(partial(one, pair)) for pair in splittable_pairs(plan.network))
+
+    both: list[Any] = pool.side_by_side([fit_models, split_nodes])
+    return Fitted(plan, *both)
+
+
+def _cache_key(plan: Plan) -> str:
+    decisive = {name: getattr(plan.settings, name) for name in Settings.__struct_fields__ if name not in _NOT_COMPUTED_WITH}
+    return cache.key_of("results", plan.network.arms, plan.network.measure, decisive)

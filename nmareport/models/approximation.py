@@ -1,22 +1,29 @@
-"""A normal approximation to the contrast-based model given tau, by expectation propagation.
+"""The contrast-based model given tau, as a normal distribution, on a grid of tau.
 
-It lays out the umbrella and steadies the tipping points. No estimate rests on it: those come from the exact draws.
+With a normal likelihood that is exact. For counts it is an approximation, by expectation propagation, which lays out
+the umbrella, steadies the tipping points and gives the node splits. The estimates for counts come from the draws.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy import linalg, special
+from scipy import linalg
 from scipy.interpolate import CubicSpline
 
 from nmareport.arrays import Floats, Ints
-from nmareport.models.arms import VAGUE_SD, Sites
 from nmareport.models.design import Design
+from nmareport.models.effect_prior import VAGUE_SD
+from nmareport.outcomes.base import Sites
+from nmareport.priors.tau import TauPrior
 
-LARGEST_LOG_TAU = 14.0
+LARGEST_LOG_TAU = 14.0  # in the outcome's unit
 _NODES = np.linspace(-1, 1, 41)
 _MOST_SWEEPS = 30
 _TOLERANCE = 0.02  # in posterior SDs
+_NEGLIGIBLE = 14.0  # a log density this far below its peak
+_LEAST_STEPS = 3  # each way, so that a spline has enough points
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,8 @@ class GivenTau:
     mean: Floats  # of the effects, then a reference's 0
     covariance: Floats  # the flattened blocks, then a reference's 0
     sites: Sites
+    arm_mean: Floats
+    arm_variance: Floats
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Approximation:
     design: Design
     log_tau: Floats
     given: list[GivenTau]
+    flat_below: bool = True  # whether the grid starts where tau is too small to matter
 
     def log_likelihood(self) -> CubicSpline:
         values = np.array([each.log_likelihood for each in self.given])
@@ -40,35 +50,49 @@ class Approximation:
     def sites_near(self, log_tau: float) -> Sites:
         return self.given[int(np.abs(self.log_tau - log_tau).argmin())].sites
 
-    def contrasts(self, effect: Ints, comparator: Ints, log_tau: Floats) -> tuple[Floats, Floats]:
-        """The means and SDs of differences between effects: (difference, *log_tau.shape)."""
-        mean, covariance = (np.array([getattr(each, name) for each in self.given]).T for name in ("mean", "covariance"))
-        cell = self.design.cell
-        variance = covariance[cell(effect, effect)] + covariance[cell(comparator, comparator)]
-        variance -= 2 * covariance[cell(effect, comparator)]
-        within = np.clip(log_tau, self.log_tau[0], self.log_tau[-1])
-        centre = CubicSpline(self.log_tau, mean[effect] - mean[comparator], axis=1)(within)
-        return centre, np.exp(CubicSpline(self.log_tau, np.log(variance) / 2, axis=1)(within))
+    @cached_property
+    def _moments(self) -> tuple[Floats, Floats]:
+        return np.array([each.mean for each in self.given]).T, np.array([each.covariance for each in self.given]).T
+
+    def contrasts(self, pairs: Sequence[tuple[int, int]] | Ints) -> tuple[Floats, Floats]:
+        """The (pair, point) means and SDs of effects, for (comparator, treatment) pairs of treatments' positions."""
+        (mean, covariance), cell = self._moments, self.design.cell
+        a, b = self.design.treatment_effect[np.array(pairs, dtype=int).reshape(-1, 2).T]
+        return mean[b] - mean[a], np.sqrt(covariance[cell(a, a)] + covariance[cell(b, b)] - 2 * covariance[cell(a, b)])
+
+    def contrasts_at(self, pairs: Sequence[tuple[int, int]] | Ints, log_tau: Floats) -> tuple[Floats, Floats]:
+        """The same between the grid's points, as (pair, *log_tau.shape)."""
+        (mean, sd), within = self.contrasts(pairs), np.clip(log_tau, self.log_tau[0], self.log_tau[-1])
+        between_mean, between_log_sd = (CubicSpline(self.log_tau, each, axis=1)(within) for each in (mean, np.log(sd)))
+        return between_mean, np.exp(between_log_sd)
 
 
-def approximate(design: Design) -> Approximation:
-    """On a grid of log tau, from where it is too small to matter to where no posterior should reach."""
-    smallest = np.floor(-0.5 * np.log(design.arms.empirical_sites.w.max() + 1)) - 5
-    grid = np.r_[np.arange(smallest, smallest + 3), np.arange(smallest + 3, 3, 0.25), np.arange(3, LARGEST_LOG_TAU + 1)]
-    model = _Gaussian(design)
-    middle = int(np.searchsorted(grid, 0))
-    given = {middle: model.converge(1.0, design.arms.empirical_sites)}
-    for index in (*range(middle + 1, len(grid)), *range(middle - 1, -1, -1)):
-        neighbour = given[index - 1 if index > middle else index + 1]
-        given[index] = model.converge(np.exp(grid[index]), neighbour.sites)
-    return Approximation(design, grid, [given[index] for index in range(len(grid))])
+def approximate(design: Design, priors: Sequence[TauPrior] = ()) -> Approximation:
+    """From where tau is too small to matter to where no posterior should reach, or as far as those under `priors` do."""
+    solver, grid = Solver(design), _grid(design)
+    log_priors = np.array([prior.log_density(grid) for prior in priors]).reshape(len(priors), len(grid))
+    middle = int(np.searchsorted(grid, np.log(design.effect_prior.unit)))
+    given = {middle: solver.given(np.exp(grid[middle]))}
+    peaks = log_priors[:, middle] + given[middle].log_likelihood
+    for step, stop in ((-1, -1), (1, len(grid))):
+        for index in range(middle + step, stop, step):
+            given[index] = solver.given(np.exp(grid[index]), given[index - step].sites)
+            heights = log_priors[:, index] + given[index].log_likelihood
+            peaks = np.maximum(peaks, heights)
+            if priors and abs(index - middle) >= _LEAST_STEPS and (heights < peaks - _NEGLIGIBLE).all():
+                break
+    walked = sorted(given)
+    return Approximation(design, grid[walked], [given[index] for index in walked], flat_below=walked[0] == 0)
 
 
-def sites_given_tau(design: Design, tau: float) -> Sites:
-    return _Gaussian(design).converge(tau, design.arms.empirical_sites).sites
+def _grid(design: Design) -> Floats:
+    unit = design.effect_prior.unit
+    smallest = np.floor(-0.5 * np.log(design.arms.likelihood.sites.w.max() * unit**2 + 1)) - 5
+    steps = np.arange(smallest, smallest + 3), np.arange(smallest + 3, 3, 0.25), np.arange(3, LARGEST_LOG_TAU + 1)
+    return np.concatenate(steps) + np.log(unit)
 
 
-class _Gaussian:
+class Solver:
     def __init__(self, design: Design) -> None:
         self.design, self.arms = design, design.arms
         first, second = self.arms.pairs
@@ -77,16 +101,20 @@ class _Gaussian:
         self.baseline_precision = np.zeros(len(self.arms.flat))
         self.baseline_precision[self.arms.before[:-1]] = VAGUE_SD**-2
 
-    def converge(self, tau: float, sites: Sites) -> GivenTau:
+    def given(self, tau: float, start: Sites | None = None) -> GivenTau:
+        """`start` is a guess at the sites."""
+        sites = start or self.arms.likelihood.sites
+        if self.arms.outcome.exact:
+            return self._posterior(tau, sites)
         for sweep in range(_MOST_SWEEPS):
-            given, mean, variance = self._posterior(tau, sites)
-            correction, sites, change = self._match_moments(sites, mean, variance, damping=1.0 if sweep < 3 else 0.5)
+            given = self._posterior(tau, sites)
+            correction, sites, change = self._match_moments(given, damping=1.0 if sweep < 3 else 0.5)
             if change < _TOLERANCE:
                 break
-        return GivenTau(given.log_likelihood + correction, given.mean, given.covariance, sites)
+        return replace(given, log_likelihood=given.log_likelihood + correction, sites=sites)
 
-    def _posterior(self, tau: float, sites: Sites) -> tuple[GivenTau, Floats, Floats]:
-        """The normal model, as in stan/functions/contrasts.stan, with each arm's mean and variance."""
+    def _posterior(self, tau: float, sites: Sites) -> GivenTau:
+        """The normal model, as in stan/functions/contrasts.stan."""
         design, study, (first, second) = self.design, self.arms.study, self.arms.pairs
         s2 = tau**2 / 2
         c = 1 / (1 + s2 * sites.w)
@@ -113,40 +141,39 @@ class _Gaussian:
         with_study = np.bincount(first, share[second] * covariance[self.pair_cell])
         centre_variance = (1 / total + np.bincount(study, share * with_study))[study]
         centre_variance += covariance[self.own_cell] - 2 * with_study
-        given = GivenTau(float(log_likelihood), mean, covariance, sites)
-        return given, sites.y - c * residual, c * s2 + c**2 * centre_variance
+        arm_mean, arm_variance = sites.y - c * residual, c * s2 + c**2 * centre_variance
+        return GivenTau(float(log_likelihood), mean, covariance, sites, arm_mean, arm_variance)
 
-    def _match_moments(
-        self, sites: Sites, mean: Floats, variance: Floats, damping: float
-    ) -> tuple[float, Sites, float]:
+    def _match_moments(self, given: GivenTau, damping: float) -> tuple[float, Sites, float]:
         """Swap each arm's site for its true likelihood, and find the site that gives the same mean and variance."""
-        events, total, empirical = self.arms.events, self.arms.total, self.arms.empirical_sites
+        likelihood, sites, mean, variance = self.arms.counts, given.sites, given.arm_mean, given.arm_variance
+        empirical = likelihood.sites
         # The cavity (the posterior without the site) has this precision, and this slope at the posterior mean.
         precision = np.maximum(1 / variance - sites.w, 1e-14)
         slope = sites.w * (mean - sites.y)
 
         centre = mean + (empirical.w * (empirical.y - mean) + slope) / (empirical.w + precision)
         for _ in range(4):
-            p = special.expit(centre)
-            curvature = precision + (total + 1) * p * (1 - p)
-            step = (slope - precision * (centre - mean) + events + 0.5 - (total + 1) * p) / curvature
-            centre = centre + np.clip(step, -1.5, 1.5)
+            centre = likelihood.allowed(centre)
+            own_slope, own_curvature = likelihood.derivatives(centre, added=0.5)
+            curvature = precision + own_curvature
+            centre = centre + np.clip((slope - precision * (centre - mean) + own_slope) / curvature, -1.5, 1.5)
         scale = curvature**-0.5
         # Nodes crowd around the centre and thin out, to follow a zero cell's long tail.
-        tail = np.abs(self.arms.side) * (np.abs(mean - centre) + 6 * np.sqrt(variance))
+        tail = np.abs(likelihood.side) * (np.abs(mean - centre) + 6 * np.sqrt(variance))
         reach = np.arcsinh(np.maximum(12, tail / scale))[:, None]
         eta = centre[:, None] + scale[:, None] * np.sinh(reach * _NODES)
         width = scale[:, None] * reach * np.cosh(reach * _NODES) * (_NODES[1] - _NODES[0])
 
         offset = eta - mean[:, None]
-        log_mass = offset * (slope[:, None] - precision[:, None] * offset / 2) + events[:, None] * eta
-        log_mass -= total[:, None] * np.logaddexp(0, eta) + self.baseline_precision[:, None] * eta**2 / 2
+        log_mass = offset * (slope[:, None] - precision[:, None] * offset / 2)
+        log_mass += likelihood.log_density(eta.T).T - self.baseline_precision[:, None] * eta**2 / 2
         peak = log_mass.max(axis=1)
         mass = np.exp(log_mass - peak[:, None]) * width
         evidence = mass.sum(axis=1)
         shift = (mass * offset).sum(axis=1) / evidence
         spread = (mass * (offset - shift[:, None]) ** 2).sum(axis=1) / evidence
-        spread = np.maximum(spread, 1 / (precision + total))  # the likelihood's curvature is less than the total
+        spread = np.maximum(spread, 1 / (precision + likelihood.most_curvature))
 
         w = np.maximum(1 / spread - precision, 1e-4 * np.minimum(precision, 1))
         pull = w * mean + shift * (precision + w) - slope

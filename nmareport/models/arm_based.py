@@ -1,6 +1,5 @@
 """The arm-based model under one covariance prior."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, ClassVar
@@ -9,21 +8,25 @@ import numpy as np
 from scipy import special
 
 from nmareport.arrays import Floats, Ints
-from nmareport.models.arms import VAGUE_SD, Arms, Sites, informs_effects
-from nmareport.models.base import Quantity, Sample, differences
+from nmareport.models.arms import Arms
+from nmareport.models.effect_prior import VAGUE_SD, EffectPrior
 from nmareport.models.risk import marginal_log_odds
-from nmareport.network.trials import Arm, Network, has_both_outcomes
+from nmareport.network.trials import Network
+from nmareport.outcomes.base import CountLikelihood, Sites
 from nmareport.priors.covariance import SD_UPPER, CovariancePrior
+from nmareport.sampling.model import EFFECT, Quantity, Sample, differences
 
+RISK_MEASURES = ("marginal_log_or", "log_rr", "rd")  # which compare the treatments' average risks
 _MOST_SKEW = 0.65
 
 
-def arm_based_treatments(network: Network, effect_prior_sd: float | None) -> tuple[str, ...]:
+def arm_based_treatments(network: Network, effect_prior: EffectPrior) -> tuple[str, ...]:
     """Those with both events and non-events; a vague prior alone would set the others' risks."""
-    arms: dict[str, list[Arm]] = defaultdict(list)
-    for arm in network.arms:
-        arms[arm.treatment].append(arm)
-    return tuple(t for t in network.treatments if informs_effects(effect_prior_sd) or has_both_outcomes(arms[t]))
+    return tuple(
+        name
+        for name in network.treatments
+        if effect_prior.informative or network.outcome.informs([arm for arm in network.arms if arm.treatment == name])
+    )
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class ArmBased:
     prior: CovariancePrior
     treatments: tuple[str, ...]
     arms: Arms
-    effect_prior_sd: float | None
+    effect_prior: EffectPrior
     sites: Sites
     # The covariance's unconstrained parameters are location + spread * z, the first few with a skew.
     location: Floats
@@ -46,14 +49,14 @@ class ArmBased:
     weighting_key: ClassVar[str] = ""
 
     @staticmethod
-    def under(prior: CovariancePrior, network: Network, effect_prior_sd: float | None) -> "ArmBased":
-        treatments = arm_based_treatments(network, effect_prior_sd)
+    def under(prior: CovariancePrior, network: Network, effect_prior: EffectPrior) -> "ArmBased":
+        treatments = arm_based_treatments(network, effect_prior)
         included = set(treatments)
         studies = ([arm for arm in study if arm.treatment in included] for study in network.studies.values())
-        arms = Arms.canonical(studies, treatments)
+        arms = Arms.canonical(studies, treatments, network.outcome)
         location, spread = _first_guess(prior, arms, _treatment_index(arms, treatments))
         skew = np.zeros(min(len(location), _sds(prior, len(treatments)) + len(treatments)))
-        return ArmBased(prior, treatments, arms, effect_prior_sd, arms.empirical_sites, location, spread, skew)
+        return ArmBased(prior, treatments, arms, effect_prior, arms.likelihood.sites, location, spread, skew)
 
     @property
     def name(self) -> str:
@@ -62,6 +65,14 @@ class ArmBased:
     @property
     def analyses(self) -> tuple[str, ...]:
         return (self.prior.id,)
+
+    @property
+    def likelihood(self) -> CountLikelihood:
+        return self.arms.counts
+
+    @property
+    def dimension(self) -> int:
+        return len(self.arms.flat) + len(self.arms.studies)
 
     @property
     def draws_per_chain(self) -> int:
@@ -84,10 +95,10 @@ class ArmBased:
         used, number = np.unique(treatment[row] + size * treatment[column], return_inverse=True)
         cell = np.zeros((len(treatment), np.diff(arms.before).max()), dtype=int)
         cell[row, column - arms.before[arms.study[row]]] = number + 1
-        if self.effect_prior_sd is None:
+        if self.effect_prior.sd is None:
             prior_precision = np.eye(size) / VAGUE_SD**2
         else:  # the inverse of own * I + VAGUE_SD^2 * 1 1'
-            own = self.effect_prior_sd**2 / 2
+            own = self.effect_prior.sd**2 / 2
             prior_precision = (np.eye(size) - 1 / (size + own / VAGUE_SD**2)) / own
         return {
             **arms.stan_data(self.sites),
@@ -137,7 +148,7 @@ class ArmBased:
         log_odds = marginal_log_odds(sample.draws["mu"], sd)
         risk = special.expit(log_odds)
         each, common = [(name, "") for name in names], [("", "")]
-        log_or = differences("log_or", self.effects(sample), names, pairs)
+        log_or = differences(EFFECT, self.effects(sample), names, pairs)
         sds = sd[:1] if self.prior.equal_variance else sd
         return [
             log_or,
@@ -169,7 +180,7 @@ def _first_guess(prior: CovariancePrior, arms: Arms, treatment: Ints) -> tuple[F
     together = np.zeros((size, size))
     np.add.at(together, (treatment[arms.pairs[0]], treatment[arms.pairs[1]]), 1)
     studies = together.diagonal()
-    sd = np.clip(arms.empirical_sites.y.std(), 0.2, 2)
+    sd = np.clip(arms.likelihood.sites.y.std(), 0.2, 2)
     # (location, prior precision plus roughly what the studies add)
     parts: list[tuple[Any, Any]] = []
     if prior.prior_family != "iw":

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
 from typing import Any, ClassVar
 
 import numpy as np
 
 from nmareport.arrays import Floats
-from nmareport.models.approximation import Approximation, sites_given_tau
-from nmareport.models.arms import Arms, Sites
-from nmareport.models.base import Quantity, Sample, differences
+from nmareport.models.approximation import Approximation, Solver
+from nmareport.models.arms import Arms
 from nmareport.models.design import Design
 from nmareport.models.umbrella import Umbrella
+from nmareport.outcomes.base import CountLikelihood, Sites
 from nmareport.priors.tau import TauPrior
+from nmareport.sampling.model import EFFECT, PREDICTED, Quantity, Sample, differences
 
 _TYPICAL_TAIL_EFFICIENCY = 0.5  # tail ESS over draws, before weighting
 _EXTENSION_WORK = 400_000
@@ -23,14 +23,12 @@ _EXTENSION_WORK = 400_000
 @dataclass(frozen=True)
 class ContrastBased:
     name: str
-    treatments: tuple[str, ...]
     design: Design
     sites: Sites
     umbrella: Umbrella
     priors: tuple[TauPrior, ...]  # none where tau is held fixed
     approximation: Approximation | None = None
     ess_aim: int = 2000
-    unrelated: bool = False
     predictions: bool = True
 
     program: ClassVar[str] = "contrast_based"
@@ -39,18 +37,16 @@ class ContrastBased:
     path_length: ClassVar[float] = 1.0
 
     @staticmethod
-    def under(
-        name: str, priors: Sequence[TauPrior], treatments: tuple[str, ...], approximation: Approximation
-    ) -> "ContrastBased":
+    def under(name: str, priors: Sequence[TauPrior], approximation: Approximation) -> "ContrastBased":
         umbrella = Umbrella.covering(priors, approximation.log_likelihood())
         design = approximation.design
         sites = _steady(design.arms, approximation.sites_near(float(umbrella.log_tau(0))))
-        return ContrastBased(name, treatments, design, sites, umbrella, tuple(priors), approximation)
+        return ContrastBased(name, design, sites, umbrella, tuple(priors), approximation)
 
     @staticmethod
-    def held_at(name: str, tau: float, treatments: tuple[str, ...], design: Design) -> "ContrastBased":
-        sites = _steady(design.arms, sites_given_tau(design, tau))
-        return ContrastBased(name, treatments, design, sites, Umbrella.held_at(tau), ())
+    def held_at(name: str, tau: float, design: Design) -> "ContrastBased":
+        sites = _steady(design.arms, Solver(design).given(tau).sites)
+        return ContrastBased(name, design, sites, Umbrella.held_at(tau), ())
 
     @property
     def analyses(self) -> tuple[str, ...]:
@@ -59,6 +55,18 @@ class ContrastBased:
     @property
     def arms(self) -> Arms:
         return self.design.arms
+
+    @property
+    def treatments(self) -> tuple[str, ...]:
+        return self.design.treatments
+
+    @property
+    def likelihood(self) -> CountLikelihood:
+        return self.arms.counts
+
+    @property
+    def dimension(self) -> int:
+        return len(self.arms.flat) + len(self.arms.studies)
 
     @cached_property
     def _weigher(self) -> tuple[Callable[[Floats], Floats], float]:
@@ -72,7 +80,7 @@ class ContrastBased:
     @property
     def extension(self) -> int:
         """Generous where draws are cheap, since these verdicts lead the report."""
-        cost = self.iteration_cost + len(self.pairs) * len(self.analyses) / 20
+        cost = self.iteration_cost + len(self.design.pairs) * len(self.analyses) / 20
         return 50 * round(np.clip(_EXTENSION_WORK / cost, 1000, 5000) / 50)
 
     @property
@@ -92,12 +100,6 @@ class ContrastBased:
     def retuned(self, sample: Sample) -> "ContrastBased":
         return replace(self, sites=_steady(self.arms, self.arms.sites_around(sample.arm_means)))
 
-    @cached_property
-    def pairs(self) -> list[tuple[int, int]]:
-        """The estimated pairs, as (comparator, treatment)."""
-        block = self.design.treatment_block
-        return [(a, b) for a, b in combinations(range(len(block)), 2) if block[a] == block[b]]
-
     def log_tau(self, sample: Sample) -> Floats:
         return self.umbrella.log_tau(sample.draws["z_tau"][0].astype(float))
 
@@ -108,18 +110,18 @@ class ContrastBased:
     def quantities(self, sample: Sample) -> list[Quantity]:
         tau = np.exp(self.log_tau(sample))
         heterogeneity = [Quantity("tau", [("", "")], lambda batch: tau[None])] if self.priors else []
-        if self.unrelated:
+        if self.design.unrelated:
             means = sample.draws["d"]
             return [*heterogeneity, Quantity("unrelated_mean", [("", "")] * len(means), lambda batch: means[batch])]
-        log_or = differences("log_or", self.effects(sample), self.treatments, self.pairs)
+        effect = differences(EFFECT, self.effects(sample), self.treatments, self.design.pairs)
         if not (self.priors and self.predictions):
-            return [*heterogeneity, log_or]
+            return [*heterogeneity, effect]
         deviation = tau * sample.draws["new_study"][0]
-        predicted = Quantity("predicted_log_or", log_or.labels, lambda batch: log_or.values(batch) + deviation)
-        return [*heterogeneity, log_or, predicted]
+        predicted = Quantity(PREDICTED, effect.labels, lambda batch: effect.values(batch) + deviation)
+        return [*heterogeneity, effect, predicted]
 
 
 def _steady(arms: Arms, sites: Sites) -> Sites:
     """An arm with a zero cell keeps the site at its bound, which is where its likelihood has any curvature."""
-    empirical, bent = arms.empirical_sites, arms.side != 0
+    empirical, bent = arms.likelihood.sites, arms.counts.side != 0
     return Sites(np.where(bent, empirical.y, sites.y), np.where(bent, empirical.w, sites.w))

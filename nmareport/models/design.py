@@ -1,23 +1,27 @@
 """The contrast-based model's design: which effect each arm has, once zero cells are accounted for.
 
-Under vague priors an effect between two sets of treatments that lack arrows each way (see data/estimability.py) runs
+Under vague priors an effect between two sets of treatments that lack arrows each way (see network/estimability.py) runs
 off to infinity, where the arms that link them have likelihood 1. Those arms are therefore left out, and each set
 becomes a block of effects with its own reference. Tau is shared.
 """
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
-import networkx as nx
 import numpy as np
 from scipy import sparse
 
 from nmareport.arrays import Floats, Ints
-from nmareport.models.arms import VAGUE_SD, Arms, Sites, informs_effects
+from nmareport.models.arms import Arms
+from nmareport.models.effect_prior import VAGUE_SD, EffectPrior
 from nmareport.network.estimability import arrows
-from nmareport.network.trials import Arm, Network, has_both_outcomes
+from nmareport.network.graph import mutually_reachable
+from nmareport.network.trials import Network
+from nmareport.outcomes.base import Arm, Sites
+
+Node = tuple[int, int]  # the positions of the treatment that it is measured from, and of its own
 
 
 @dataclass(frozen=True)
@@ -25,20 +29,25 @@ class Design:
     arms: Arms
     effect: Ints  # of each arm; `effects` stands for a reference's 0
     block_sizes: tuple[int, ...]
-    effect_prior_sd: float | None
-    treatment_effect: Ints  # of each treatment; meaningless for unrelated mean effects
+    effect_prior: EffectPrior
+    treatments: tuple[str, ...]
+    treatment_effect: Ints
     treatment_block: Ints
+    unrelated: bool  # if so, a treatment has no one effect
 
     @property
     def effects(self) -> int:
         return sum(self.block_sizes)
 
     @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The estimated pairs of treatments, as (comparator, treatment)."""
+        block = self.treatment_block.tolist()
+        return [] if self.unrelated else [(a, b) for a, b in combinations(range(len(block)), 2) if block[a] == block[b]]
+
+    @cached_property
     def prior_precisions(self) -> list[Floats]:
-        if self.effect_prior_sd is None:
-            return [np.eye(size) / VAGUE_SD**2 for size in self.block_sizes]
-        # Differences from the reference, of independent N(0, sd^2 / 2) effects.
-        return [(np.eye(size) - 1 / (size + 1)) * 2 / self.effect_prior_sd**2 for size in self.block_sizes]
+        return [self.effect_prior.precision(size) for size in self.block_sizes]
 
     @property
     def cells(self) -> int:
@@ -86,41 +95,42 @@ class Design:
         }
 
 
-def build_design(network: Network, effect_prior_sd: float | None, unrelated: bool = False) -> Design | None:
-    """None if the data estimate no effect.
+def build_design(network: Network, effect_prior: EffectPrior, unrelated: bool = False) -> Design | None:
+    """Of a network whose arms are `modelled`; None if the data estimate no effect.
 
     Unrelated mean effects are the same model on a network in which a treatment counts as another one for each
     treatment that comes first in a study with it.
     """
-    position = {name: index for index, name in enumerate(network.treatments)}
-    node: dict[Arm, tuple[int, int]] = {}
-    studies = [study for study in network.studies.values() if has_both_outcomes(study)]
+    outcome, position = network.outcome, {name: index for index, name in enumerate(network.treatments)}
+    studies = [study for study in network.studies.values() if outcome.informs(study)]
+    node: dict[Arm, Node] = {}
     for study in studies:
         origin = min(position[arm.treatment] for arm in study) if unrelated else 0
         node |= {arm: (origin, position[arm.treatment]) for arm in study}
     nodes = set(node.values()) if unrelated else {(0, index) for index in position.values()}
 
-    if informs_effects(effect_prior_sd):
+    if effect_prior.informative:
         groups = [{each for each in nodes if each[0] == origin} for origin in {each[0] for each in nodes}]
     else:
-        graph = arrows([(node[arm], arm) for arm in study] for study in studies)
-        graph.add_nodes_from(nodes)
-        groups = list(nx.strongly_connected_components(graph))
+        graph = arrows(outcome, ([(node[arm], arm) for arm in study] for study in studies))
+        groups = mutually_reachable({each: graph.get(each, set()) for each in nodes})
     blocks = sorted(sorted(group) for group in groups)
     block = {each: number for number, members in enumerate(blocks) for each in members}
-    effect: dict[Hashable, int] = {each: i for i, each in enumerate(each for members in blocks for each in members[1:])}
+    effect = {each: index for index, each in enumerate(each for members in blocks for each in members[1:])}
 
     parts: dict[tuple[str, int], list[Arm]] = {}
     for arm, each in node.items():
         parts.setdefault((arm.study, block[each]), []).append(arm)
-    arms = Arms.canonical(filter(has_both_outcomes, parts.values()), network.treatments)
+    arms = Arms.canonical(filter(outcome.informs, parts.values()), network.treatments, outcome)
     if all(len(study) < 2 for study in arms.studies):
         return None
     return Design(
         arms,
         effect=np.array([effect.get(node[arm], len(effect)) for arm in arms.flat]),
         block_sizes=tuple(len(members) - 1 for members in blocks if len(members) > 1),
-        effect_prior_sd=effect_prior_sd,
+        effect_prior=effect_prior,
+        treatments=network.treatments,
         treatment_effect=np.array([effect.get((0, index), len(effect)) for index in position.values()]),
         treatment_block=np.array([block.get((0, index), -1) for index in position.values()]),
+        unrelated=unrelated,
     )

@@ -1,14 +1,14 @@
 """A treatment's absolute risk, averaged over studies."""
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from nmareport.arrays import Floats
 
 _NORMAL_NODES = np.linspace(-7, 9, 49)
-_NORMAL_WEIGHTS = stats.norm.pdf(_NORMAL_NODES) * (_NORMAL_NODES[1] - _NORMAL_NODES[0])
+_NORMAL_WEIGHTS = np.exp(-(_NORMAL_NODES**2) / 2) / np.sqrt(2 * np.pi) * (_NORMAL_NODES[1] - _NORMAL_NODES[0])
 _LOGISTIC_NODES = np.arange(-40.0, 41)
-_LOGISTIC_WEIGHTS = stats.logistic.pdf(_LOGISTIC_NODES)
+_LOGISTIC_WEIGHTS = special.expit(_LOGISTIC_NODES) * special.expit(-_LOGISTIC_NODES)
 _WIDE = 5
 
 

@@ -23,7 +23,6 @@ class CovariancePrior:
     equal_variance: bool = False
 
     family: ClassVar[Family] = "ab"
-    source: ClassVar[str] = ""
 
     @property
     def id(self) -> str:

@@ -6,7 +6,7 @@ from typing import get_args
 
 from nmareport.errors import InputError
 from nmareport.outcomes.scales import Scale
-from nmareport.priors.tau import TauFamily, TauPrior
+from nmareport.priors.tau import Citation, TauFamily, TauPrior
 from nmareport.settings import ComparisonType, OutcomeType
 
 Cell = tuple[float, ...]
@@ -20,6 +20,7 @@ class EmpiricalTable:
     prior_family: TauFamily
     author: str
     year: int
+    citation: Citation
     distribution: str
     general: Cell
     rows: Mapping[OutcomeType, tuple[Cell, Cell, Cell]]  # in the order of ComparisonType
@@ -51,7 +52,7 @@ class EmpiricalTable:
     def _prior(self, name: str, label: str, cell: Cell, setting: str) -> TauPrior:
         source, parameters = f"{self.author} et al. {self.year}, {setting}", (*cell, *self.shared_parameters)
         label = f"{self.author} ({label})"
-        return TauPrior(name, label, self.prior_family, "tau2", self.distribution, parameters, source)
+        return TauPrior(name, label, self.prior_family, "tau2", self.distribution, parameters, source, self.citation)
 
 
 # Int J Epidemiol 41:818, for log odds ratios, as (meanlog, sdlog).
@@ -59,6 +60,7 @@ TURNER = EmpiricalTable(
     "turner",
     "Turner",
     2012,
+    "turner2012",
     "log-normal",
     general=(-2.56, 1.74),
     rows={
@@ -73,6 +75,7 @@ RHODES = EmpiricalTable(
     "rhodes",
     "Rhodes",
     2015,
+    "rhodes2015",
     "log-t",
     general=(-3.44, 2.59),
     rows={

@@ -11,6 +11,7 @@ from nmareport.priors.distributions import DISTRIBUTIONS
 
 Family = Literal["cb", "ab"]  # the contrast-based model, and the arm-based
 TauFamily = Literal["inverse-gamma", "uniform", "half-normal", "turner", "rhodes", "own"]
+Citation = Literal["turner2012", "turner2015", "rhodes2015", ""]
 INFORMATIVE_FAMILIES: tuple[TauFamily, ...] = ("turner", "rhodes", "own")
 _LARGEST_USABLE_TAU = 1000  # in the outcome's unit
 
@@ -26,6 +27,7 @@ class TauPrior:
     distribution: str
     parameters: tuple[float, ...]
     source: str = ""
+    citation: Citation = ""
     unit: float = 1.0  # the outcome's
 
     family: ClassVar[Family] = "cb"

@@ -33,7 +33,7 @@ class Cell2015:
 
     def prior(self, name: str, label: str) -> TauPrior:
         source = f"Turner et al. 2015, {self.outcome}, {self.comparison}"
-        return TauPrior(name, label, "own", "tau2", "log-normal", (self.meanlog, self.sdlog), source)
+        return TauPrior(name, label, "own", "tau2", "log-normal", (self.meanlog, self.sdlog), source, "turner2015")
 
 
 @cache

@@ -1,120 +1,104 @@
-"""Everything a run found, as tables, and its stored form `results.json`. docs/output.md describes each column."""
+"""Everything a run found, as tables. docs/output.md describes each column."""
 
-import json
-from dataclasses import dataclass, fields
-from os import PathLike
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
-import msgspec
 import pandas as pd
 
-from nmareport.errors import InputError
+from nmareport.network.estimability import Pair
 from nmareport.network.trials import Network
+from nmareport.outcomes.scales import Scale
+from nmareport.priors.tau import Family
+from nmareport.results.absolute import AbsoluteRow
+from nmareport.results.agreement import AgreementRow
+from nmareport.results.calls import AcrossRow, CallRow
+from nmareport.results.comparisons import ComparisonRow
+from nmareport.results.densities import DensityRow
+from nmareport.results.effects import EffectRow
+from nmareport.results.findings import FindingRow
+from nmareport.results.fits import DevianceRow, FitRow
+from nmareport.results.frames import ARow, rows_of
+from nmareport.results.node_splits import NodeSplitRow
+from nmareport.results.parameters import ParameterRow
+from nmareport.results.ranks import LeaderRow, RankProbabilityRow, RankRow
+from nmareport.results.tipping import CurveRow, TippingRow
+from nmareport.results.traces import TraceRow
+from nmareport.results.verdicts import VerdictRow
 from nmareport.settings import Settings
 
-SCHEMA_VERSION = 1
+TABLES: dict[type[Any], str] = {
+    FitRow: "fits",
+    ComparisonRow: "comparisons",
+    EffectRow: "effects",
+    ParameterRow: "parameters",
+    VerdictRow: "verdicts",
+    CallRow: "calls",
+    AcrossRow: "across_families",
+    TippingRow: "tipping_points",
+    CurveRow: "tau_curves",
+    AgreementRow: "agreement",
+    FindingRow: "findings",
+    RankRow: "ranks",
+    RankProbabilityRow: "rank_probabilities",
+    LeaderRow: "leaders",
+    DevianceRow: "deviances",
+    DensityRow: "densities",
+    TraceRow: "traces",
+    AbsoluteRow: "absolute",
+    NodeSplitRow: "node_splits",
+}
+BEHIND_THE_FIGURES = ("tau_curves", "densities", "traces")
 
 
 @dataclass(frozen=True)
-class Run:
+class RunFacts:
     """What leads the report, and what it was computed with."""
 
     primary: str
-    references: dict[str, str]  # family -> its reference analysis, for the families in the matrix
+    references: dict[Family, str]  # for the families in the matrix
     consistency_baseline: str  # the contrast-based analysis that the checks are set beside
     reference_treatment: str
-    thresholds: tuple[float, ...]  # odds ratios; the first is 1
-    closed_loops: int  # independent loops of evidence that more than one study forms
+    thresholds: tuple[float, ...]  # in the measure's own terms; the first is the null
+    key_pairs: tuple[Pair, ...]  # as a reader should see them, which may be the reverse of the tables' order
+    dropped_priors: dict[str, str]  # the built-in ones that --only left out, with their labels
+    likelihood: str  # in words
+    exact: bool  # if so, nothing was sampled but the ranks
+    has_arm_based_model: bool  # whether it applies to this outcome, run or not
+    informs_effects: bool  # whether --effect-prior-sd is small enough to make every comparison estimable
     informs_tau: bool  # false where no comparison is repeated and there is no loop
+    consistency_constraints: int  # how many the unrelated mean effects drop; with none, that check is not run
+    splittable_pairs: tuple[Pair, ...]  # zero cells may leave one with no row in `node_splits`
+    graded: bool  # false for results stored before there were degrees, absolute effects and node splits
     versions: dict[str, str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Results:
+class AnalysisRecord:
     settings: Settings
     network: Network
-    run: Run
-    fits: pd.DataFrame
-    comparisons: pd.DataFrame
-    effects: pd.DataFrame
-    parameters: pd.DataFrame
-    verdicts: pd.DataFrame
-    calls: pd.DataFrame
-    across_families: pd.DataFrame
-    tipping_points: pd.DataFrame
-    tau_curves: pd.DataFrame
-    agreement: pd.DataFrame
-    findings: pd.DataFrame
-    ranks: pd.DataFrame
-    rank_probabilities: pd.DataFrame
-    leaders: pd.DataFrame
-    deviances: pd.DataFrame
-    densities: pd.DataFrame
-    traces: pd.DataFrame
+    scale: Scale
+    run: RunFacts
+    tables: dict[str, pd.DataFrame]
+    _rows: dict[type[Any], list[Any]] = field(default_factory=dict, init=False)
 
-    @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return {name: value for name, value in values.items() if isinstance(value, pd.DataFrame)}
+    def rows(self, row_type: type[ARow]) -> list[ARow]:
+        """A table's rows, with their types."""
+        if row_type not in self._rows:
+            self._rows[row_type] = rows_of(row_type, self.tables[TABLES[row_type]])
+        return self._rows[row_type]
 
     @property
     def primary_failed(self) -> bool:
         """Whether the primary analysis was tried and did not converge."""
-        return bool(self.fits.set_index("analysis").status[self.run.primary] == "failed")
+        return any(fit.analysis == self.run.primary and fit.status == "failed" for fit in self.rows(FitRow))
 
-    def write(self, out: str | PathLike[str]) -> list[Path]:
-        """Write the report and its tables into the folder `out`, and return the paths of the report's files."""
-        from nmareport.report.write import write_report
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in TABLES.values():
+            raise AttributeError(f"The results have no {name!r}. Their tables are {', '.join(TABLES.values())}.")
+        return self.tables[name]
 
-        return write_report(self, Path(out))
-
-    def to_json(self) -> bytes:
-        """Tables are stored by column, with their types; what is undefined is null."""
-        tables = {
-            name: {
-                "types": {column: _stored_type(table[column]) for column in table},
-                "columns": {
-                    column: table[column].astype(object).where(table[column].notna(), None).tolist() for column in table
-                },
-            }
-            for name, table in self.tables.items()
-        }
-        head = {"schema_version": SCHEMA_VERSION, "settings": self.settings, "network": self.network, "run": self.run}
-        return msgspec.json.encode({**head, "tables": tables})
-
-    @staticmethod
-    def from_json(content: bytes) -> "Results":
-        stored = json.loads(content)
-        if stored["schema_version"] > SCHEMA_VERSION:
-            raise ValueError("a newer nmareport wrote it")
-        return Results(
-            settings=msgspec.convert(stored["settings"], Settings),
-            network=msgspec.convert(stored["network"], Network),
-            run=msgspec.convert(stored["run"], Run),
-            **{name: _table(table) for name, table in stored["tables"].items()},
-        )
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *TABLES.values()]
 
     def __repr__(self) -> str:
         return f"<nmareport.Results for {self.network.source.name}, with the tables {', '.join(self.tables)}>"
-
-
-def load(path: str | PathLike[str]) -> Results:
-    """Open a `results.json`, or the output folder that holds one."""
-    file = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
-    try:
-        return Results.from_json(file.read_bytes())
-    except (OSError, ValueError, KeyError, TypeError, msgspec.ValidationError) as error:
-        raise InputError(f"Cannot open {file} as nmareport's results: {error}") from error
-
-
-_TYPES = {"b": "bool", "i": "int64", "f": "float64"}
-
-
-def _stored_type(column: pd.Series) -> str:
-    return _TYPES.get(column.dtype.kind, "text")
-
-
-def _table(stored: dict[str, Any]) -> pd.DataFrame:
-    types = {name: str if kind == "text" else kind for name, kind in stored["types"].items()}
-    return pd.DataFrame({name: pd.Series(values, dtype=types[name]) for name, values in stored["columns"].items()})

@@ -3,7 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,7 @@ import numpy as np
 
 from nmareport.arrays import Floats
 from nmareport.errors import NmaReportError
-from nmareport.models.arms import ArmMeans
-from nmareport.models.base import Model, Sample
+from nmareport.sampling.model import ArmMeans, Model, Sample
 from nmareport.runtime import cache as fit_cache
 from nmareport.runtime.executable import Stopped
 from nmareport.runtime.toolchain import programs
@@ -99,16 +98,14 @@ def _read(file: Path, model: Model, draws: int) -> Chain:
         boundaries = np.cumsum([len(columns[name]) for name in names])[:-1]
 
         parts: dict[str, list[Floats]] = defaultdict(list)
-        arm_sums = np.zeros((4, len(model.analyses), len(model.arms.flat)))
+        arm_sums = np.zeros((len(fields(ArmMeans)), len(model.analyses), len(columns["eta"])))
         last = ""
         while rows := list(islice(lines, max(1, _VALUES_AT_ONCE // len(wanted)))):
             values = np.loadtxt(rows, delimiter=",", usecols=wanted, ndmin=2, comments=None).T
             part: Chain = dict(zip(names, np.split(values, boundaries), strict=True))
             eta = part.pop("eta").T
             part["weights"] = model.weights(part)
-            log1p_odds = np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))
-            risk = np.exp(eta - log1p_odds)
-            arm_sums += [part["weights"] @ each for each in (eta, log1p_odds, risk, risk * (1 - risk))]
+            arm_sums += [part["weights"] @ each for each in ArmMeans.terms(model.likelihood, eta)]
             for name, value in part.items():
                 parts[name].append(value.astype(np.float32))
             last = rows[-1]

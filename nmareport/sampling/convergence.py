@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nmareport.models.base import Sample
+from nmareport.sampling.model import Sample
 from nmareport.sampling.summary import Summary
 
 MOST_RHAT, LEAST_ESS = 1.01, 400

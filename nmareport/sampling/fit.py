@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nmareport.models.base import Label, Model, Quantity, Sample
+from nmareport.sampling.model import EFFECT, Model, Quantity, Sample
 from nmareport.sampling.convergence import Diagnosis, diagnose
 from nmareport.sampling.pool import Pool
 from nmareport.sampling.runs import CHAINS, STAGES, Run, piloted
@@ -38,9 +38,6 @@ class Fit:
     def converged(self) -> bool:
         return all(diagnosis.converged for diagnosis in self.diagnoses)
 
-    def labels(self, quantity: str) -> list[Label]:
-        return list(self.quantities[quantity].labels) if quantity in self.quantities else []
-
 
 def expected_work(model: Model) -> float:
     """With the lengthening that most fits need, and the summaries."""
@@ -50,12 +47,12 @@ def expected_work(model: Model) -> float:
 
 
 def fit(model: Model, pool: Pool) -> Fit:
-    """Sample until the log odds ratios and a selection of all else converge. `finish` completes the job.
+    """Sample until the effects and a selection of all else converge. `finish` completes the job.
 
     Summaries of everything cost as much as the sampling on a large network, so they wait until it is known whether the
     fit is to be extended.
     """
-    return _settle(_assess(Run.start(*piloted(model, pool), pool), pool), pool, whole=("log_or",))
+    return _settle(_assess(Run.start(*piloted(model, pool), pool), pool), pool, whole=(EFFECT,))
 
 
 def finish(previous: Fit, pool: Pool, extend: bool = False) -> Fit:

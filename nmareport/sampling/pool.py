@@ -13,10 +13,9 @@ from typing import Self, TypeVar
 import psutil
 from threadpoolctl import ThreadpoolController
 
-from nmareport.models.base import Model
+from nmareport.sampling.model import Model
 from nmareport.runtime import cache as fit_cache
 from nmareport.runtime.progress import Progress
-from nmareport.runtime.toolchain import programs
 from nmareport.sampling.chains import Chain, Request, encode, run_chain
 
 T = TypeVar("T")
@@ -45,7 +44,6 @@ class Pool:
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
-        programs()
         self._scratch = tempfile.TemporaryDirectory(prefix="nmareport-", ignore_cleanup_errors=True)
         # More BLAS threads would fight the samplers for the cores, and could change the last digits.
         self._one_blas_thread = _blas().limit(limits=1)

@@ -30,6 +30,11 @@ class Summary:
     ess_tail: Floats  # of the interval's two ends
 
     @staticmethod
+    def exact(mean: Floats, median: Floats, lower: Floats, upper: Floats, p_below_null: Floats) -> "Summary":
+        none, undefined = np.zeros_like(mean), np.full_like(mean, np.nan)
+        return Summary(mean, median, lower, upper, none, none, none, p_below_null, undefined, undefined, undefined)
+
+    @staticmethod
     def join(parts: Sequence["Summary"]) -> "Summary":
         return Summary(*(np.concatenate([getattr(part, f.name) for part in parts], axis=1) for f in fields(Summary)))
 

@@ -1,4 +1,4 @@
-"""What the engine needs of a model, and what it hands back."""
+"""What the sampler needs of a model, and what it hands back."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,11 +8,27 @@ from typing import Any, Protocol
 import numpy as np
 
 from nmareport.arrays import Floats
-from nmareport.models.arms import ArmMeans, Arms
+from nmareport.outcomes.base import CountLikelihood
 from nmareport.sampling.summary import normalised
 
-MEASURES = ("log_or", "predicted_log_or", "marginal_log_or", "log_rr", "rd")
 Label = tuple[str, str]  # treatment and comparator, either of which may be empty
+EFFECT, PREDICTED = "effect", "predicted"  # the quantities that are in the outcome's own measure
+
+
+@dataclass(frozen=True)
+class ArmMeans:
+    """Posterior means for each arm, as (analysis, arm). The arms' draws themselves are too many to keep."""
+
+    eta: Floats
+    fitted: Floats
+    deviance: Floats
+    slope: Floats
+    curvature: Floats
+
+    @staticmethod
+    def terms(likelihood: CountLikelihood, eta: Floats) -> tuple[Floats, ...]:
+        """What the fields are the means of."""
+        return eta, likelihood.fitted(eta), likelihood.deviance(eta), *likelihood.derivatives(eta)
 
 
 @dataclass(frozen=True)
@@ -50,7 +66,11 @@ class Model(Protocol):
     def treatments(self) -> tuple[str, ...]: ...
 
     @property
-    def arms(self) -> Arms: ...
+    def likelihood(self) -> CountLikelihood: ...
+
+    @property
+    def dimension(self) -> int:
+        """Roughly how many unknowns it has."""
 
     @property
     def kept(self) -> tuple[str, ...]:
@@ -93,7 +113,7 @@ class Model(Protocol):
     def quantities(self, sample: Sample) -> list[Quantity]: ...
 
     def effects(self, sample: Sample) -> Floats:
-        """(treatment, chain, draw) values whose differences are the log odds ratios of estimable pairs."""
+        """(treatment, chain, draw) values whose differences are the effects of estimable pairs."""
 
 
 def differences(name: str, values: Floats, treatments: Sequence[str], pairs: Sequence[tuple[int, int]]) -> Quantity:

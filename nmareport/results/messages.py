@@ -1,22 +1,26 @@
 """A finding in words that stand alone: what, why, which comparisons it touches, and what to do."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
 
-from nmareport.models.base import Label
 from nmareport.models.posterior import Absent
-from nmareport.network.estimability import Comparison
-from nmareport.reading.phrases import counted
+from nmareport.plan import Plan
+from nmareport.priors.matrix import FLAT_TAU
+from nmareport.priors.tau import INFORMATIVE_FAMILIES
+from nmareport.results.comparisons import ComparisonRow
+from nmareport.results.fits import FitRow
+from nmareport.results.parameters import ParameterRow
+from nmareport.sampling.model import Label
+from nmareport.words import count
 
-Row = Any  # of the table `parameters`
 
-
-@dataclass(frozen=True)
 class Messages:
-    labels: Mapping[str, str]
-    informative: Collection[str]
-    trials: Mapping[str, int]  # by treatment; "" is the whole network
+    def __init__(self, plan: Plan, fits: Sequence[FitRow]) -> None:
+        self.measure = plan.scale.name
+        self.labels = {fit.analysis: fit.label for fit in fits}
+        self.informative = {fit.analysis for fit in fits if fit.prior_family in INFORMATIVE_FAMILIES}
+        # By treatment; "" is the whole network.
+        self.trials = Counter(arm.treatment for arm in plan.network.arms) + Counter({"": len(plan.network.studies)})
 
     def absent(self, analysis: str, outcome: Absent) -> str:
         what = "did not converge" if outcome.status == "failed" else "was not run"
@@ -24,22 +28,24 @@ class Messages:
             f"The analysis under {self.labels[analysis]} {what}: {outcome.reason}. It enters no verdict or statistic."
         )
 
-    def not_estimable(self, pair: Comparison) -> str:
+    def not_estimable(self, pair: ComparisonRow) -> str:
         counts = (
-            f"{pair.treatment_events}/{pair.treatment_total} against {pair.comparator_events}/{pair.comparator_total} "
-            f"in {counted(pair.direct_studies, 'direct trial')}"
+            f"{pair.treatment_events}/{pair.treatment_total:.10g} against "
+            f"{pair.comparator_events}/{pair.comparator_total:.10g} "
+            f"in {count(pair.direct_studies, 'direct trial')}"
             if pair.direct_studies
             else "no direct trial"
         )
-        start = f"The odds ratio of {pair.treatment} against {pair.comparator} cannot be estimated ({counts})"
+        start = f"The {self.measure} of {pair.treatment} against {pair.comparator} cannot be estimated ({counts})"
         if pair.evidence == "no-information":
             return f"{start}: zero cells leave no information on it. Report the counts."
+        direction = f"the data point to {pair.direction} events, but " if pair.direction else ""
         return (
-            f"{start}: the data point to {pair.direction} events, but zero cells leave one end of the interval open. "
+            f"{start}: {direction}zero cells leave one end of the interval open. "
             "Report the counts, and the regularised estimate as resting on its prior."
         )
 
-    def dominated(self, row: Row, judged: Row, share: float) -> str:
+    def dominated(self, row: ParameterRow, judged: ParameterRow, share: float) -> str:
         """`judged` is `row`, or the analysis that stands in for a prior with no usable interval."""
         facts = (
             f"its 95% interval under {self.labels[judged.analysis]}, {_interval(judged)}, "
@@ -49,13 +55,13 @@ class Messages:
             return f"As is usual with an informative prior, {self._subject(row)} rests largely on it: {facts}. Say so."
         return f"The data say little about {self._subject(row)}: {facts}. {_touches(row)} {_advice(row)}"
 
-    def bound(self, row: Row, limit: float) -> str:
+    def bound(self, row: ParameterRow, limit: float) -> str:
         return (
             f"Under {self.labels[row.analysis]}, the 95% interval of {self._subject(row)} reaches {row.upper:.3g}, "
-            f"close to the prior's limit of {limit:g}. {_touches(row)} {_advice(row)}"
+            f"close to the prior's limit of {limit:.3g}. {_touches(row)} {_advice(row)}"
         )
 
-    def conflict(self, row: Row, flat: Row) -> str:
+    def conflict(self, row: ParameterRow, flat: ParameterRow) -> str:
         return (
             f"Under {self.labels[row.analysis]}, the median of {self._subject(row)} is {row.median:.3g}, outside its "
             f"95% interval under {self.labels[flat.analysis]}, {_interval(flat)}. {_touches(row)} "
@@ -66,29 +72,36 @@ class Messages:
             )
         )
 
+    def floor(self, row: ParameterRow, share: float) -> str:
+        return (
+            f"Under {self.labels[row.analysis]}, values of τ below {row.lower:.3g} are all but ruled out, though the data "
+            f"allow them: they have {share:.0%} of the probability under {self.labels[FLAT_TAU]}. {_touches(row)} "
+            "Do not take this prior for a vague one."
+        )
+
     def width(self, label: Label, widest: str, narrowest: str, ratio: float) -> str:
         treatment, comparator = label
         subject = f"{treatment} against {comparator}" if comparator else f"the risk on {treatment}"
         thinnest = min(filter(None, label), key=self.trials.__getitem__)
         return (
             f"The interval for {subject} is {ratio:.1f} times as wide under {self.labels[widest]} as under "
-            f"{self.labels[narrowest]}; {thinnest} is in {counted(self.trials[thinnest], 'trial')}. "
+            f"{self.labels[narrowest]}; {thinnest} is in {count(self.trials[thinnest], 'trial')}. "
             "Report its precision as depending on the prior."
         )
 
-    def _subject(self, row: Row) -> str:
+    def _subject(self, row: ParameterRow) -> str:
         if row.comparator:
             return f"the correlation of {row.treatment} with {row.comparator}"
         name = f"the SD of {row.treatment}" if row.treatment else {"tau": "τ"}.get(row.parameter)
         name = name or f"the common {'SD' if row.parameter == 'sd' else 'correlation'}"
-        return f"{name} (in {counted(self.trials[row.treatment], 'trial')})"
+        return f"{name} (in {count(self.trials[row.treatment], 'trial')})"
 
 
-def _interval(row: Row) -> str:
+def _interval(row: ParameterRow) -> str:
     return f"{row.lower:.3g} to {row.upper:.3g}"
 
 
-def _touches(row: Row) -> str:
+def _touches(row: ParameterRow) -> str:
     if row.comparator:
         return "This touches the arm-based comparison of the two."
     if row.treatment:
@@ -96,7 +109,7 @@ def _touches(row: Row) -> str:
     return f"This touches every {'contrast' if row.parameter == 'tau' else 'arm'}-based comparison."
 
 
-def _advice(row: Row) -> str:
+def _advice(row: ParameterRow) -> str:
     if row.parameter == "tau":
         return "Prefer a justified informative prior, and report the others beside it."
     return (

@@ -1,0 +1,53 @@
+"""What a Python program uses."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from nmareport.analysis import Data, carry_out, make_plan
+from nmareport.errors import InputError
+from nmareport.results.record import AnalysisRecord
+from nmareport.results.stored import from_json
+from nmareport.settings import make_settings, read_config
+
+
+class Results(AnalysisRecord):
+    """Each table is a DataFrame by its name, as in `results.verdicts`."""
+
+    @staticmethod
+    def of(record: AnalysisRecord) -> "Results":
+        return Results(record.settings, record.network, record.scale, record.run, record.tables)
+
+    def write(self, out: str | PathLike[str]) -> list[Path]:
+        """Write the report and its tables into the folder `out`, and return the paths of the report's files."""
+        from nmareport.report.write import write_report
+
+        return write_report(self, Path(out))
+
+
+def analyze(
+    data: Data, *, config: str | PathLike[str] | None = None, jobs: int | None = None, quiet: bool = False, **settings: Any
+) -> Results:
+    """Fit the prior matrix to a file or a DataFrame.
+
+    The keywords are the options of `nmareport analyze`, as in `outcome_type="mortality"` or `threshold=[0.8]`.
+    The result has the tables as DataFrames, and `write(folder)` for the report.
+    """
+    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+        raise InputError("jobs is a whole number, 1 or more.")
+    stored = read_config(Path(config)) if config else {}
+    given = {key: value for key, value in settings.items() if value is not None}
+    plan = make_plan(data, make_settings(stored | given))
+    plan.network.log_notes()
+    return Results.of(carry_out(plan, jobs, quiet))
+
+
+def load(path: str | PathLike[str]) -> Results:
+    """Open a `results.json`, or the output folder that holds one."""
+    file = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
+    try:
+        return from_json(file.read_bytes(), Results)
+    except (OSError, ValueError, KeyError, TypeError, msgspec.MsgspecError) as error:
+        raise InputError(f"Cannot open {file} as nmareport's results: {error}") from error

@@ -1,0 +1,120 @@
+"""What a run will do: its data, read and checked against its settings."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from nmareport.errors import InputError
+from nmareport.models.checks import Check, checks_of
+from nmareport.models.effect_prior import EffectPrior
+from nmareport.network.estimability import Comparison, Pair, comparisons, without_uninformative_studies
+from nmareport.network.names import find_name, name_key
+from nmareport.network.trials import Network
+from nmareport.outcomes.scales import Direction, Scale, risk_on_treatment
+from nmareport.priors.matrix import Matrix, build_matrix
+from nmareport.settings import Settings
+
+_VERSUS = re.compile(r"\s+(?:vs?\.?|versus|against)\s+", re.IGNORECASE)
+_BETTER: dict[str | None, Direction] = {"bad": "less", "good": "more", "lower": "less", "higher": "more"}
+_LEAST_EFFECT_SD = 1e-3  # in the outcome's unit
+
+
+@dataclass(frozen=True)
+class Plan:
+    """From here on, nothing is the user's fault."""
+
+    settings: Settings
+    network: Network
+    scale: Scale
+    matrix: Matrix
+    keys: tuple[Pair, ...]  # those of --key
+
+    @property
+    def effect_prior(self) -> EffectPrior:
+        return EffectPrior(self.settings.effect_prior_sd, self.scale.unit)
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return checks_of(self.network, self.matrix.check_prior, self.effect_prior)
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return comparisons(self.network)
+
+    @cached_property
+    def is_estimable(self) -> dict[Pair, bool]:
+        """Of every pair."""
+        informed = self.effect_prior.informative
+        return {(each.treatment, each.comparator): informed or each.evidence == "estimable" for each in self.comparisons}
+
+    @cached_property
+    def estimable(self) -> list[Pair]:
+        return [pair for pair, estimable in self.is_estimable.items() if estimable]
+
+    @cached_property
+    def thresholds(self) -> tuple[float, ...]:
+        """The null, and the user's. One that is another's mirror image says nothing new."""
+        distinct: dict[float, float] = {}
+        for threshold in (self.scale.null, *self.settings.threshold):
+            distinct.setdefault(round(self.scale.edge(threshold) / self.scale.unit, 9), threshold)
+        return tuple(distinct.values())
+
+    @property
+    def reference_treatment(self) -> str:
+        return self.settings.reference or self.network.treatments[0]
+
+
+def plan_for(network: Network, settings: Settings) -> Plan:
+    if len(network.uninformative_studies) == len(network.studies):
+        raise InputError(
+            f"No study has both events and non-events, so the data say nothing about any {network.outcome.scale.name}."
+        )
+    if settings.drop_zero_event_studies:
+        network = without_uninformative_studies(network)
+    if settings.reference is not None:
+        settings = replace(settings, reference=find_name(settings.reference, network.treatments, "--reference"))
+    scale = _scale(network.modelled, settings)
+    _check_against_scale(settings, scale)
+    keys = tuple(dict.fromkeys(_key_pair(text, network.treatments) for text in settings.key))
+    return Plan(settings, network, scale, build_matrix(settings, network, scale), keys)
+
+
+def _scale(network: Network, settings: Settings) -> Scale:
+    scale = network.outcome.scale
+    if settings.events and not scale.is_ratio:
+        raise InputError(f"--events is for an outcome with events. For a {scale.name}, give --better higher or lower.")
+    if settings.better and scale.is_ratio:
+        raise InputError(f"--better is for differences. For {scale.name}s, give --events good or --events bad.")
+    if settings.outcome_sd and network.measure != "md":
+        raise InputError(f"--outcome-sd is for mean differences only: {scale.name}s have no unit.")
+    unit = settings.outcome_sd or network.outcome.unit(network.arms)
+    if unit is None:
+        raise InputError(
+            "The priors for a mean difference are scaled by how much patients differ, and this file cannot tell that "
+            "without its arms’ sizes. Give --outcome-sd: a typical SD of the outcome within one arm of these trials."
+        )
+    return replace(scale, unit=unit, better=_BETTER.get(settings.events or settings.better))
+
+
+def _check_against_scale(settings: Settings, scale: Scale) -> None:
+    if scale.is_ratio and not all(threshold > 0 for threshold in settings.threshold):
+        raise InputError(f"--threshold is a ratio above 0 for {scale.name}s, such as 0.8, and not its logarithm.")
+    if settings.effect_prior_sd and settings.effect_prior_sd < _LEAST_EFFECT_SD * scale.unit:
+        raise InputError(f"--effect-prior-sd must be at least {_LEAST_EFFECT_SD * scale.unit:.2g} for these data.")
+    if settings.baseline_risk and risk_on_treatment(scale, 0.5, 0) is None:
+        raise InputError(f"--baseline-risk is for odds, risk and hazard ratios, and these are {scale.name}s.")
+
+
+def _key_pair(text: str, treatments: tuple[str, ...]) -> Pair:
+    """A name may itself hold "vs", so each place where the text could be cut is tried."""
+    cuts = [(text[: found.start()], text[found.end() :]) for found in _VERSUS.finditer(text)]
+    if not cuts:
+        raise InputError(f'--key "{text}" is not a comparison. Write it like "{treatments[1]} vs {treatments[0]}".')
+    known = set(map(name_key, treatments))
+    sides = max(cuts, key=lambda cut: sum(name_key(side) in known for side in cut))
+    treatment, comparator = (find_name(side, treatments, "--key") for side in sides)
+    if treatment == comparator:
+        raise InputError(f'--key "{text}" compares a treatment with itself.')
+    return treatment, comparator

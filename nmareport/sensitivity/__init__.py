@@ -1,1 +1,0 @@
-"""Verdicts, agreement, dominance, ranks and tipping points: arrays in, data out, no prose."""

@@ -1,1 +1,0 @@
-"""Turns posteriors into the tables of docs/output.md."""
