@@ -17,6 +17,7 @@ import pandas as pd
 from arviz_stats.base import array_stats
 from common import corpus, cpu_seconds
 from jags_runs import model_text, run_jags
+from nmareport.priors.turner import turner_priors
 
 from nmareport.models.approximation import approximate
 from nmareport.models.arm_based import ArmBased
@@ -26,7 +27,6 @@ from nmareport.network.estimability import without_uninformative_studies
 from nmareport.network.trials import Network
 from nmareport.priors.covariance import CovariancePrior
 from nmareport.priors.tau import VAGUE_PRIORS, TauPrior
-from nmareport.priors.turner import turner_priors
 from nmareport.reading.read import read_network
 from nmareport.sampling.pool import Pool
 from nmareport.sampling.runs import Run, piloted

@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from nmareport.priors.turner import turner_priors
 from scipy import special, stats
 
 from nmareport.models.arm_based import ArmBased
@@ -20,7 +21,6 @@ from nmareport.models.posterior import Posterior
 from nmareport.network.trials import Arm, Network
 from nmareport.priors.covariance import CovariancePrior
 from nmareport.priors.tau import VAGUE_PRIORS
-from nmareport.priors.turner import turner_priors
 from nmareport.runtime.toolchain import programs
 from nmareport.sampling.pool import Pool
 

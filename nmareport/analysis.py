@@ -70,5 +70,7 @@ def fit_plan(plan: Plan, pool: Pool) -> Fitted:
 
 
 def _cache_key(plan: Plan) -> str:
-    decisive = {name: getattr(plan.settings, name) for name in Settings.__struct_fields__ if name not in _NOT_COMPUTED_WITH}
+    decisive = {
+        name: getattr(plan.settings, name) for name in Settings.__struct_fields__ if name not in _NOT_COMPUTED_WITH
+    }
     return cache.key_of("results", plan.network.arms, plan.network.measure, decisive)

@@ -28,7 +28,12 @@ class Results(AnalysisRecord):
 
 
 def analyze(
-    data: Data, *, config: str | PathLike[str] | None = None, jobs: int | None = None, quiet: bool = False, **settings: Any
+    data: Data,
+    *,
+    config: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    quiet: bool = False,
+    **settings: Any,
 ) -> Results:
     """Fit the prior matrix to a file or a DataFrame.
 

@@ -47,7 +47,9 @@ class Plan:
     def is_estimable(self) -> dict[Pair, bool]:
         """Of every pair."""
         informed = self.effect_prior.informative
-        return {(each.treatment, each.comparator): informed or each.evidence == "estimable" for each in self.comparisons}
+        return {
+            (each.treatment, each.comparator): informed or each.evidence == "estimable" for each in self.comparisons
+        }
 
     @cached_property
     def estimable(self) -> list[Pair]:

@@ -9,7 +9,8 @@ import openpyxl
 import pytest
 
 from nmareport.errors import InputError
-from nmareport.network.trials import Arm, Network
+from nmareport.network.trials import Network
+from nmareport.outcomes.binomial import CountArm as Arm
 from nmareport.reading.read import read_network
 from nmareport.settings import make_settings
 

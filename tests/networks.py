@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from nmareport.network.trials import Arm, Network
+from nmareport.network.trials import Network
+from nmareport.outcomes.binomial import CountArm as Arm
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 COMMAND = [sys.executable, "-m", "nmareport"]

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nmareport.network.trials import Arm, Network
+from nmareport.network.trials import Network
+from nmareport.outcomes.binomial import CountArm as Arm
 from nmareport.publish.exports import TABLE_FILES, exported_files, table_csv
 from nmareport.reading.read import read_network
 from nmareport.results.record import Results, Run

@@ -9,7 +9,8 @@ from input_files import HEADER, LAYOUTS, as_text, as_workbook, notes, ordered, p
 
 from nmareport.errors import InputError
 from nmareport.network.names import find_name
-from nmareport.network.trials import Arm, Network
+from nmareport.network.trials import Network
+from nmareport.outcomes.binomial import CountArm as Arm
 from nmareport.reading.describe import arms_csv, describe
 from nmareport.reading.read import read_network
 from nmareport.settings import Settings

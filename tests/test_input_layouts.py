@@ -25,7 +25,7 @@ from input_files import (
 )
 
 from nmareport.errors import InputError
-from nmareport.network.trials import Arm
+from nmareport.outcomes.binomial import CountArm as Arm
 from nmareport.reading.read import read_network
 from nmareport.settings import Settings
 

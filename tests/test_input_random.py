@@ -10,7 +10,7 @@ import pytest
 from input_files import LAYOUTS, as_text, as_workbook, example, ordered, per_arm, per_study, read
 
 from nmareport.errors import InputError
-from nmareport.network.trials import Arm
+from nmareport.outcomes.binomial import CountArm as Arm
 from nmareport.reading.describe import describe
 
 PIECES = [

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from networks import EXAMPLES, effect, errors_apart, run, select, trials
+from nmareport.priors.turner import cells_2015
 from scipy import integrate, stats
 
 import nmareport
 from nmareport.models.matrix_fits import fit_tau_priors
 from nmareport.priors.grammar import parse_prior
 from nmareport.priors.tau import VAGUE_PRIORS
-from nmareport.priors.turner import cells_2015
 from nmareport.sampling.pool import Pool
 
 # Each with the probability that tau is below 0.4, worked out from its definition.

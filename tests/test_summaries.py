@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
+from nmareport.sensitivity.agreement import agreement, cohens_kappa
 from scipy import integrate, signal, special, stats
 
 from nmareport.models.risk import marginal_log_odds
 from nmareport.sampling.convergence import Diagnosis
 from nmareport.sampling.density import smoothed_density
 from nmareport.sampling.summary import normalised, summarise
-from nmareport.sensitivity.agreement import agreement, cohens_kappa
 
 
 def autocorrelated_normals(shape, rho, seed):

@@ -5,6 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from networks import EXAMPLES, select, trials, verdicts
+from nmareport.sensitivity.ranks import Ranking, lead_reverses, rank_draws
+from nmareport.sensitivity.verdicts import CALLS, Intervals, call_of, judge, make_calls
 
 import nmareport
 from nmareport.models.contrast_based import ContrastBased
@@ -12,8 +14,6 @@ from nmareport.models.design import build_design
 from nmareport.models.matrix_fits import fit_model
 from nmareport.sampling import convergence
 from nmareport.sampling.pool import Pool
-from nmareport.sensitivity.ranks import Ranking, lead_reverses, rank_draws
-from nmareport.sensitivity.verdicts import CALLS, Intervals, call_of, judge, make_calls
 
 
 def verdict_of(intervals, threshold=1.0, complete=True, mcse=0.01):

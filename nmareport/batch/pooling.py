@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from nmareport.batch.files import POOLED, File
-from nmareport.results.record import Results
+from nmareport.results.record import AnalysisRecord
 from nmareport.sensitivity.agreement import agreement
 from nmareport.tables.frames import frame, schema
 from nmareport.tables.verdicts import AGREEMENT
@@ -28,12 +28,16 @@ class Digest:
     paired: pd.DataFrame  # each analysis's log odds ratios beside its reference's
 
     @staticmethod
-    def of(file: File, results: Results) -> "Digest":
+    def of(file: File, results: AnalysisRecord) -> "Digest":
         network, effects, pair = results.network, results.effects, ["treatment", "comparator"]
         ends = effects.loc[(effects["measure"] == "log_or") & effects["estimable"], ["analysis", *pair, *_ENDS]]
         references = ends.rename(columns={"analysis": "reference", **{end: f"reference_{end}" for end in _ENDS}})
         paired = results.agreement[["analysis", "reference"]].merge(ends).merge(references)
-        size = {"studies": len(network.studies), "treatments": len(network.treatments), "patients": network.patients}
+        size = {
+            "studies": len(network.studies),
+            "treatments": len(network.treatments),
+            "patients": network.tallies["patient"],
+        }
         tables = (results.fits, results.verdicts, results.agreement, paired)
         return Digest(file, size, results.run.primary, results.primary_failed, *tables)
 

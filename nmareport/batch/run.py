@@ -6,12 +6,15 @@ from concurrent.futures import Executor
 from functools import partial
 from pathlib import Path
 
-from nmareport.analysis import Plan, carry_out, make_plan
+from nmareport.analysis import carry_out, make_plan
+from nmareport.api import Results
 from nmareport.batch.files import File
 from nmareport.batch.pooling import Batch, Digest, Failure
 from nmareport.errors import InputError, explanation
+from nmareport.plan import Plan
 from nmareport.publish.folder import check_destination
-from nmareport.results.record import Results
+from nmareport.results.record import AnalysisRecord
+from nmareport.results.stored import from_json, to_json
 from nmareport.runtime.tasks import Task, completed
 
 log = logging.getLogger("nmareport")
@@ -42,8 +45,8 @@ def run_batch(files: Sequence[File], out: Path, jobs: int | None, cluster: Execu
         try:
             if isinstance(done.result, Exception):
                 raise done.result
-            results = Results.from_json(done.result)
-            results.write(out / file.folder)
+            results = from_json(done.result, AnalysisRecord)
+            Results.of(results).write(out / file.folder)
         except Exception as error:
             if isinstance(error, KeyboardInterrupt):
                 raise
@@ -59,4 +62,4 @@ def run_batch(files: Sequence[File], out: Path, jobs: int | None, cluster: Execu
 
 
 def _analysed(plan: Plan, jobs: int | None, quiet: bool) -> bytes:
-    return carry_out(plan, jobs, quiet).to_json()
+    return to_json(carry_out(plan, jobs, quiet))

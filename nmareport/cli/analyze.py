@@ -39,7 +39,7 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
     plan.network.log_notes()
     out = out or Path(f"{data.stem}-report")
     check_destination(out, filter(None, (data, config)))
-    get_ready(True, plan.settings.format)
+    get_ready(not plan.network.outcome.exact, plan.settings.format)
     results = carry_out(plan, jobs, quiet)
 
     from nmareport.report.terminal import summary_lines

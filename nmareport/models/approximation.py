@@ -68,7 +68,7 @@ class Approximation:
 
 
 def approximate(design: Design, priors: Sequence[TauPrior] = ()) -> Approximation:
-    """From where tau is too small to matter to where no posterior should reach, or as far as those under `priors` do."""
+    """Over all values of tau that can matter, or only as far as the posteriors under `priors` reach."""
     solver, grid = Solver(design), _grid(design)
     log_priors = np.array([prior.log_density(grid) for prior in priors]).reshape(len(priors), len(grid))
     middle = int(np.searchsorted(grid, np.log(design.effect_prior.unit)))
@@ -152,7 +152,7 @@ class Solver:
         precision = np.maximum(1 / variance - sites.w, 1e-14)
         slope = sites.w * (mean - sites.y)
 
-        centre = mean + (empirical.w * (empirical.y - mean) + slope) / (empirical.w + precision)
+        centre: Floats = mean + (empirical.w * (empirical.y - mean) + slope) / (empirical.w + precision)
         for _ in range(4):
             centre = likelihood.allowed(centre)
             own_slope, own_curvature = likelihood.derivatives(centre, added=0.5)

@@ -25,7 +25,9 @@ from nmareport.sampling.pool import Pool
 _CHECK_ESS_AIM = 1000
 _NOTHING_ESTIMABLE = Absent("skipped", "zero cells leave no comparison that the model can estimate")
 _TOO_FEW = Absent("skipped", "fewer than two treatments have both events and non-events")
-_TOO_SLOW = Absent("skipped", f"it is slow above {MOST_TREATMENTS_UNSTRUCTURED} treatments; name it in --only to run it")
+_TOO_SLOW = Absent(
+    "skipped", f"it is slow above {MOST_TREATMENTS_UNSTRUCTURED} treatments; name it in --only to run it"
+)
 
 Job = Callable[[], Posteriors]
 
@@ -43,7 +45,7 @@ def fit_matrix(
 
 
 def finish_fits(posteriors: Posteriors, pool: Pool, extend: Collection[str] = ()) -> Posteriors:
-    """Complete the sampled fits. Those behind the analyses in `extend` are lengthened first, and all who share one gain."""
+    """Complete the sampled fits. Those behind the analyses in `extend` are lengthened first."""
     sharing: dict[str, list[Sampled]] = {}
     for posterior in posteriors.values():
         if isinstance(posterior, Sampled):

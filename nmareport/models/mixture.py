@@ -56,7 +56,7 @@ class TauPosteriors:
             name: np.exp([[np.interp(level, row, self.log_tau)] for row in self.cumulative])
             for name, level in LEVELS.items()
         }
-        mean = np.trapezoid(self.density * np.exp(self.log_tau), self.log_tau)[:, None]
+        mean = np.reshape(np.trapezoid(self.density * np.exp(self.log_tau), self.log_tau), (-1, 1))
         return Summary.exact(mean=mean, p_below_null=np.zeros_like(mean), **ends)
 
     def covering(self, probability: Floats) -> Floats:

@@ -70,7 +70,9 @@ class Sampled(Posterior):
         if edge == 0:
             return self.summary(EFFECT).p_below_null
         effect = self.fit.quantities[EFFECT]
-        sums = [np.tensordot(effect.values(rows) < edge, self.weights) for rows in batches(len(effect.labels), self.draws)]
+        sums = [
+            np.tensordot(effect.values(rows) < edge, self.weights) for rows in batches(len(effect.labels), self.draws)
+        ]
         return np.clip(np.concatenate(sums) / self.draws, 0, 1)
 
     def error_below(self, edge: float, effect: int) -> float:

@@ -25,4 +25,6 @@ def study_effects(network: Network) -> Iterator[StudyEffect]:
         crude = network.outcome.likelihood(ordered).crude
         for a, b in combinations(range(len(ordered)), 2):
             estimate, reach = float(crude.y[b] - crude.y[a]), 1.96 * float(1 / crude.w[a] + 1 / crude.w[b]) ** 0.5
-            yield StudyEffect(study, ordered[b].treatment, ordered[a].treatment, estimate, estimate - reach, estimate + reach)
+            yield StudyEffect(
+                study, ordered[b].treatment, ordered[a].treatment, estimate, estimate - reach, estimate + reach
+            )

@@ -1,17 +1,13 @@
 """The files of a report that hold its numbers and settings."""
 
-from dataclasses import fields
-
 import numpy as np
 import pandas as pd
 
-from nmareport.results.record import Results
+from nmareport.results.record import BEHIND_THE_FIGURES, TABLES, AnalysisRecord
+from nmareport.results.stored import to_json
 from nmareport.safe_csv import csv_text
 
-_BEHIND_THE_FIGURES = ("tau_curves", "densities", "traces")
-_RESULT_TABLES = [
-    field.name for field in fields(Results) if field.type is pd.DataFrame and field.name not in _BEHIND_THE_FIGURES
-]
+_RESULT_TABLES = [name for name in TABLES.values() if name not in BEHIND_THE_FIGURES]
 TABLE_FILES = tuple(f"tables/{name}.csv" for name in (*_RESULT_TABLES, "data"))
 
 
@@ -27,12 +23,13 @@ def _plain_values(column: pd.Series) -> list[object]:
     return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 
-def exported_files(results: Results) -> dict[str, bytes]:
+def exported_files(results: AnalysisRecord) -> dict[str, bytes]:
     """Each file's content, by its path inside the output folder."""
     tables = {name: results.tables[name] for name in _RESULT_TABLES}
-    tables["data"] = pd.DataFrame(results.network.arms)
+    headers, *rows = results.network.plain_form()
+    tables["data"] = pd.DataFrame(rows, columns=headers)
     return {
         **{f"tables/{name}.csv": table_csv(table) for name, table in tables.items()},
-        "results.json": results.to_json(),
+        "results.json": to_json(results),
         "settings.toml": results.settings.to_toml().encode(),
     }

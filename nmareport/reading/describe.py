@@ -3,7 +3,7 @@
 from collections import Counter
 
 from nmareport.network.estimability import Comparison, comparisons
-from nmareport.network.trials import Network
+from nmareport.network.trials import Network, tallies_of
 from nmareport.reading.phrases import bullets, counted
 from nmareport.safe_csv import csv_text
 
@@ -57,7 +57,7 @@ def _zero_cells(network: Network) -> list[str]:
         f"Zero cells: {counted(len(extreme), 'arm')} with no events, or only events": extreme,
         "No information on odds ratios, having no events or only events in every arm": network.uninformative_studies,
         "One-sided comparisons, where the data give a direction but bound only one end of the odds ratio": [
-            f"{pair.treatment} has {pair.direction} events than {pair.comparator}{_direct(pair)}"
+            f"{pair.treatment} has {pair.open_side} events than {pair.comparator}{_direct(pair)}"
             for pair in pairs
             if pair.evidence == "one-sided"
         ],
@@ -74,9 +74,10 @@ def _zero_cells(network: Network) -> list[str]:
 
 
 def _direct(pair: Comparison) -> str:
-    if not pair.direct_studies:
+    if not pair.direct:
         return " (no direct study)"
-    return f" ({pair.treatment_events}/{pair.treatment_total} against {pair.comparator_events}/{pair.comparator_total})"
+    sides = [tallies_of(arms) for arms in zip(*pair.direct, strict=True)]
+    return " ({})".format(" against ".join(f"{side['event']}/{side['patient']}" for side in sides))
 
 
 def _notes(network: Network) -> list[str]:

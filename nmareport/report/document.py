@@ -28,7 +28,7 @@ from nmareport.report.sections.content import Content
 from nmareport.report.view import MODELS, View
 from nmareport.report.wording.cautions import cautions
 from nmareport.report.wording.paper import paper_text
-from nmareport.results.record import Results
+from nmareport.results.record import AnalysisRecord
 
 DEFAULT_TITLE = "Sensitivity of a network meta-analysis to its priors"
 
@@ -63,7 +63,7 @@ SECTIONS = (
 )
 
 
-def report_document(results: Results) -> Document:
+def report_document(results: AnalysisRecord) -> Document:
     view = View(results)
     contents = {section.id: section.build(view) for section in SECTIONS}
     files = exported_files(results) | {"text-for-paper.txt": paper_text(view).as_file().encode()}

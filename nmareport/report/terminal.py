@@ -6,13 +6,13 @@ from nmareport.report.wording.cautions import cautions
 from nmareport.report.wording.checks import failure_cautions
 from nmareport.report.wording.headline import headline
 from nmareport.report.wording.verdicts import change_words, is_borderline, verdict_sentence
-from nmareport.results.record import Results
+from nmareport.results.record import AnalysisRecord
 from nmareport.words import count
 
 _COMPARISONS, _WARNINGS = 6, 3
 
 
-def summary_lines(results: Results) -> list[str]:
+def summary_lines(results: AnalysisRecord) -> list[str]:
     """Names are as typed: print the lines without markup."""
     view = View(results)
     failures = failure_cautions(view)

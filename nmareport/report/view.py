@@ -9,7 +9,7 @@ import pandas as pd
 from nmareport.network.estimability import largest_estimable_set
 from nmareport.publish.drawing.style import PlottedPrior
 from nmareport.publish.numbers import Estimate
-from nmareport.results.record import Results
+from nmareport.results.record import AnalysisRecord
 
 Pair = tuple[str, str]  # treatment, comparator
 Row = Any  # a named tuple, with the columns of its table
@@ -37,7 +37,7 @@ def estimate_of(row: Row) -> Estimate:
 
 
 class View:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: AnalysisRecord) -> None:
         self.results = results
         self.settings, self.network, self.run = results.settings, results.network, results.run
         self.fits: dict[str, Row] = {fit.analysis: fit for fit in rows(results.fits)}

@@ -85,5 +85,5 @@ def across_rows(fitted: Fitted) -> Iterator[AcrossRow]:
     plan, both = fitted.plan, same_structure(fitted)
     for threshold in plan.thresholds if both else ():
         calls = make_calls(fitted.intervals(both), plan.scale.edge(threshold))
-        for pair, (ab, cb), firm in zip(plan.estimable, calls.call.T, calls.firm.all(axis=0), strict=True):
-            yield AcrossRow(threshold, *pair, CALLS[cb], CALLS[ab], bool(firm and ab != cb))
+        for pair, (ab, cb), firm in zip(plan.estimable, calls.call.T, calls.firm.T, strict=True):
+            yield AcrossRow(threshold, *pair, CALLS[cb], CALLS[ab], bool(all(firm) and ab != cb))

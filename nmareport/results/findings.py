@@ -17,7 +17,13 @@ from nmareport.results.parameters import ParameterRow
 from nmareport.sampling.model import Label
 
 Code = Literal[
-    "not-converged", "not-estimable", "prior-dominated", "prior-bound", "prior-conflict", "prior-floor", "width-sensitive"
+    "not-converged",
+    "not-estimable",
+    "prior-dominated",
+    "prior-bound",
+    "prior-conflict",
+    "prior-floor",
+    "width-sensitive",
 ]
 DOMINATED_WIDTH_SHARE = 0.5
 DOMINATED_END_RATIO = 4

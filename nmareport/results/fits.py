@@ -90,7 +90,9 @@ def fit_rows(fitted: Fitted) -> Iterator[FitRow]:
 
 def deviance_rows(fitted: Fitted) -> Iterator[DevianceRow]:
     """In the order of the file. An arm that the design leaves out is one that the model fits perfectly."""
-    for analysis, posterior in converged(fitted.posteriors, [fitted.plan.matrix.check_prior.id, COMMON, UNRELATED]).items():
+    for analysis, posterior in converged(
+        fitted.posteriors, [fitted.plan.matrix.check_prior.id, COMMON, UNRELATED]
+    ).items():
         found = _by_arm(posterior)
         for arm in _contrast_based_arms(fitted.plan):
             yield DevianceRow(analysis, arm.study, arm.treatment, found.get((arm.study, arm.treatment), 0.0))

@@ -74,9 +74,9 @@ class Messages:
 
     def floor(self, row: ParameterRow, share: float) -> str:
         return (
-            f"Under {self.labels[row.analysis]}, values of τ below {row.lower:.3g} are all but ruled out, though the data "
-            f"allow them: they have {share:.0%} of the probability under {self.labels[FLAT_TAU]}. {_touches(row)} "
-            "Do not take this prior for a vague one."
+            f"Under {self.labels[row.analysis]}, values of τ below {row.lower:.3g} are all but ruled out, though the "
+            f"data allow them: they have {share:.0%} of the probability under {self.labels[FLAT_TAU]}. "
+            f"{_touches(row)} Do not take this prior for a vague one."
         )
 
     def width(self, label: Label, widest: str, narrowest: str, ratio: float) -> str:

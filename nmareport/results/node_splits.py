@@ -36,7 +36,9 @@ def holm(p_values: Mapping[Pair, float]) -> dict[Pair, float]:
 def node_split_rows(fitted: Fitted) -> Iterator[NodeSplitRow]:
     for prior in fitted.plan.matrix.tau_priors:
         found = {split.pair: split.summaries.get(prior.id, {}) for split in fitted.splits}
-        below = {pair: float(sides["difference"].p_below_null) for pair, sides in found.items() if "difference" in sides}
+        below = {
+            pair: float(sides["difference"].p_below_null) for pair, sides in found.items() if "difference" in sides
+        }
         p_values = {pair: 2 * min(p, 1 - p) for pair, p in below.items()}
         adjusted = holm(p_values)
         for pair, sides in found.items():

@@ -67,5 +67,7 @@ def _upgrade_version_1(stored: dict[str, Any]) -> None:
         rows = [row_type(**dict(zip(old, values, strict=True))) for values in zip(*old.values(), strict=True)]
         if row_type is FitRow:
             added = get_type_hints(FitRow).keys() - old.keys()
-            rows = [row._replace(**{key: getattr(planned.get(row.analysis, row), key) for key in added}) for row in rows]
+            rows = [
+                row._replace(**{key: getattr(planned.get(row.analysis, row), key) for key in added}) for row in rows
+            ]
         stored["tables"][name] = _stored_table(frame(row_type, rows))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
@@ -91,7 +92,7 @@ class Tipping:
         if not wanted.any():
             return
         curves = posterior.curves(pairs[wanted])
-        for index, pair in enumerate(labels[row] for row in np.flatnonzero(wanted)):
+        for index, pair in enumerate(compress(labels, wanted)):
             points = {(threshold, pair): tipping_points(curves, index, tau, edge) for threshold, edge in edges.items()}
             self.points |= points
             if any(points.values()) or self.plan.reference_treatment in pair:
@@ -99,13 +100,10 @@ class Tipping:
                 self.curve_rows += (CurveRow(*pair, *values) for values in drawn.tolist())
 
     def rows(self) -> Iterator[TippingRow]:
-        for (threshold, pair), points in sorted(self.points.items(), key=lambda item: self._order(item[0][0])):
-            for point in points:
-                for analysis, posterior in self.posteriors.items():
-                    yield TippingRow(threshold, *pair, *point, analysis, 1 - posterior.tau_below(point.tau))
-
-    def _order(self, threshold: float) -> int:
-        return self.plan.thresholds.index(threshold)
+        by_threshold = sorted(self.points.items(), key=lambda item: self.plan.thresholds.index(item[0][0]))
+        for (threshold, pair), points in by_threshold:
+            for (tau, mcse, below, above), (analysis, posterior) in product(points, self.posteriors.items()):
+                yield TippingRow(threshold, *pair, tau, mcse, below, above, analysis, 1 - posterior.tau_below(tau))
 
     def nearest(self) -> dict[tuple[float, Pair], float]:
         """For each threshold and pair, the tipping point nearest the reference's posterior median."""

@@ -149,7 +149,7 @@ def analyses_to_extend(fitted: Fitted) -> set[str]:
     return {
         analysis
         for each in _families(fitted)
-        for analysis in compress(each.analyses, each.judgement.left_open_by.any(axis=1))
+        for analysis in compress(each.analyses, map(np.any, each.judgement.left_open_by))
     }
 
 

@@ -13,10 +13,10 @@ import numpy as np
 
 from nmareport.arrays import Floats
 from nmareport.errors import NmaReportError
-from nmareport.sampling.model import ArmMeans, Model, Sample
 from nmareport.runtime import cache as fit_cache
 from nmareport.runtime.executable import Stopped
 from nmareport.runtime.toolchain import programs
+from nmareport.sampling.model import ArmMeans, Model, Sample
 
 _PARAMETERS = ("z_covariance", "z")
 _VALUES_AT_ONCE = 500_000

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nmareport.sampling.model import EFFECT, Model, Quantity, Sample
 from nmareport.sampling.convergence import Diagnosis, diagnose
+from nmareport.sampling.model import EFFECT, Model, Quantity, Sample
 from nmareport.sampling.pool import Pool
 from nmareport.sampling.runs import CHAINS, STAGES, Run, piloted
 from nmareport.sampling.summary import Summary, summarise

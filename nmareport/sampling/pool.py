@@ -13,10 +13,10 @@ from typing import Self, TypeVar
 import psutil
 from threadpoolctl import ThreadpoolController
 
-from nmareport.sampling.model import Model
 from nmareport.runtime import cache as fit_cache
 from nmareport.runtime.progress import Progress
 from nmareport.sampling.chains import Chain, Request, encode, run_chain
+from nmareport.sampling.model import Model
 
 T = TypeVar("T")
 U = TypeVar("U")

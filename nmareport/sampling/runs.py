@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nmareport.sampling.model import Model, Sample
 from nmareport.sampling.chains import Chain, Request, combined, lengthened
+from nmareport.sampling.model import Model, Sample
 from nmareport.sampling.pool import Pool
 
 CHAINS = 4
@@ -36,7 +36,7 @@ def _seed(pool: Pool, model: Model, *step: int) -> int:
 
 def piloted(model: Model, pool: Pool) -> tuple[Model, float]:
     """The model in coordinates that suit it, and a guess at its step size."""
-    ideal_step = min(1.7 * model.dimension ** -0.25, 0.6)
+    ideal_step = min(1.7 * model.dimension**-0.25, 0.6)
     if not model.needs_pilot:
         return model, ideal_step
     request = Request(_seed(pool, model), 1, STAGES[0].warmup, model.ess_aim // 5, STAGES[0].acceptance, _PILOT_DEPTH)

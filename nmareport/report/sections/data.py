@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from nmareport.network.trials import Arm, Network
+from nmareport.network.trials import Network
+from nmareport.outcomes.binomial import CountArm as Arm
 from nmareport.publish import numbers
 from nmareport.publish.numbers import Estimate
 from nmareport.publish.tables import Column, make_table

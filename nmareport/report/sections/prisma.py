@@ -18,7 +18,9 @@ def build(view: View) -> Content:
     """An item is claimed only as far as this run answers it."""
     estimated = view.primary.converged and bool(view.estimable)
     varied = any(len(view.priors(family)) > 1 for family in view.families)
-    checked = view.run.closed_loops == 0 or (view.converged("cb-ume") and view.converged(view.run.consistency_baseline))
+    checked = view.run.consistency_constraints == 0 or (
+        view.converged("cb-ume") and view.converged(view.run.consistency_baseline)
+    )
     unchecked = "" if checked else "All of it: the check has no result here."
     rationale = "" if view.settings.primary and view.settings.rationale else "The reason for the primary prior; "
     items = [

@@ -88,7 +88,7 @@ def _gap(gain: float) -> str:
 
 
 def consistency(view: View) -> str:
-    if view.run.closed_loops == 0:
+    if view.run.consistency_constraints == 0:
         across = " across studies" if any(len(arms) > 2 for arms in view.network.studies.values()) else ""
         estimable = " among its estimable comparisons" if len(view.estimable) < len(view.comparisons) else ""
         return f"The network has no closed loop{across}{estimable}, so consistency cannot be checked."

@@ -110,7 +110,7 @@ def _results(view: View) -> Iterator[str]:
     network = view.network
     yield (
         f"The network comprised {count(len(network.studies), 'study')} of {len(network.treatments)} treatments, "
-        f"with {count(network.patients, 'patient')} and {count(network.events, 'event')}."
+        f"with {count(network.tallies['patient'], 'patient')} and {count(network.tallies['event'], 'event')}."
     )
     if not view.primary.converged:
         yield f"The {view.primary_word} analysis gave no usable result."
