@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nmareport.publish.drawing import Figure
-from nmareport.publish.drawing.svg import Picture, pictures_of
+from nmareport.publish.drawing.picture import Picture, pictures_of
 from nmareport.publish.folder import staged
 from nmareport.publish.garbage import seldom_collected
 from nmareport.publish.pdf import PdfError, PdfPress
@@ -70,7 +70,7 @@ def _figure_files(pictures: Mapping[str, Sequence[Picture]]) -> Iterator[tuple[s
         for number, part in enumerate(parts, 1):
             stem = name if len(parts) == 1 else f"{name}-{number}"
             yield f"{stem}.svg", part.standalone.encode()
-            yield f"{stem}.png", part.png()
+            yield f"{stem}.png", part.png
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> list[Path]:

@@ -35,6 +35,7 @@ FALLBACKS = (
     Face("Report CJK", 400, Path(str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf"))),
 )
 FIGURE_FACES = (SANS, SANS_BOLD)
+FIGURE_FAMILIES = [face.family for face in (SANS, *FALLBACKS)]
 PAGE_FACES = (SANS, SANS_BOLD, SERIF, SERIF_BOLD)
 
 # Page numbers and stand-ins for missing glyphs are set after the text has been searched for its characters.

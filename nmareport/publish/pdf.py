@@ -12,7 +12,7 @@ from typing import Self
 import msgspec
 
 from nmareport.errors import NmaReportError
-from nmareport.publish.typesetter import WARNING, Job
+from nmareport.publish.typesetter.job import WARNING, Job
 
 
 class PdfError(NmaReportError):

@@ -13,8 +13,8 @@ from markupsafe import Markup
 
 from nmareport import words
 from nmareport.publish import fonts, numbers
-from nmareport.publish.drawing.svg import Picture
-from nmareport.publish.typesetter import FIRST_PAGE, Job
+from nmareport.publish.drawing.picture import Picture
+from nmareport.publish.typesetter.job import FIRST_PAGE, Job
 from nmareport.resources import TEMPLATES
 from nmareport.version import __version__
 
@@ -32,6 +32,11 @@ class _Page:
 
     medium: Medium = "draft"
     first_pages: list[str] = field(default_factory=list)
+    drawn: dict[Picture, str] = field(default_factory=dict)
+
+    def address(self, picture: Picture) -> str:
+        """By which the typesetter finds it."""
+        return self.drawn.setdefault(picture, f"drawing:{len(self.drawn)}")
 
     def offer(self, first_page: Callable[[int], str]) -> Markup:
         """Leaves page one to the typesetter, in versions from the longest to the shortest."""
@@ -57,7 +62,6 @@ class Renderer:
         self._page, self._context = _Page(), context
         self._environment = _environment(page=self._page, pictures=pictures, numbering=_Numbering())
         self._template = self._environment.get_template(template)
-        self._labels = "".join(part.text for parts in pictures.values() for part in parts)
         # A draft gives the numbers of figures and tables that are cited before they appear, and the missing glyphs.
         self._missing: list[str] = []
         self._missing = [fonts.code_point(character) for character in fonts.missing_characters(self._render("draft"))]
@@ -74,8 +78,10 @@ class Renderer:
     def for_print(self, attached: Mapping[str, bytes]) -> Job:
         page = fonts.drawable(self._render("print"))
         style = "".join(self._environment.get_template(name).render() for name in ("report.css", "print.css"))
-        font_rules = self._font_rules("".join([page, style, self._labels, *self._page.first_pages]))
-        return Job(page, font_rules + style, self._page.first_pages, dict(attached))
+        first_pages, drawn = self._page.first_pages, self._page.drawn
+        font_rules = self._font_rules("".join([page, style, *first_pages, *(picture.text for picture in drawn)]))
+        drawings = {address: picture.printed for picture, address in drawn.items()}
+        return Job(page, font_rules + style, drawings, first_pages, dict(attached))
 
     def _render(self, medium: Medium) -> str:
         self._page.medium = medium

@@ -42,6 +42,16 @@ class Shape:
         return self.weight * MM_PER_POINT
 
     @property
+    def dash_lengths(self) -> str:
+        return " ".join(f"{length * self.thickness:.2f}" for length in self.dashes)
+
+    def written(self, move: str, line: str, close: str) -> str:
+        """Its path, in a language whose `move` and `line` each have a place for x and y."""
+        count, corners, _ = self.outlines.shape
+        outline = move + line * (corners - 1) + (close if self.fill else "")
+        return (outline * count) % tuple(self.outlines.ravel().tolist())
+
+    @property
     def is_rule(self) -> bool:
         return self.fill is None and self.outlines.shape[1] == 2
 

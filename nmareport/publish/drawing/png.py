@@ -6,6 +6,7 @@ from io import BytesIO
 
 import numpy as np
 import uharfbuzz as harfbuzz
+from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
@@ -19,28 +20,35 @@ DPI = 300
 _PIXELS_PER_MM = DPI / 25.4
 
 
-def png(marks: Sequence[Shape | Label], view: Box) -> bytes:
+def png(shapes: Sequence[Shape], labels: Sequence[Label], view: Box) -> bytes:
     size = round(view.width * _PIXELS_PER_MM), round(view.height * _PIXELS_PER_MM)
     renderer = RendererAgg(*size, DPI)
-    to_pixels = Affine2D().translate(-view.left, -view.top).scale(_PIXELS_PER_MM, -_PIXELS_PER_MM).translate(0, size[1])
     np.asarray(renderer.buffer_rgba()).fill(255)
-    for mark in sorted(marks, key=lambda mark: isinstance(mark, Label)):
-        pen = renderer.new_gc()
-        pen.set_snap(False)
-        pen.set_linewidth(0)
-        if isinstance(mark, Label):
-            renderer.draw_path(pen, _lettering(mark), to_pixels, to_rgba(mark.colour))
-            continue
-        if mark.stroke:
-            pen.set_foreground(to_rgba(mark.stroke, mark.opacity), isRGBA=True)
-            pen.set_linewidth(mark.weight)
-            pen.set_dashes(0, [length * mark.weight for length in mark.dashes] or None)
-        if mark.clip:
-            pen.set_clip_rectangle(Bbox(np.sort(Bbox.from_bounds(*mark.clip).transformed(to_pixels).get_points(), 0)))
-        renderer.draw_path(pen, _path(mark), to_pixels, to_rgba(mark.fill, mark.opacity) if mark.fill else None)
+    to_pixels = Affine2D().translate(-view.left, -view.top).scale(_PIXELS_PER_MM, -_PIXELS_PER_MM).translate(0, size[1])
+    for shape in shapes:
+        fill = to_rgba(shape.fill, shape.opacity) if shape.fill else None
+        renderer.draw_path(_pen(shape, to_pixels), _path(shape), to_pixels, fill)
+    no_pen = GraphicsContextBase()
+    no_pen.set_linewidth(0)
+    no_pen.set_snap(False)
+    for label in labels:
+        renderer.draw_path(no_pen, _lettering(label), to_pixels, to_rgba(label.colour))
     image = Image.frombuffer("RGBA", size, renderer.buffer_rgba(), "raw", "RGBA", 0, 1)
     image.convert("RGB").save(file := BytesIO(), "png", dpi=(DPI, DPI), compress_level=2)
     return file.getvalue()
+
+
+def _pen(shape: Shape, to_pixels: Affine2D) -> GraphicsContextBase:
+    pen = GraphicsContextBase()
+    pen.set_snap(False)
+    pen.set_linewidth(shape.weight if shape.stroke else 0)
+    if shape.stroke:
+        pen.set_foreground(to_rgba(shape.stroke, shape.opacity), isRGBA=True)
+        pen.set_dashes(0, [length * shape.weight for length in shape.dashes] or None)
+    if shape.clip:
+        corners = Bbox.from_bounds(*shape.clip).transformed(to_pixels).get_points()
+        pen.set_clip_rectangle(Bbox(np.sort(corners, axis=0)))
+    return pen
 
 
 def _path(shape: Shape) -> Path:

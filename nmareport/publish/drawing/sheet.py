@@ -22,9 +22,10 @@ _COATS = 8
 
 
 class _Surface:
-    """Later marks lie over earlier ones. What is not finite is left out."""
+    """Later shapes lie over earlier ones, and text over all. What is not finite is left out."""
 
-    marks: list[Shape | Label]
+    shapes: list[Shape]
+    labels: list[Label]
     frame: Box | None = None
 
     def place(self, x: ArrayLike, y: ArrayLike) -> Floats:
@@ -51,7 +52,7 @@ class _Surface:
         for number, line in enumerate(lines):
             rise = (number + 0.5 - above) * pitch + _HALF_A_CAPITAL * size * MM_PER_POINT
             if line:
-                self.marks.append(Label(line, x, y, rise, size, bold, colour, align, angle))
+                self.labels.append(Label(line, x, y, rise, size, bold, colour, align, angle))
 
     def lines(self, segments: Iterable[Segment], colour: str = GREY, weight: float = 0.5, dashes: Dashes = ()) -> None:
         ends = np.array(list(segments), dtype=float).reshape(-1, 2)
@@ -95,7 +96,7 @@ class _Surface:
 
     def _add(self, shape: Shape) -> None:
         if shape.corners:
-            self.marks.append(shape)
+            self.shapes.append(shape)
 
     def _inside(self, points: Floats) -> np.ndarray:
         if not self.frame:
@@ -110,7 +111,7 @@ class _Surface:
 class Sheet(_Surface):
     def __init__(self, height: float, width: float = WIDTH) -> None:
         self.width, self.height = width, height
-        self.marks = []
+        self.shapes, self.labels = [], []
 
     def plot(self, left: float, top: float, width: float, height: float, x: Axis, y: Axis, title: str = "") -> "Plot":
         """The ticks, the axes' titles and the plot's `title` lie outside the given box."""
@@ -161,7 +162,7 @@ class Plot(_Surface):
 
     def __init__(self, sheet: Sheet, frame: Box, x: Axis, y: Axis) -> None:
         self.sheet, self.frame, self.x, self.y = sheet, frame, x, y
-        self.marks = sheet.marks
+        self.shapes, self.labels = sheet.shapes, sheet.labels
 
     def place(self, x: ArrayLike, y: ArrayLike) -> Floats:
         left, top, width, height = self.frame

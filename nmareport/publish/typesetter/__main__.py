@@ -1,0 +1,24 @@
+import gc
+import sys
+
+import msgspec
+
+from nmareport.publish.garbage import seldom_collected
+from nmareport.publish.typesetter.job import Job
+from nmareport.runtime.pango import load_weasyprint
+
+
+@seldom_collected()
+def main() -> None:
+    output, sys.stdout = sys.stdout.buffer, sys.stderr  # nothing that a library prints may get into the PDF
+    load_weasyprint()
+    from nmareport.publish.typesetter.setting import Typesetter
+
+    typesetter = Typesetter()
+    output.write(typesetter.pdf(msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Job)))
+    output.flush()
+
+
+if __name__ == "__main__":
+    main()
+    gc.freeze()  # or the interpreter would walk every box of every page on its way out

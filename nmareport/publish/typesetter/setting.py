@@ -1,0 +1,68 @@
+"""Sets a `Job`. Pango must be loaded before this module is."""
+
+import logging
+import zlib
+from io import BytesIO
+from typing import Any
+
+import pydyf
+from weasyprint import CSS, HTML, Attachment, URLFetcher
+from weasyprint.text.fonts import FontConfiguration
+
+from nmareport.publish.typesetter.floating import let_figures_float
+from nmareport.publish.typesetter.job import FIRST_PAGE, WARNING, Job
+from nmareport.publish.typesetter.pictures import PIXELS_PER_MM, DrawnImage
+
+_FIRST_PAGE_HEIGHT = 262.5 * PIXELS_PER_MM  # just within the margins of print.css
+_LEAST_SCALE = 0.92
+_ENDLESS_PAGE = "@page { size: 210mm 5000mm } .one-page { break-after: auto }"
+
+
+class Typesetter:
+    def __init__(self) -> None:
+        let_figures_float()
+        self._fonts = FontConfiguration()
+        self._fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+        HTML(string="<p>A first page is slow, so one is set while the job is awaited.").write_pdf()
+
+    def pdf(self, job: Job) -> bytes:
+        images = {address: DrawnImage(drawing, self._fonts) for address, drawing in job.drawings.items()}
+        options = {"stylesheets": [self._style(job.css)], "font_config": self._fonts, "cache": images}
+        html = job.html.replace(FIRST_PAGE, self._first_page(job.first_pages, options)) if job.first_pages else job.html
+        # WeasyPrint's logger is silent by default, even about a picture or a glyph that it left out.
+        logging.basicConfig(level=logging.WARNING, format=f"{WARNING}%(message)s")
+        attachments = [
+            Attachment(file_obj=BytesIO(content), name=name, description=name, relationship="Data")
+            for name, content in job.attached.items()
+        ]
+        return self._page(html).write_pdf(
+            **options, pdf_variant="pdf/a-3u", pdf_tags=True, attachments=attachments, finisher=_compress_quickly
+        )
+
+    def _first_page(self, versions: list[str], options: dict[str, Any]) -> str:
+        """The first that fits with its type shrunk a little at most; failing that, the last, shrunk until it fits."""
+        options = options | {"stylesheets": [*options["stylesheets"], self._style(_ENDLESS_PAGE)]}
+        for version in versions:
+            trial = self._page(f'<div id="top"></div><div class="one-page">{version}</div><div id="end"></div>')
+            anchors = trial.render(**options).pages[0].anchors
+            scale = _FIRST_PAGE_HEIGHT / (anchors["end"][1] - anchors["top"][1])
+            if scale >= _LEAST_SCALE:
+                break
+        if scale >= 1:
+            return f'<div class="one-page">{version}</div>'
+        shrunk = f"width: {100 / scale:.2f}%; transform: scale({scale:.4f})"
+        return f'<div class="shrunk"><div class="one-page" style="{shrunk}">{version}</div></div>'
+
+    def _page(self, html: str) -> Any:
+        return HTML(string=html, url_fetcher=self._fetcher)
+
+    def _style(self, css: str) -> Any:
+        return CSS(string=css, font_config=self._fonts, url_fetcher=self._fetcher)
+
+
+def _compress_quickly(_: object, pdf: Any) -> None:
+    """The level that pydyf uses takes several times as long over the attached tables, and saves little."""
+    for item in pdf.objects:
+        if isinstance(item, pydyf.Stream) and item.compress and all(isinstance(part, bytes) for part in item.stream):
+            item.stream, item.compress = [zlib.compress(b"\n".join(item.stream), 3)], False
+            item.extra["Filter"] = "/FlateDecode"
