@@ -3,11 +3,10 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from example_results import fitted, frozen
 
 import nmareport
 from nmareport.runtime.directories import toolchain_directory
-
-EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -45,19 +44,34 @@ def published(shared):
 
 @pytest.fixture(scope="session")
 def stroke():
-    return nmareport.analyze(EXAMPLES / "stroke.csv", outcome_type="semi-objective")
+    return frozen("stroke")
 
 
 @pytest.fixture(scope="session")
 def smoking():
-    return nmareport.analyze(EXAMPLES / "smoking.csv", outcome_type="subjective", comparison_type="non-drug")
+    return frozen("smoking")
 
 
 @pytest.fixture(scope="session")
 def copd():
-    return nmareport.analyze(EXAMPLES / "copd.csv", outcome_type="mortality", comparison_type="drug-placebo")
+    return frozen("copd")
 
 
 @pytest.fixture(scope="session")
 def transplant():
-    return nmareport.analyze(EXAMPLES / "transplant.csv", outcome_type="mortality", comparison_type="drug-placebo")
+    return frozen("transplant")
+
+
+@pytest.fixture(scope="session")
+def atrial_fibrillation():
+    return frozen("atrial-fibrillation")
+
+
+@pytest.fixture(scope="session")
+def parkinson():
+    return fitted("parkinson")
+
+
+@pytest.fixture(scope="session")
+def pancreas():
+    return fitted("pancreas")
