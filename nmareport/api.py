@@ -10,7 +10,7 @@ from nmareport.analysis import Data, carry_out, make_plan
 from nmareport.errors import InputError
 from nmareport.results.record import AnalysisRecord
 from nmareport.results.stored import from_json
-from nmareport.settings import make_settings, read_config
+from nmareport.settings import combined, make_settings, read_config
 
 
 class Results(AnalysisRecord):
@@ -43,8 +43,7 @@ def analyze(
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise InputError("jobs is a whole number, 1 or more.")
     stored = read_config(Path(config)) if config else {}
-    given = {key: value for key, value in settings.items() if value is not None}
-    plan = make_plan(data, make_settings(stored | given))
+    plan = make_plan(data, make_settings(combined(stored, settings)))
     plan.network.log_notes()
     return Results.of(carry_out(plan, jobs, quiet))
 

@@ -9,6 +9,14 @@ class InputError(NmaReportError, ValueError):
     """The data or the options are at fault; the command exits with 2."""
 
 
+class UnknownName(InputError):
+    """An option names a study, a treatment, a column or the like that the data do not have."""
+
+    def __init__(self, message: str, option: str = "", name: str = "") -> None:
+        super().__init__(message)
+        self.option, self.name = option, name
+
+
 def explanation(error: BaseException) -> str:
     """Any error, in words for the user."""
     if isinstance(error, NmaReportError):

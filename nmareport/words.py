@@ -1,11 +1,13 @@
 """English that is right for none, one and many."""
 
+import difflib
 import re
 from collections.abc import Iterable
 
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 _SPELLED = {str(number): word for number, word in enumerate(_NUMBERS.split(), 1)}
 _IRREGULAR = {"study": "studies", "analysis": "analyses"}
+_LONGEST_QUOTE = 80
 
 
 def count(number: int, noun: str) -> str:
@@ -37,6 +39,18 @@ def join(items: Iterable[str], limit: int | None = None, word: str = "and") -> s
     if any(", " in re.sub(r"\([^()]*\)", "", name) for name in names):  # commas would not show where an item ends
         return f"{'; '.join(names[:-1])}; {word} {names[-1]}"
     return f"{', '.join(names[:-1])} {word} {names[-1]}"
+
+
+def quoted(text: str) -> str:
+    """The user's own text, in a message."""
+    return f'"{text}"' if len(text) <= _LONGEST_QUOTE else f'"{text[: _LONGEST_QUOTE - 3]}..."'
+
+
+def did_you_mean(typed: str, names: Iterable[str]) -> str:
+    """A question that offers the nearest names; empty if none is near."""
+    known = {name.casefold(): name for name in names}
+    close = difflib.get_close_matches(typed.strip().casefold(), known, n=3)
+    return f"Did you mean {join((quoted(known[match]) for match in close), word='or')}?" if close else ""
 
 
 def capitalised(text: str) -> str:

@@ -6,6 +6,7 @@ from itertools import combinations
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from nmareport.errors import InputError
@@ -55,6 +56,11 @@ def per_treatment_columns(arms):
 
 
 LAYOUTS = [per_arm, per_study, per_comparison, per_treatment_columns]
+
+
+def as_frame(arms):
+    headers, *rows = per_arm(arms)
+    return pd.DataFrame(rows, columns=headers)
 
 
 def as_text(rows, separator=",", line_end="\n"):

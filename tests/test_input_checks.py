@@ -11,8 +11,9 @@ from nmareport.errors import InputError
 from nmareport.network.names import find_name
 from nmareport.network.trials import Network
 from nmareport.outcomes.binomial import CountArm as Arm
-from nmareport.reading.describe import arms_csv, describe
+from nmareport.reading.describe import describe
 from nmareport.reading.read import read_network
+from nmareport.safe_csv import csv_text
 from nmareport.settings import Settings
 
 S = "S,A,1,10\nS,B,2,20\n"
@@ -235,7 +236,7 @@ def test_limits_of_size(tmp_path):
 @pytest.mark.parametrize("save", [as_text, lambda rows: as_workbook(Data=rows)])
 def test_names_stay_as_typed_and_survive_the_csv(tmp_path, save):
     arms = [Arm(name, drug, 1, 10) for name in AWKWARD_NAMES for drug in (name, "Placebo")]
-    network = read(tmp_path, arms_csv(Network(tuple(arms))))
+    network = read(tmp_path, csv_text(Network(tuple(arms)).plain_form()))
     assert list(network.arms) == arms
     assert all(name in describe(network) for name in AWKWARD_NAMES)
     # Typed by hand, this name cannot be told from the export of "=x".

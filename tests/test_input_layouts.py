@@ -6,12 +6,12 @@ import io
 import zipfile
 from itertools import pairwise
 
-import pandas as pd
 import pytest
 from input_files import (
     EXAMPLES,
     HEADER,
     LAYOUTS,
+    as_frame,
     as_text,
     as_workbook,
     example,
@@ -44,7 +44,7 @@ def test_files_of_other_tools(shared):
                 read_network(folder / row["file"], Settings())
             continue
         network = read_network(folder / row["file"], Settings())
-        found = [len(network.studies), len(network.arms), len(network.treatments), network.events, network.patients]
+        found = [len(network.studies), len(network.arms), len(network.treatments), *reversed(network.tallies.values())]
         assert found == [int(row[key]) for key in ("studies", "arms", "treatments", "events", "patients")], row["file"]
 
 
@@ -58,7 +58,7 @@ def test_published_networks(shared):
         except InputError as error:
             refused[row["name"]] = str(error)
             continue
-        found = [len(network.studies), len(network.treatments), network.patients]
+        found = [len(network.studies), len(network.treatments), network.tallies["patient"]]
         assert found == [int(row[key]) for key in ("studies", "treatments", "patients")], row["name"]
         warned[row["name"]] = notes(network, "warning")
     assert list(refused) == ["lam2007"]
@@ -183,13 +183,13 @@ def test_winbugs(tmp_path, gap):
 
 @pytest.mark.parametrize("version", [114, 117, 118])
 def test_stata_file_with_value_labels(tmp_path, version):
-    frame = pd.DataFrame(STROKE).astype({"treatment": "category", "events": float})
+    frame = as_frame(STROKE).astype({"treatment": "category", "events": float})
     frame.to_stata(tmp_path / "stroke.dta", version=version, write_index=False)
     assert list(read_network(tmp_path / "stroke.dta", Settings()).arms) == STROKE
 
 
 def test_dataframe():
-    frame = pd.DataFrame(STROKE)
+    frame = as_frame(STROKE)
     network = read_network(frame.set_index("study"), Settings())
     assert list(network.arms) == STROKE
     assert network.source.sha256 == read_network(frame.astype({"events": float}), Settings()).source.sha256

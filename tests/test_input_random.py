@@ -7,7 +7,7 @@ from collections import Counter
 
 import pandas as pd
 import pytest
-from input_files import LAYOUTS, as_text, as_workbook, example, ordered, per_arm, per_study, read
+from input_files import LAYOUTS, as_frame, as_text, as_workbook, example, ordered, per_arm, per_study, read
 
 from nmareport.errors import InputError
 from nmareport.outcomes.binomial import CountArm as Arm
@@ -67,7 +67,7 @@ def test_random_networks_are_read_back(tmp_path, layout):
 def samples():
     arms = example("copd")
     stata = io.BytesIO()
-    pd.DataFrame(arms).to_stata(stata, version=118, time_stamp=pd.Timestamp("2020-01-01"))
+    as_frame(arms).to_stata(stata, version=118, time_stamp=pd.Timestamp("2020-01-01"))
     winbugs = as_text(per_study(arms, ("t[,{}]", "r[,{}]", "n[,{}]"), "NA"), "\t")
     texts = [winbugs, *(as_text(layout(arms)) for layout in LAYOUTS)]
     return [*(text.encode() for text in texts), as_workbook(Data=per_arm(arms)), stata.getvalue()]

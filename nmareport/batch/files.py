@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from nmareport.errors import InputError
-from nmareport.settings import Settings, make_settings
+from nmareport.settings import Settings, combined, make_settings
 
 POOLED = "all"
 _TAKEN = (".", "..", "tables", "figures", "report.html", "report.pdf")
@@ -31,7 +31,7 @@ def batch_files(
     paths: Sequence[Path], config: Mapping[str, Any], typed: Mapping[str, Any]
 ) -> tuple[Settings, list[File]]:
     """The shared settings and the files. A file's own table in `config` overrides options, which override the rest."""
-    shared = {key: value for key, value in config.items() if key != "files"} | dict(typed)
+    shared = combined({key: value for key, value in config.items() if key != "files"}, typed)
     own = config.get("files", {})
     if not isinstance(own, dict) or not all(isinstance(values, dict) for values in own.values()):
         raise InputError('In --config, give each file a table of its own, such as [files."stroke.csv"].')
@@ -50,7 +50,7 @@ def batch_files(
         seen[folder] = path
         values = own.get(path.stem, {}) | own.get(path.name, {})
         try:
-            files.append(File(path, make_settings(shared | values)))
+            files.append(File(path, make_settings(combined(shared, values))))
         except InputError as error:
             raise InputError(f"For {path.name}: {error}" if values else str(error)) from None
     # What the pooled report uses; the rest may be whole only with each file's own settings.

@@ -2,8 +2,9 @@
 
 import click
 
-from nmareport.cli.analyze import analyze, check
+from nmareport.cli.analyze import analyze
 from nmareport.cli.batch import batch
+from nmareport.cli.check import check
 from nmareport.cli.console import Commands
 from nmareport.cli.priors import priors
 from nmareport.cli.simulate import simulate

@@ -1,4 +1,4 @@
-"""`nmareport analyze` and `nmareport check`."""
+"""`nmareport analyze`."""
 
 import logging
 from pathlib import Path
@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 
 def settings_from(config: Path | None, typed: dict[str, Any]) -> "Settings":
-    from nmareport.settings import make_settings, read_config
+    from nmareport.settings import combined, make_settings, read_config
 
-    return make_settings((read_config(config) if config else {}) | options.given(typed))
+    return make_settings(combined(read_config(config) if config else {}, options.given(typed)))
 
 
 @click.command(short_help="Fit every prior to a network and write the report.")
@@ -28,7 +28,7 @@ def settings_from(config: Path | None, typed: dict[str, Any]) -> "Settings":
 def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None, quiet: bool, **typed: Any) -> None:
     """Fit every prior to the network in DATA, and write the report as HTML and PDF.
 
-    DATA is a CSV, text, xlsx or Stata file with the events and the total of each arm of each trial.
+    DATA is a CSV, text, xlsx or Stata file with each trial's counts, rates, means or effects.
     """
     from nmareport.analysis import carry_out, make_plan
     from nmareport.publish.folder import check_destination
@@ -50,21 +50,3 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
     say([*summary_lines(results), "", *written])
     if results.primary_failed:
         raise click.exceptions.Exit(1)
-
-
-@click.command(short_help="Show how a file is read, without fitting anything.")
-@click.argument("data", type=options.PATH)
-@click.option("--csv", "as_csv", is_flag=True, help="Print only the arms as read.")
-@options.reading
-@options.config
-def check(data: Path, as_csv: bool, config: Path | None, **typed: Any) -> None:
-    """Read DATA and describe its network, without fitting anything."""
-    from nmareport.reading.describe import arms_csv, describe
-    from nmareport.reading.read import read_network
-
-    network = read_network(data, settings_from(config, typed))
-    if as_csv:
-        network.log_notes()
-        click.echo(arms_csv(network).encode(), nl=False)
-    else:
-        click.echo(describe(network))

@@ -32,11 +32,16 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _roles(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    roles = {role.strip(): header for role, equals, header in (value.partition("=") for value in values) if equals}
-    if len(roles) < len(values):
-        raise click.BadParameter("give each role once, as ROLE=HEADER, such as events=Deaths.")
-    return roles
+def _pairs(name: str, form: str, example: str, help_text: str) -> Callable[[F], F]:
+    """An option that is repeated as KEY=VALUE."""
+
+    def parse(context: click.Context, parameter: click.Parameter, typed: tuple[str, ...]) -> dict[str, str]:
+        pairs = {key.strip(): value for key, equals, value in (text.partition("=") for text in typed) if equals}
+        if len(pairs) < len(typed):
+            raise click.BadParameter(f"give each once, as {form}, such as {example}.")
+        return pairs
+
+    return click.option(name, multiple=True, metavar=form, callback=parse, help=f"{help_text} Repeatable.")
 
 
 def _choice(*choices: str) -> click.Choice[str]:
@@ -65,18 +70,19 @@ outcome_sd = click.option(
     "--outcome-sd", type=float, metavar="SD", help="Between patients; scales the priors for md.  [default: pooled]"
 )
 reading = together(
-    click.option(
-        "--column",
-        multiple=True,
-        metavar="ROLE=HEADER",
-        callback=_roles,
-        help="Which column is the study, treatment, events or total. Repeatable.",
-    ),
+    _pairs("--column", "ROLE=HEADER", "events=Deaths", "Which column is the study, treatment, events, mean and so on."),
     measure,
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--outcome", metavar="NAME", help="Which of the file's outcomes; if it has one, your words for it."),
+    _pairs("--rename", "OLD=NEW", "ASA=Aspirin", "Respell or join names; OLD=OLD confirms one that is asked about."),
     click.option("--merge-arms", is_flag=True, help="Add up arms of one study that have the same treatment."),
     click.option("--exclude-study", multiple=True, metavar="NAME", help="Leave a study out. Repeatable."),
     click.option("--exclude-treatment", multiple=True, metavar="NAME", help="Leave a treatment out. Repeatable."),
+    click.option(
+        "--where", multiple=True, metavar="COLUMN=VALUE", help="Keep only these rows; also != and A|B. Repeatable."
+    ),
+    _pairs("--reason", "NAME=TEXT", '"Smith 2001=retracted"', "Why a study, treatment or --where column is left out."),
+    click.option("--hidden-rows", type=_choice("keep", "drop"), help="For a sheet's hidden or struck-through rows."),
 )
 tau_priors = together(
     outcome_sd,
@@ -132,7 +138,6 @@ analysis = together(
     ),
     click.option("--drop-zero-event-studies", is_flag=True, help="Leave them out of the arm-based model too."),
     click.option("--title", metavar="TEXT", help="The report's title."),
-    click.option("--outcome", metavar="TEXT", help="The outcome's name, for the report."),
     reading,
     formats,
     seed,

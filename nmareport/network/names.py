@@ -1,12 +1,11 @@
 """Names of studies and treatments: tidying them, and telling when two are the same."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
 
-from nmareport.errors import InputError
-from nmareport.reading.phrases import listing, quoted
+from nmareport.errors import UnknownName
+from nmareport.words import did_you_mean, join, quoted
 
 # Soft hyphens, zero-width spaces, direction overrides and stray byte-order marks come along with pasted text.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -31,9 +30,5 @@ def find_name(typed: str, names: Iterable[str], option: str) -> str:
     key = name_key(typed)
     if key in known:
         return known[key]
-    close = difflib.get_close_matches(key, known, n=3)
-    if close:
-        hint = f"Did you mean {listing([quoted(known[match]) for match in close], last='or')}?"
-    else:
-        hint = f"The data have {listing([quoted(name) for name in known.values()], limit=20)}."
-    raise InputError(f"{option} {quoted(tidy(typed))} matches no name in the data. {hint}")
+    hint = did_you_mean(typed, known.values()) or f"The data have {join(map(quoted, known.values()), 20)}."
+    raise UnknownName(f"{option} {quoted(tidy(typed))} matches no name in the data. {hint}", option, typed)

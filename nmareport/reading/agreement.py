@@ -1,21 +1,23 @@
 """Several columns that fit one role are one column, if they say the same."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NoReturn
 
 from nmareport.errors import InputError
-from nmareport.reading.counts import is_missing
-from nmareport.reading.phrases import listing, option, quoted
+from nmareport.reading.numbers import has_digit, is_missing
+from nmareport.reading.phrases import names, option
+from nmareport.words import join
 
 Candidates = dict[str, list[str]]  # header -> its cells
 
 
-def agreed_counts(role: str, candidates: Candidates) -> str:
-    first, *rest = candidates
+def agreed_numbers(role: str, candidates: Candidates) -> str:
+    """A column without a single number, such as a legend, is no rival."""
+    first, *rest = [header for header, cells in candidates.items() if any(map(has_digit, cells))] or [*candidates][:1]
     for other in rest:
         pairs = zip(candidates[first], candidates[other], strict=True)
         if any(a != b and not (is_missing(a) and is_missing(b)) for a, b in pairs):
-            refuse_to_choose(role, candidates)
+            refuse_to_choose(role, [first, *rest])
     return first
 
 
@@ -41,9 +43,9 @@ def pair_off(first: list[str], second: list[str]) -> bool:
     return len(pairs) == len({a for a, _ in pairs}) == len({b for _, b in pairs})
 
 
-def refuse_to_choose(role: str, headers: Iterable[str]) -> NoReturn:
+def refuse_to_choose(role: str, headers: Collection[str]) -> NoReturn:
     options = [option("--column", f"{role}={header}") for header in headers]
     raise InputError(
-        f"The columns {listing([quoted(header) for header in headers])} could each be the {role}, and they differ. "
-        f"Choose one with {listing(options, last='or')}."
+        f"The columns {names(headers)} could each be the {role}, and they differ. "
+        f"Choose one with {join(options, 10, 'or')}."
     )

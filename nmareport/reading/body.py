@@ -1,103 +1,75 @@
 """The rows below the headers, checked for shape and size as they are read."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from nmareport.errors import InputError
 from nmareport.network.names import tidy
-from nmareport.network.trials import Note
 from nmareport.reading import limits
-from nmareport.reading.counts import NumberStyle, is_missing, parse_count
-from nmareport.reading.layout import Column
+from nmareport.reading.columns import Column
+from nmareport.reading.layout import Headers
 from nmareport.reading.locate import Located
+from nmareport.reading.numbers import is_missing
+from nmareport.reading.table import Row
 from nmareport.safe_csv import unescaped
 
-TOTAL_LABEL = re.compile(r"(?:(?:grand |sub-? ?)?totals?|sum|overall|all)(?: \(.*\))?:?", re.IGNORECASE)
-_FEWEST_ROWS_TO_SUM = 4  # with fewer, a real arm could equal their sum by chance
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    row: Row  # with its cells tidied
+    block: int  # counts up each time the headers come again
+
+    def __getitem__(self, column: Column) -> str:
+        return self.row.cells[column.index] if column.index < len(self.row.cells) else ""
+
+    @property
+    def number(self) -> int:
+        return self.row.number
+
+    def has_any(self, columns: Iterable[Column]) -> bool:
+        return any(self[column] for column in columns)
 
 
-class Record(NamedTuple):
-    number: int
-    cells: dict[int, str]  # tidied, and only of the columns that have a role
-    has_arms: bool  # false for a heading or a footnote
+def numbers_of(records: Iterable[Record]) -> list[int]:
+    return [record.number for record in records]
 
 
-def read_body(found: Located, notes: list[Note]) -> list[Record]:
-    table, headers, layout = found.table, found.header.cells, found.layout
-    others = layout.others
-    studies = _indexes(layout.study_parts or [c for role in ("study", "id", "author") for c in others.get(role, [])])
-    treatments = _indexes(column for arm in layout.arms for column in arm.treatment)
-    counts = _indexes(column for arm in layout.arms for column in (*arm.events, *arm.total))
-    used = {*studies, *treatments, *counts, *_indexes(column for columns in others.values() for column in columns)}
-    size = _Size(found, studies)
-    records, totals, overfull, headers_again = [], [], [], []
+def filled_down(cells: Sequence[str]) -> list[str]:
+    above = ""
+    return [above := cell or above for cell in cells]
+
+
+def read_body(found: Located) -> list[Record]:
+    layout = found.headers.layouts[0]
+    numbers, of_arms = layout.numbers, [*layout.treatments, *layout.numbers]
+    size = _Size(found.headers)
+    records, overfull = [], []
     widths = {}
-    for seen, (number, raw) in enumerate(table.rows):
+    block = 1
+    for seen, row in enumerate(found.table.rows):
         limits.refuse_above(limits.ROWS, seen, "rows")
-        if not any(raw):
+        if not any(row.cells):
             continue
-        cells = {index: unescaped(tidy(raw[index])) if index < len(raw) else "" for index in used}
-        if not any(cells[index] for index in (*studies, *treatments, *counts)):
+        record = Record(row._replace(cells=[cell and unescaped(tidy(cell)) for cell in row.cells]), block)
+        if all(record[column].casefold() == "".join(found.typed[column.index :][:1]).casefold() for column in numbers):
+            block += 1
             continue
-        if all(cells[index] == headers[index] for index in counts):
-            headers_again.append(number)
-            continue
-        labels = [cells[index] for index in (*studies, *treatments) if cells[index]]
-        whole_arm = any(cells[index] for index in studies) and any(cells[index] for index in treatments)
-        if treatments and not whole_arm and labels and all(map(TOTAL_LABEL.fullmatch, labels)):
-            totals.append(number)
-            continue
-        record = Record(number, cells, any(cells[index] for index in (*treatments, *counts)))
         records.append(record)
-        if record.has_arms:
+        if record.has_any(of_arms):
             size.add(record)
-            widths[number] = len(raw)
-            if len(raw) > len(headers) and any(cell.strip() for cell in raw[len(headers) :]):
-                overfull.append(number)
-    if table.separator:
-        _refuse_shifted_cells(found, widths, overfull, max(used))
-    with_arms = [record for record in records if record.has_arms]
-    if _ends_in_sums(with_arms, treatments, counts, table.separator):
-        records.remove(with_arms[-1])
-        totals.append(with_arms[-1].number)
-    if totals:
-        notes.append(Note("left-out", f"Totals are not arms, and were left out: {table.place(totals)}."))
-    if headers_again:
-        message = f"The headers come again in {table.place(headers_again)}, and all rows were read as one table."
-        notes.append(Note("warning", f"{message} If there are several outcomes, give each its own file or sheet."))
+            widths[row.number] = len(row.cells)
+            if any(record.row.cells[len(found.headers.columns) :]):
+                overfull.append(row.number)
+    if found.table.separator:
+        last_used = max(column.index for column in (*of_arms, *found.headers.studies))
+        _refuse_shifted_cells(found, widths, overfull, last_used)
     return records
-
-
-def _indexes(columns: Iterable[Column]) -> list[int]:
-    return [column.index for column in columns]
-
-
-def _ends_in_sums(records: list[Record], treatments: list[int], counts: list[int], separator: str | None) -> bool:
-    """A spreadsheet's row of sums need have no label, and its sum of treatment codes looks like a new treatment."""
-    if len(records) < _FEWEST_ROWS_TO_SUM + 1 or not treatments:
-        return False
-    *above, last = records
-    known = {record.cells[index] for record in above for index in treatments}
-    if any(last.cells[index] in known and not is_missing(last.cells[index]) for index in treatments):
-        return False
-    style = NumberStyle.of((record.cells[index] for record in records for index in counts), separator)
-
-    def count(record: Record, index: int) -> int:
-        return 0 if is_missing(record.cells[index]) else parse_count(record.cells[index], style)
-
-    try:
-        sums = {index: count(last, index) for index in counts}
-        return any(sums.values()) and all(sum(count(r, index) for r in above) == sums[index] for index in counts)
-    except ValueError:
-        return False
 
 
 def _refuse_shifted_cells(found: Located, widths: dict[int, int], overfull: list[int], last_used: int) -> None:
     """A separator inside a name or a number moves every later cell under the wrong header."""
-    table, expected = found.table, len(found.header.cells)
-    # R's write.table gives its row names no header.
+    table, expected = found.table, len(found.headers.columns)
     hint = " If R wrote the file, use row.names = FALSE." * (len(overfull) == len(widths))
     if table.separator == " ":
         if ragged := [number for number, width in widths.items() if width != expected]:
@@ -121,22 +93,25 @@ def _refuse_shifted_cells(found: Located, widths: dict[int, int], overfull: list
 class _Size:
     """Stops the reading as soon as a limit is sure to be passed, whichever columns turn out to be meant."""
 
-    def __init__(self, found: Located, studies: list[int]) -> None:
-        self.layout = found.layout
-        self.studies: dict[int, set[str]] = {index: set() for index in studies}
+    def __init__(self, headers: Headers) -> None:
+        self.layout = headers.layouts[0]
+        self.arms = [(arm, arm.columns("treatment"), arm.columns(self.layout.form.lead)) for arm in self.layout.arms]
+        self.studies: dict[Column, set[str]] = {column: set() for column in headers.studies}
         self.treatments: set[str] = set()
         self.rows = 0
 
     def add(self, record: Record) -> None:
-        cells = record.cells
-        arms = [arm for arm in self.layout.arms if not is_missing(cells[arm.events[0].index])]
-        self.rows += bool(arms)
+        names = [
+            arm.name or record[treatment[0]]
+            for arm, treatment, lead in self.arms
+            if lead and not is_missing(record[lead[0]])
+        ]
+        self.rows += bool(names)
         # Codes such as 3 and 3.0 may yet prove to be one treatment.
-        names = (arm.name or cells[arm.treatment[0].index] for arm in arms)
         self.treatments.update(name.casefold().removesuffix(".0") for name in names if name)
-        for index, seen in self.studies.items():
-            if cells[index]:
-                seen.add(cells[index].casefold())
+        for column, seen in self.studies.items():
+            if record[column]:
+                seen.add(record[column].casefold())
         found = [len(seen) for seen in self.studies.values() if seen] or [self.rows]
         limits.refuse_above(limits.STUDIES, min(found), "studies")
         limits.refuse_above(limits.TREATMENTS, len(self.treatments), "treatments")

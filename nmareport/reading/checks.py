@@ -1,23 +1,33 @@
 """Checks on the network as a whole."""
 
-import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from itertools import groupby
+from statistics import median
+
+from msgspec.structs import astuple
 
 from nmareport.errors import InputError
 from nmareport.network.graph import connected_parts
+from nmareport.network.names import name_key
 from nmareport.network.trials import Network, Note
+from nmareport.outcomes.binomial import CountArm
+from nmareport.outcomes.means import MeanArm
+from nmareport.outcomes.normal import NormalArm, pooled_sd
 from nmareport.reading import limits
-from nmareport.reading.arms import Placed, by_study
-from nmareport.reading.counts import is_missing
+from nmareport.reading.arms import Placed
 from nmareport.reading.entries import Entry
-from nmareport.reading.phrases import bullets, counted, listing, option, quoted
+from nmareport.reading.numbers import is_missing
+from nmareport.reading.phrases import bullets, names, option
 from nmareport.reading.table import Table
+from nmareport.words import count, join, quoted
 
 # Below these sizes, published networks have equal arms in unrelated trials.
 _LARGE_ARM, _SOME_EVENTS, _VERY_LARGE_ARM = 200, 20, 500
 _EVENTS_OF_A_COPIED_STUDY = 10
-_LOOSE_PUNCTUATION = re.compile(r" |(?<=\w)[_‐–-](?=[^\W\d])|[.,;*]$")
+_ODD_SD = 4.0  # times larger or smaller than the usual one; an SE is that much smaller than the SD of 16 patients
+_ODD_SE = 10.0  # where sizes are unknown, and so explain much
+_IMPLAUSIBLE_DIFFERENCE = 3.0  # in SDs
 
 
 def refuse_oversized(arms: list[Placed]) -> None:
@@ -35,73 +45,115 @@ def refuse_disconnected(network: Network) -> None:
     described, options = [], []
     for position, part in enumerate(parts, start=1):
         treatments = [name for name in network.treatments if name in part]
-        studies = [quoted(name) for name, arms in network.studies.items() if arms[0].treatment in part]
+        studies = [name for name, arms in network.studies.items() if arms[0].treatment in part]
         described.append(
-            f"part {position}: {listing([quoted(name) for name in treatments], 30)}, "
-            f"in {counted(len(studies), 'study', 'studies')} ({listing(studies, 3)})"
+            f"part {position}: {names(treatments, 30)}, in {count(len(studies), 'study')} ({names(studies, 3)})"
         )
         if position > 1:
             options += [option("--exclude-treatment", name) for name in treatments]
     raise InputError(
         f"The network is disconnected: no study links its {len(parts)} parts, so they cannot be compared."
-        f"{bullets(described)}\nCheck whether one treatment is spelt in two ways. Otherwise leave parts out with "
-        f"--exclude-treatment or --exclude-study. To keep part 1 alone, add:\n  {' '.join(options)}"
+        f"{bullets(described)}\nIf one treatment is spelt in two ways, join them with --rename OLD=NEW. Otherwise "
+        f"leave parts out with --exclude-treatment or --exclude-study. To keep part 1 alone, add:\n  "
+        f"{' '.join(options)}"
     )
 
 
-def scattered_studies(entries: list[Entry], table: Table) -> list[Note]:
-    """In a file that is grouped by study, a name that comes back later may be another trial's."""
-    starts = defaultdict(list)
+def refuse_scattered(entries: list[Entry], table: Table, settled: Collection[str]) -> None:
+    """In a file that is grouped by study, a name that comes back with two more arms may be another trial's."""
+    runs = defaultdict(list)
     for study, run in groupby(entries, key=lambda entry: entry.study):
-        starts[study].append(next(run).number)
-    scattered = [f"{quoted(study)} ({table.place(rows)})" for study, rows in starts.items() if study and len(rows) > 1]
-    if not scattered or 2 * len(scattered) > len(starts):
-        return []
-    message = (
-        f"The rows of {listing(scattered, separator='; ')} are far apart in a file otherwise grouped by study. "
-        "Rows with one name were read as one trial: if two trials share a name, give each its own."
-    )
-    return [Note("warning", message)]
+        runs[study].append([entry.number for entry in run])
+    if 2 * sum(len(each) > 1 for each in runs.values()) > max(len(runs), 2):
+        return
+    for study, each in runs.items():
+        if study and name_key(study) not in settled and sum(len(run) > 1 for run in each) > 1:
+            raise InputError(
+                f"The rows of {quoted(study)} start in {table.place([run[0] for run in each])}, apart, in a file "
+                "otherwise grouped by study. If two trials share this name, give each its own. If it is one trial, "
+                f"put its rows together, or say so with {option('--rename', f'{study}={study}')}."
+            )
 
 
-def doubtful_treatments(network: Network) -> list[Note]:
-    """Names that are kept as typed, though they may be slips."""
-    alike = defaultdict(list)
-    for name in network.treatments:
-        alike[_LOOSE_PUNCTUATION.sub("", name.casefold())].append(quoted(name))
-    notes = []
-    if groups := [listing(names, 5) for names in alike.values() if len(names) > 1]:
-        message = "These names are nearly the same, and were read as different treatments"
-        notes.append(Note("warning", f"{message}: {listing(groups, separator='; ')}."))
-    if names := [quoted(name) for name in network.treatments if is_missing(name)]:
-        notes.append(Note("info", f"A treatment called {listing(names, last='or')} was read as one, not as a gap."))
-    words = [name for name in network.treatments if not name.isdigit()]
-    if len(words) == 1 and len(network.treatments) > 2 and sum(a.treatment == words[0] for a in network.arms) == 1:
-        message = f"Every treatment is a number except {quoted(words[0])}, which was read as a treatment of its own."
-        notes.append(Note("warning", message))
+def refuse_study_totals(network: Network, columns: dict[str, str]) -> None:
+    """Columns of each trial's own totals repeat on all its arms, and would show no effect anywhere."""
+    numbers = [{astuple(arm)[2:] for arm in arms} for arms in network.studies.values()]
+    is_beyond_chance = network.tallies.get("event", _SOME_EVENTS) >= _SOME_EVENTS
+    if all(len(each) == 1 for each in numbers) and len(set.union(*numbers)) > 1 and is_beyond_chance:
+        headers = [header for role, header in columns.items() if role not in ("study", "treatment")]
+        raise InputError(
+            f"Every study’s arms have the same counts or values under {names(headers)}, so these seem to be the whole "
+            "trial’s. Name each arm’s own columns with --column."
+        )
+
+
+def doubts(network: Network) -> list[Note]:
+    notes = [*_double_counts(network), *_odd_spreads(network)]
+    if gaps := [name for name in network.treatments if is_missing(name)]:
+        notes.append(Note("info", f"A treatment called {names(gaps, word='or')} was read as one, not as a gap."))
     return notes
 
 
-def double_counts(arms: list[Placed]) -> list[Note]:
+def _double_counts(network: Network) -> list[Note]:
+    """They are read as typed, since published networks do enter a trial once for each dose."""
     with_arm, with_all_arms = defaultdict(list), defaultdict(list)
-    for study, placed in by_study(arms).items():
-        counts = [(arm.treatment, arm.events, arm.total) for _, arm in placed]
-        if sum(events for _, events, _ in counts) >= _EVENTS_OF_A_COPIED_STUDY:
-            with_all_arms[frozenset(counts)].append(quoted(study))
-        for treatment, events, total in counts:
-            if total >= _VERY_LARGE_ARM or (total >= _LARGE_ARM and min(events, total - events) >= _SOME_EVENTS):
-                with_arm[treatment, events, total].append(quoted(study))
+    for study, arms in network.studies.items():
+        if sum(arm.tallies.get("event", _EVENTS_OF_A_COPIED_STUDY) for arm in arms) >= _EVENTS_OF_A_COPIED_STUDY:
+            with_all_arms[frozenset(astuple(arm)[1:] for arm in arms)].append(study)
+        for arm in arms:
+            if isinstance(arm, CountArm) and _is_distinctive(arm):
+                with_arm[f"{quoted(arm.treatment)} at {arm.events}/{arm.total}"].append(study)
+            elif isinstance(arm, MeanArm) and arm.total and arm.mean != round(arm.mean):
+                with_arm[f"{quoted(arm.treatment)} at {arm.mean:g} (SD {arm.sd:.4g}; {arm.total} patients)"].append(
+                    study
+                )
     copies = [studies for studies in with_all_arms.values() if len(studies) > 1]
-    copied = set(map(tuple, copies))
-    found = [f"every arm of {listing(studies, 5)}" for studies in copies] + [
-        f"{quoted(treatment)}, {events}/{total}, in {listing(studies, 5)}"
-        for (treatment, events, total), studies in with_arm.items()
-        if len(studies) > 1 and tuple(studies) not in copied
-    ]
+    found = [f"every arm of {names(studies, 5)}" for studies in copies]
+    found += [f"{arm} in {names(each, 5)}" for arm, each in with_arm.items() if len(each) > 1 and each not in copies]
     if not found:
         return []
     message = (
-        f"The same counts are in more than one study, which may be a double count: {listing(found, separator='; ')}. "
+        f"The same numbers are in more than one study, which may be a double count: {join(found, 10)}. "
         "If these are the same patients, enter their trial once, under one name, with all its arms."
     )
     return [Note("warning", message)]
+
+
+def _is_distinctive(arm: CountArm) -> bool:
+    rarer = min(arm.events, arm.total - arm.events)
+    return arm.total >= _VERY_LARGE_ARM or (arm.total >= _LARGE_ARM and rarer >= _SOME_EVENTS)
+
+
+def _odd_spreads(network: Network) -> list[Note]:
+    """An SE under the header SD is the commonest slip in a review, and gives its trial nearly all the weight."""
+    arms = [arm for arm in network.arms if isinstance(arm, NormalArm)]
+    if not arms:
+        return []
+    has_sds = all(isinstance(arm, MeanArm) and arm.total for arm in arms)
+    limit, noun = (_ODD_SD, "SD") if has_sds else (_ODD_SE, "SE")
+    spreads = {arm: (arm.sd or 0) if has_sds else arm.se for arm in arms}
+    usual = median(spreads.values())
+    found = []
+    for study, own in network.studies.items():
+        normal = [arm for arm in own if isinstance(arm, NormalArm)]
+        values = [spreads[arm] for arm in normal]
+        is_own_scale = has_sds and network.measure == "smd"
+        typical = values if has_sds else [median(values)]
+        if has_sds and max(values) > limit * min(values):
+            found.append(f"{quoted(study)} (from {min(values):.3g} to {max(values):.3g} between its arms)")
+        elif not is_own_scale and (odd := [value for value in typical if not usual / limit <= value <= usual * limit]):
+            found.append(f"{quoted(study)} ({odd[0] / usual:.2g} times the usual one)")
+        elif has_sds and (gap := _largest_difference(normal)) > _IMPLAUSIBLE_DIFFERENCE:
+            found.append(f"{quoted(study)} (its means are {gap:.1f} SDs apart)")
+    if not found:
+        return []
+    message = (
+        f"The {noun} is far out of line in {join(found, 20)}. Check for an SE given as an SD or the reverse, "
+        "and for another unit."
+    )
+    return [Note("warning", message)]
+
+
+def _largest_difference(study: list[NormalArm]) -> float:
+    sd = pooled_sd(study)
+    return (max(arm.mean for arm in study) - min(arm.mean for arm in study)) / sd if sd else 0.0

@@ -1,63 +1,89 @@
-"""The data as read, for `nmareport check`."""
+"""The data as read, for `nmareport check`. Plain text: print it as it is, since it holds the user's names."""
 
-from collections import Counter
+from collections.abc import Sequence
 
 from nmareport.network.estimability import Comparison, comparisons
 from nmareport.network.trials import Network, tallies_of
-from nmareport.reading.phrases import bullets, counted
-from nmareport.safe_csv import csv_text
+from nmareport.outcomes.base import Arm
+from nmareport.reading.catalogue import FoundOutcome
+from nmareport.reading.phrases import bullets
+from nmareport.words import count, join
 
 _LISTED = 30
-_NOTE_HEADINGS = {"warning": "Warnings", "left-out": "Left out", "merged": "Merged", "info": "Notes"}
-
-
-def arms_csv(network: Network) -> str:
-    rows = ((arm.study, arm.treatment, arm.events, arm.total) for arm in network.arms)
-    return csv_text([("study", "treatment", "events", "total"), *rows])
+_NOTE_HEADINGS = {
+    "warning": "Warnings",
+    "left-out": "Left out",
+    "merged": "Merged",
+    "assumed": "Assumed",
+    "info": "Notes",
+}
 
 
 def describe(network: Network) -> str:
-    """Plain text: print it without interpreting markup, since it holds the user's names."""
     return "\n\n".join([_columns(network), _treatments(network), *_zero_cells(network), *_notes(network)])
+
+
+def describe_outcomes(outcomes: Sequence[FoundOutcome]) -> str:
+    def line(found: FoundOutcome) -> str:
+        facts = [found.data if found.headed else "counts, which may be events"] * bool(found.data)
+        if found.studies:
+            facts += [f"{count(found.studies, 'study')} of {count(found.treatments, 'treatment')}"]
+        if found.measures and not found.measure:
+            facts += ["needs --measure"]
+        if found.problem:
+            facts += [f"cannot be read as it stands: {found.problem.splitlines()[0].rstrip(':')}"]
+        return f"{found.name}: {'; '.join(facts)}"
+
+    return f"Outcomes in the file, for --outcome:{bullets([line(found) for found in outcomes])}"
 
 
 def _columns(network: Network) -> str:
     source = network.source
-    sheet = f", sheet {source.sheet}" if source.sheet else ""
-    roles = [f"{role + ':':<11}{headers}" for role, headers in source.columns.items()]
-    return f"Read {source.name}{sheet} as {source.layout}, from these columns:{bullets(roles)}"
+    sheet = f", sheet {source.sheet}," if source.sheet else ""
+    outcome = f"{source.outcome} in " if source.outcome and source.outcome != source.sheet else ""
+    roles = [f"{role + ':':<13}{headers}" for role, headers in source.columns.items()]
+    measure = f"The measure is the {network.outcome.scale.name} (--measure {network.measure})."
+    return f"Read {outcome}{source.name}{sheet} as {source.layout}, from these columns:{bullets(roles)}\n{measure}"
 
 
 def _treatments(network: Network) -> str:
-    studies, events, patients = Counter[str](), Counter[str](), Counter[str]()
-    for arm in network.arms:
-        studies[arm.treatment] += 1
-        events[arm.treatment] += arm.events
-        patients[arm.treatment] += arm.total
     multi_arm = sum(len(arms) > 2 for arms in network.studies.values())
-    summary = (
-        f"{counted(len(network.studies), 'study', 'studies')} ({multi_arm or 'none'} with more than two arms), "
-        f"{counted(len(network.arms), 'arm')}, {counted(len(network.treatments), 'treatment')}, "
-        f"{counted(int(network.tallies['event']), 'event')} in {counted(int(network.tallies['patient']), 'patient')}. The network is connected."
-    )
-    rows = [f"{studies[name]:>7,} {events[name]:>10,} {patients[name]:>11,}  {name}" for name in network.treatments]
-    return summary + bullets([f"{'studies':>7} {'events':>10} {'patients':>11}  treatment", *rows])
+    nouns = list(reversed(network.tallies))
+    sizes = [
+        f"{count(len(network.studies), 'study')} ({multi_arm or 'none'} with more than two arms)",
+        count(len(network.arms), "arm"),
+        count(len(network.treatments), "treatment"),
+        " in ".join(f"{_amount(network.tallies[noun])} {noun}{'s' * (network.tallies[noun] != 1)}" for noun in nouns),
+    ]
+    by_treatment: dict[str, list[Arm]] = {name: [] for name in network.treatments}
+    for arm in network.arms:
+        by_treatment[arm.treatment].append(arm)
+    headings = ["studies", *(f"{noun}s".rjust(10) for noun in nouns)]
+    rows = [" ".join(headings) + "  treatment"]
+    for name, arms in by_treatment.items():
+        cells = [_amount(len(arms)), *(_amount(tallies_of(arms)[noun]) for noun in nouns)]
+        rows.append(" ".join(cell.rjust(len(head)) for cell, head in zip(cells, headings, strict=True)) + f"  {name}")
+    return f"{', '.join(filter(None, sizes))}. The network is connected.{bullets(rows)}"
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
 
 
 def _zero_cells(network: Network) -> list[str]:
-    extreme = [
-        f"{arm.study}: {arm.treatment}, {arm.events}/{arm.total}"
-        for arm in network.arms
-        if arm.events in (0, arm.total)
-    ]
+    outcome = network.outcome
+    if outcome.exact:
+        return []
+    extreme = [f"{arm.study}: {arm.treatment}, {_share([arm])}" for arm in network.arms if not all(outcome.bounds(arm))]
     if not extreme:
-        return ["No zero cells: every arm has patients with and without the event."]
+        return [f"No zero cells: every study has a finite {outcome.scale.name}."]
     pairs = comparisons(network)
     sections = {
-        f"Zero cells: {counted(len(extreme), 'arm')} with no events, or only events": extreme,
-        "No information on odds ratios, having no events or only events in every arm": network.uninformative_studies,
-        "One-sided comparisons, where the data give a direction but bound only one end of the odds ratio": [
-            f"{pair.treatment} has {pair.open_side} events than {pair.comparator}{_direct(pair)}"
+        f"Zero cells: {count(len(extreme), 'arm')}": extreme,
+        f"No information on {outcome.scale.name}s, with a zero cell in every arm": network.uninformative_studies,
+        f"One-sided comparisons, where the data bound only one end of the {outcome.scale.name}": [
+            f"{pair.treatment} against {pair.comparator} has no {'lower' if pair.open_side == 'fewer' else 'upper'} "
+            f"limit{_direct(pair)}"
             for pair in pairs
             if pair.evidence == "one-sided"
         ],
@@ -73,11 +99,14 @@ def _zero_cells(network: Network) -> list[str]:
     return text
 
 
+def _share(arms: Sequence[Arm]) -> str:
+    return "/".join(f"{value:.10g}" for value in reversed(tallies_of(arms).values()))
+
+
 def _direct(pair: Comparison) -> str:
     if not pair.direct:
         return " (no direct study)"
-    sides = [tallies_of(arms) for arms in zip(*pair.direct, strict=True)]
-    return " ({})".format(" against ".join(f"{side['event']}/{side['patient']}" for side in sides))
+    return f" ({join(map(_share, zip(*pair.direct, strict=True)), word='against')})"
 
 
 def _notes(network: Network) -> list[str]:

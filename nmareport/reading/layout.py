@@ -1,338 +1,306 @@
-"""From a row of headers, and any --column, to the columns that hold each arm."""
+"""From a row of headers to its layouts: for each outcome that it may hold, the columns of each arm."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from nmareport.errors import InputError
-from nmareport.network.names import name_key
-from nmareport.reading.headers import mentions_counts, named_roles, numbered_role, role_of
-from nmareport.reading.phrases import listing, option, quoted
+from nmareport.outcomes.scales import SCALES, WRITTEN_AS_RATIOS, Measure
+from nmareport.reading.arrangements import Arrangement, arrangements_of, treatments_in
+from nmareport.reading.columns import MEANINGS, Choices, Column, headers_are
+from nmareport.reading.fields import Field, having
+from nmareport.reading.forms import BINARY, CONTRASTS, FORMS, MEANS, RATES, Form
+from nmareport.reading.headers import Role, letters, may_count_events, measure_named, names_a_trait, splits
+from nmareport.reading.phrases import option
+from nmareport.words import join
 
-_ARM_ROLES = ("treatment", "events", "total")
-_CHOSEN_ROLE = re.compile(r"(study)|(treatment|events|total)(?:[ ._]*(\d{1,3})|[ ._]+(.+))?")
-_MEANING = {
-    "study": "the study",
-    "treatment": "the treatment",
-    "events": "the events",
-    "total": "the total of patients",
-}
-# Headers such as `events.e` and `Control N` name a side of the comparison, not a treatment.
-_TREATED = re.compile(
-    "(?:exp|experimental|exposed|trt|treat|treated|treatment|int|intervention|active|test|study|drug)(?: arm| group)?"
-)
-_INITIALS_OF_SIDES = ({"e", "c"}, {"t", "c"}, {"i", "c"})
+_SHARED_BY_OUTCOMES = ("total", "person_time")
+_NEVER_EVENTS = {"study", "id", "author", "year", "treatment", "group", "comparator", "arms", "time_point"}
+_ROLES_SHOWN = 10
 
-
-@dataclass(frozen=True)
-class Column:
-    index: int
-    label: str  # the header, with its position if that alone does not identify it
-    chosen: bool = False  # named by --column
-
-
-Roles = dict[str, list[Column]]  # the columns that fit each role; where there are several, they must agree
-Form = dict[str, Roles]  # by the arm's number or name, which is "" with one row per arm
+Lead = dict[str, list[Field]]  # by arm, the columns of one outcome's events, means or estimates
 
 
 @dataclass(frozen=True)
 class ArmColumns:
     suffix: str  # what follows a role in --column: "", "2" or ".control"
-    treatment: list[Column]
-    events: list[Column]
-    total: list[Column]
+    fields: dict[Role, list[Field]]  # where several fit a role, they must agree
     name: str = ""  # the treatment, where the headers give it and no column does
+    is_baseline: bool = False  # the arm that the row's estimates are against
+    name_role: str = ""  # where --column does not call its treatment by the suffix
+
+    def columns(self, role: Role) -> list[Column]:
+        return [field.column for field in self.fields.get(role, [])]
 
 
 @dataclass(frozen=True)
 class Layout:
+    form: Form
     arms: list[ArmColumns]
-    others: Roles  # study, id, author, year, arms
-    study_parts: list[Column] = field(default_factory=list)  # given by --column study=A+B
-    passed_over: list[Column] = field(default_factory=list)  # not read, though they look like counts
+    headed: bool = True  # false for a column that may count events, although its header does not say so
 
     @property
     def wide(self) -> bool:
         return len(self.arms) > 1
 
+    @property
+    def leads(self) -> list[Field]:
+        return [field for arm in self.arms for field in arm.fields.get(self.form.lead) or arm.fields.get("median", [])]
 
-def resemblance(headers: Sequence[str], chosen: Mapping[str, str]) -> int:
-    """How many kinds of header a row has."""
-    roles = {role_of(header) or (numbered_role(header) or (None,))[0] for header in headers}
-    named = {name_key(header) for header in headers} & {name_key(header) for header in chosen.values()}
-    return len(roles - {None}) + len(named)
+    @property
+    def treatments(self) -> list[Column]:
+        return [column for arm in self.arms for column in arm.columns("treatment")]
+
+    @property
+    def numbers(self) -> list[Column]:
+        return [
+            column for arm in self.arms for role in arm.fields if role != "treatment" for column in arm.columns(role)
+        ]
+
+    @property
+    def measure_named(self) -> Measure | None:
+        if self.form is not CONTRASTS or not self.leads:
+            return None
+        stems = [self.leads[0].stem, *(stem for stem, tag in splits(self.leads[0].stem) if tag == self.leads[0].tag)]
+        return next(filter(None, map(measure_named, stems)), None)
+
+    @property
+    def missing(self) -> list[tuple[Role, str]]:
+        """Each role that no column has, with its arm's suffix."""
+        missing: list[tuple[Role, str]] = []
+        for arm in self.arms:
+            if "treatment" not in arm.fields and not arm.name:
+                missing.append(("comparator", "") if arm.name_role == "comparator" else ("treatment", arm.suffix))
+            if not arm.is_baseline and (self.form.lead in arm.fields or "median" not in arm.fields):
+                lacks = [[r for r in (self.form.lead, *roles) if r not in arm.fields] for roles in self.form.needs]
+                missing += [(role, "" if arm.name_role else arm.suffix) for role in min(lacks, key=len)]
+        if len(self.arms) == 1 and (suffix := self.arms[0].suffix):
+            missing.append(("treatment", "1" if suffix == "2" else "2"))
+        return missing
 
 
-def read_layout(headers: Sequence[str], chosen: Mapping[str, str]) -> Layout:
-    columns = _columns(headers)
-    choices = _choices(columns, chosen)
-    study_parts = choices.pop(("study", ""), [])
-    taken = {column.index for picked in choices.values() for column in picked}
-    taken |= {column.index for column in study_parts}
-    free = [column for column in columns if column.index not in taken]
+@dataclass(frozen=True)
+class Headers:
+    columns: list[Column]
+    choices: Choices
+    layouts: list[Layout]  # the likeliest first
+    row: list[Field]  # the columns that belong to no arm, such as the study
+    comment: Column | None = None  # of WinBUGS, which names the study there
 
-    plain, numbered, named, names = _forms(free, headers, may_be_stata=not any(arm.isdigit() for _, arm in choices))
-    if not choices:
-        _settle(plain, headers)
-        numbered = _repeated_blocks(plain, numbered, headers) or numbered
-    forms = [{"": plain}, numbered, named]
-    forced = []
-    for (role, arm), picked in choices.items():
-        form = forms[0] if not arm else numbered if arm.isdigit() else named
-        form.setdefault(arm, {})[role] = picked
-        if role != "treatment" and form not in forced:
-            forced.append(form)
-    for form in forms:
-        for roles in form.values():
-            _settle(roles, headers)
-    halves = [column for roles in named.values() if not _has_counts(roles) for column in _counts(roles)]
-    for arm in [arm for arm, roles in named.items() if not _has_counts(roles)]:
-        if not any(column.chosen for picked in named[arm].values() for column in picked):
-            del named[arm]
+    def with_role(self, role: Role) -> list[Column]:
+        return [field.column for field in having(role, self.row)]
 
-    form = _one_form(forced or forms, plain)
-    _refuse_other_outcomes(form, columns, headers)
-    if form is named:
-        _add_sides(named, plain)
-    from_headers = form is named and _headers_name_treatments(form, free, headers)
-    arms = [
-        ArmColumns(
-            suffix=arm if arm.isdigit() or not arm else f".{arm}",
-            treatment=roles.get("treatment", []),
-            events=roles.get("events", []),
-            total=roles.get("total", []),
-            name=names.get(arm, arm) if from_headers else "",
+    @property
+    def studies(self) -> list[Column]:
+        return self.choices.study or [*self.with_role("study"), *self.with_role("id"), *self.with_role("author")]
+
+
+def read_headers(columns: list[Column], choices: Choices, measure: Measure | None) -> Headers:
+    """Refuses headers that leave every layout incomplete, naming what the likeliest lacks."""
+    free = [column for column in columns if column not in (*choices.study, *(choices.outcome or ()))]
+    arrangements = arrangements_of(free, choices.of_arms)
+    headers = Headers(columns, choices, [], arrangements[0].row)
+    chosen = {choice.column for choice in choices.of_arms}
+
+    def unused_choices(layout: Layout) -> int:
+        return len(chosen - {*layout.treatments, *layout.numbers})
+
+    def missing(layout: Layout) -> list[tuple[Role, str]]:
+        return layout.missing if headers.studies or layout.wide else [("study", ""), *layout.missing]
+
+    def unlikeliness(layout: Layout) -> tuple[int, bool, int, int]:
+        fits_measure = not measure or measure in layout.form.outcome.measures
+        return (
+            unused_choices(layout),
+            not fits_measure,
+            len(missing(layout)) - 2 * len(layout.numbers),
+            -len(layout.arms),
         )
-        for arm, roles in form.items()
-    ]
-    others: Roles = {role: plain[role] for role in ("study", "id", "author", "year", "arms") if role in plain}
-    has_study = bool(study_parts or others.keys() & {"study", "id", "author"})
-    _refuse_missing_roles(arms, has_study, columns)
-    read = [column for roles in form.values() for column in _counts(roles)]
-    stems = {_stem(headers[column.index]) for column in read} if form is named else set()
-    passed_over = [
-        column
-        for column in free
-        if column not in read
-        and (mentions_counts(headers[column.index]) or (column in halves and _stem(headers[column.index]) in stems))
-        and role_of(headers[column.index]) in (None, "events", "total")
-    ]
-    # Whoever has chosen among the counts knows of the others.
-    return Layout(arms, others, study_parts, [] if forced and len(arms) == 1 else passed_over)
+
+    headed = [layout for each in arrangements for layout in _headed_layouts(each, measure)]
+    complete = [layout for layout in headed if not missing(layout) and not unused_choices(layout)]
+    if not any(choice.role in ("events", "mean", "estimate") for choice in choices.of_arms):
+        read = {column for layout in complete for column in layout.numbers}
+        offered = (layout for each in arrangements for layout in _unheaded_layouts(each, read))
+        complete += [layout for layout in offered if not missing(layout) and not unused_choices(layout)]
+    likeliest = min(headed, key=unlikeliness)
+    if not complete or (missing(likeliest) and likeliest.leads and not complete[0].headed):
+        raise missing_roles(missing(likeliest), columns)
+    complete.sort(key=lambda layout: (not layout.headed, bool(layout.leads[0].tag), FORMS.index(layout.form)))
+    return replace(headers, layouts=complete)
 
 
-def _counts(roles: Roles) -> list[Column]:
-    return [*roles.get("events", []), *roles.get("total", [])]
+def missing_roles(missing: Sequence[tuple[Role, str]], columns: Sequence[Column]) -> InputError:
+    if not missing:
+        return InputError(f"The roles given with --column do not belong to one kind of data. {headers_are(columns)}")
+    what = [MEANINGS[role] + (f" of arm {suffix.lstrip('.')}" if suffix else "") for role, suffix in missing]
+    options = " ".join(option("--column", f"{role}{suffix}=HEADER") for role, suffix in missing[:_ROLES_SHOWN])
+    roles = {role for role, _ in missing}
+    hint = ""
+    if "total" in roles and "mean" not in roles:
+        hint = " Person-time is no total: its role is person_time."
+    if roles & {"sd", "se"}:
+        hint = " Where a cell holds two numbers, as in 12.3 (4.1), give its header to both roles."
+    return InputError(
+        f"No header says which column holds {join(what, _ROLES_SHOWN, 'or')}. {headers_are(columns)} "
+        f"Say which with {options}, or add what is missing.{hint}"
+    )
 
 
-def _stem(header: str) -> str:
-    """What precedes the arm's name in `dA` or `events_placebo`."""
-    return re.split(r"[\W_]|(?<=[a-z])(?=[A-Z0-9])|(?<=^.)(?=.$)", header)[0].casefold()
+def _headed_layouts(arrangement: Arrangement, measure: Measure | None) -> Iterator[Layout]:
+    """Complete or not, and at least one of each form."""
+    arms = arrangement.arms
+    for form in (BINARY, RATES, MEANS):
+        leads = _leads(arms, form.lead) or (_leads(arms, "median") if form is MEANS else [])
+        for lead in leads or [{}]:
+            layout = _of_arms(form, arrangement, lead, alone=len(leads) == 1)
+            yield _with_time_as_exposure(layout, arrangement, measure) if form is RATES else layout
+    yield from _without_twins(list(_contrast_layouts(arrangement)))
 
 
-def _columns(headers: Sequence[str]) -> list[Column]:
-    uses = Counter(headers)
-    return [
-        Column(index, header if header and uses[header] == 1 else f"{header} (column {index + 1})".strip())
-        for index, header in enumerate(headers)
-    ]
-
-
-def _choices(columns: list[Column], chosen: Mapping[str, str]) -> dict[tuple[str, str], list[Column]]:
-    """The columns that --column gives to each role and arm."""
-
-    def find(header: str) -> list[Column]:
-        exact = [column for column in columns if column.label == header.strip()]
-        alike = exact or [column for column in columns if name_key(column.label) == name_key(header)]
-        return [Column(alike[0].index, alike[0].label, chosen=True)] if len(alike) == 1 else []
-
-    choices = {}
-    for typed, header in chosen.items():
-        match = _CHOSEN_ROLE.fullmatch(name_key(typed))
-        if not match:
-            raise InputError(
-                f"--column has no role {quoted(typed)}. The roles are study, treatment, events and total; "
-                "with several arms in a row they are treatment1, events1, total1, treatment2 and so on."
-            )
-        role, arm = match[1] or match[2], str(int(match[3])) if match[3] else match[4] or ""
-        parts = [find(header)] if find(header) or role != "study" else [find(part) for part in header.split("+")]
-        if not all(parts):
-            raise InputError(f"--column {typed}: no single column is headed {quoted(header)}. {_headers_are(columns)}")
-        choices[role, arm] = [part[0] for part in parts]
-    uses = Counter(column.label for picked in choices.values() for column in picked)
-    if twice := [quoted(label) for label, count in uses.items() if count > 1]:
-        raise InputError(f"--column gives more than one role to {listing(twice)}.")
-    return choices
-
-
-def _forms(
-    columns: list[Column], headers: Sequence[str], may_be_stata: bool
-) -> tuple[Roles, Form, Form, dict[str, str]]:
-    """The headers read as plain roles, as numbered arms and as named arms, and those arms' names as typed."""
-    plain: Roles = {}
-    numbered: Form = {}
-    readings = {}
-    for column in columns:
-        header = headers[column.index]
-        if role := role_of(header):
-            plain.setdefault(role, []).append(column)
-        elif (found := numbered_role(header)) and found[0] in (*_ARM_ROLES, "group"):
-            numbered.setdefault(found[1], {}).setdefault(found[0], []).append(column)
+def _leads(arms: dict[str, list[Field]], role: Role) -> list[Lead]:
+    """One for each outcome. Its arms' headers must be alike only if some arm has several to choose from."""
+    by_tag: dict[str, Lead] = defaultdict(lambda: defaultdict(list))
+    for arm, fields in arms.items():
+        for field in having(role, fields):
+            if field.chosen or not names_a_trait(field.tag):
+                by_tag["" if field.chosen else letters(field.tag)][arm].append(field)
+    leads: list[Lead] = []
+    for lead in by_tag.values():
+        if all(len({letters(field.stem) for field in fields}) == 1 for fields in lead.values()):
+            leads.append(dict(lead))
             continue
-        # `nA` is also WinBUGS's number of arms, and `nI` metadat's total, so a plain role does not rule this out.
-        if role is None or sum(map(str.isalnum, header)) == 2:
-            readings[column] = list(named_roles(header))
-
-    if may_be_stata and _are_stata_columns(numbered, headers):
-        for column in (column for roles in numbered.values() for picked in roles.values() for column in picked):
-            readings[column] = list(named_roles(headers[column.index]))
-        numbered = {}
-
-    roles_by_name = defaultdict(set)
-    for options in readings.values():
-        for role, name in options:
-            roles_by_name[name_key(name)].add(role)
-    named: Form = {}
-    names: dict[str, str] = {}
-    for column, options in readings.items():
-        paired = [(role, name) for role, name in options if {"events", "total"} <= roles_by_name[name_key(name)]]
-        for role, name in (paired or options)[:1]:
-            named.setdefault(name_key(name), {}).setdefault(role, []).append(column)
-            names.setdefault(name_key(name), name)
-    if set(filter(lambda arm: _has_counts(named[arm]), named)) == {"i"}:
-        del named["i"]  # xi and ni
-    return plain, dict(sorted(numbered.items(), key=lambda item: int(item[0]))), named, names
+        for stem in dict.fromkeys(letters(field.stem) for fields in lead.values() for field in fields):
+            leads.append({arm: [f for f in fields if letters(f.stem) == stem] for arm, fields in lead.items()})
+    return leads
 
 
-def _repeated_blocks(plain: Roles, numbered: Form, headers: Sequence[str]) -> Form:
-    """`Treatment, Events, Total` once for each arm, as under merged headings. Takes those counts out of `plain`."""
-    events, totals = plain.get("events", []), plain.get("total", [])
-    names = [*plain.get("treatment", []), *plain.get("comparator", [])]
-    names += [column for roles in numbered.values() for column in roles.get("treatment") or roles.get("group", [])]
-    names.sort(key=lambda column: column.index)
-    repeated = all(len({name_key(headers[column.index]) for column in same}) == 1 for same in (events, totals))
-    studies = [headers[column.index] for column in plain.get("study", [])]
-    side_by_side = len(set(studies)) < len(studies)  # whole tables, not arms
-    if side_by_side or not repeated or not 1 < len(names) == len(events) == len(totals):
-        return {}
-    blocks = list(zip(names, events, totals, strict=True))
-    form = {
-        str(arm): {role: [column] for role, column in zip(_ARM_ROLES, block, strict=True)}
-        for arm, block in enumerate(blocks, start=1)
+def _of_arms(form: Form, arrangement: Arrangement, lead: Lead, alone: bool) -> Layout:
+    first = next((field for fields in lead.values() for field in fields), None)
+    arms = []
+    for arm, fields in arrangement.arms.items():
+        found: dict[Role, list[Field]] = {"treatment": treatments_in(fields, letters(first.tag) if first else "")}
+        found["median" if first and first.roles == ("median",) else form.lead] = lead.get(arm, [])
+        found = _companions(form, fields, first, alone) | found
+        suffix = arm if arm.isdigit() or not arm else f".{arm}"
+        present = {role: fields for role, fields in found.items() if fields}
+        arms.append(ArmColumns(suffix, present, arrangement.treatments.get(arm, "")))
+    return Layout(form, arms)
+
+
+def _companions(form: Form, fields: list[Field], lead: Field | None, alone: bool) -> dict[Role, list[Field]]:
+    """Those that carry the lead's name, or else those that carry none. An SD serves only one mean."""
+    names = {letters(lead.tag), letters(lead.stem)} - {""} if lead else set()
+
+    def find(role: Role) -> list[Field]:
+        fitting = having(role, fields)
+        own = [field for field in fitting if field.chosen or letters(field.tag) in names]
+        may_share = alone or not lead or not lead.tag or role in _SHARED_BY_OUTCOMES
+        return own or [field for field in fitting if may_share and not field.tag]
+
+    found = {role: find(role) for role in form.companions}
+    if form is CONTRASTS and not any(field.chosen for field in found["se"]):
+        found["se"] = find("estimate_se") or found["se"]
+    return {role: fields for role, fields in found.items() if fields}
+
+
+def _with_time_as_exposure(layout: Layout, arrangement: Arrangement, measure: Measure | None) -> Layout:
+    """A plain `time` may be the length of follow-up. It is person-time as meta's `time.e` and netmeta's `years1`."""
+    arms = []
+    for arm, fields in zip(layout.arms, arrangement.arms.values(), strict=True):
+        times = [field for field in fields if letters(field.stem) in ("time", "years")]
+        signs = [layout.wide, measure == "irr", not having("total", fields)]
+        arms.append(replace(arm, fields={"person_time": times} | arm.fields) if times and sum(signs) > 1 else arm)
+    return replace(layout, arms=arms)
+
+
+def _contrast_layouts(arrangement: Arrangement) -> Iterator[Layout]:
+    """An estimate for the row's two treatments, or one for each arm but the baseline."""
+    if pair := _pair(arrangement):
+        treated, baseline = pair
+        leads = _estimates({"": arrangement.row})
+        for lead in leads or [{"": []}]:
+            found = _companions(CONTRASTS, arrangement.row, next(iter(lead[""]), None), len(leads) == 1)
+            found.pop("total", None)  # the whole trial's
+            found = _with_own_interval(found | ({"estimate": lead[""]} if lead[""] else {}))
+            yield Layout(CONTRASTS, [replace(treated, fields=treated.fields | found), baseline])
+        if "" in arrangement.arms:
+            return
+    leads = _estimates(arrangement.arms)
+    for lead in leads:
+        layout = _of_arms(CONTRASTS, arrangement, lead, len(leads) == 1)
+        first, *others = layout.arms
+        if not others:
+            yield layout
+        elif "estimate" not in first.fields:  # as in WinBUGS, where V is the first arm's variance
+            variance = having("variance", arrangement.row)
+            own = first.fields | ({"variance": variance} if variance else {})
+            yield Layout(CONTRASTS, [replace(first, fields=own, is_baseline=True), *others])
+
+
+def _estimates(arms: dict[str, list[Field]]) -> list[Lead]:
+    """In WinBUGS and multinma, `y` is an arm's mean or its difference from the baseline."""
+    named_y = {
+        arm: [replace(field, roles=("estimate",)) for field in fields if field.stem == "y" and not field.chosen]
+        for arm, fields in arms.items()
     }
-    if any(max(c.index for c in left) > min(c.index for c in right) for left, right in pairwise(blocks)):
-        options = [option("--column", f"{role}{arm}={c.label}") for arm in form for role, (c,) in form[arm].items()]
-        raise InputError(
-            "The headers of the counts are repeated, and do not say which treatment each belongs to. "
-            f"If they are in the order of the treatments, give {' '.join(options)}."
-        )
-    del plain["events"], plain["total"]
-    return form
+    return _leads(arms, "estimate") or _leads(named_y, "estimate")
 
 
-def _are_stata_columns(numbered: Form, headers: Sequence[str]) -> bool:
-    """In `d1 n1 d2 n2` with no column of treatments, the numbers are treatments, not places in the row."""
-    events = [headers[column.index] for roles in numbered.values() for column in roles.get("events", [])]
-    has_treatments = any(roles.keys() & {"treatment", "group"} for roles in numbered.values())
-    return bool(events) and not has_treatments and all(_stem(header) == "d" for header in events)
+def _pair(arrangement: Arrangement) -> tuple[ArmColumns, ArmColumns] | None:
+    """The two sides of a row that is one comparison, with their sizes if it has them."""
+    sides = sorted(arrangement.arms, key=lambda arm: arm != arrangement.treated)
+    comparators = having("comparator", arrangement.row)
+    if len(sides) > 2 or (len(sides) < 2 and not comparators):
+        return None
+    if comparators and len(sides) == 2 and not (arrangement.treated or sides == ["1", "2"]):
+        return None
+
+    def side(arm: str, names: list[Field], role: str) -> ArmColumns:
+        fields = arrangement.arms[arm] if len(sides) == 2 else []
+        found: dict[Role, list[Field]] = {
+            "treatment": names if comparators else treatments_in(fields),
+            "total": [field for field in having("total", fields) if not field.tag],
+        }
+        suffix = "" if comparators else arm if arm.isdigit() else f".{arm}"
+        present = {role: fields for role, fields in found.items() if fields}
+        return ArmColumns(suffix, present, is_baseline=role == "comparator", name_role=role)
+
+    return side(sides[0], treatments_in(arrangement.row), "treatment"), side(sides[-1], comparators, "comparator")
 
 
-def _settle(roles: Roles, headers: Sequence[str]) -> None:
-    if "treatment" not in roles and "group" in roles:
-        roles["treatment"] = roles["group"]
-    totals = roles.get("total", [])
-    spellings = sorted({headers[column.index] for column in totals})
-    if "events" not in roles and len(spellings) == 2 and spellings[0].replace("N", "n") == spellings[1]:
-        # Cochrane's n out of N
-        roles["total"], roles["events"] = ([c for c in totals if headers[c.index] == header] for header in spellings)
+def _with_own_interval(found: dict[Role, list[Field]]) -> dict[Role, list[Field]]:
+    """An estimate with no column for its error may have its interval in the same cell."""
+    return found | {"interval": found["estimate"]} if set(found) == {"estimate"} else found
 
 
-def _has_counts(roles: Roles) -> bool:
-    return "events" in roles and "total" in roles
+def _without_twins(layouts: list[Layout]) -> list[Layout]:
+    """Of `HR` and `lnHR`, an interval belongs to the ratio, and a standard error to its logarithm."""
+
+    def suits_its_error(layout: Layout) -> bool:
+        has_interval = any(arm.fields.keys() & {"lower", "interval"} for arm in layout.arms)
+        return has_interval == (layout.measure_named in WRITTEN_AS_RATIOS)
+
+    def kind(layout: Layout) -> object:
+        measure = layout.measure_named
+        return measure and (SCALES[measure], letters(layout.leads[0].tag))
+
+    suited = {kind(layout) for layout in layouts if suits_its_error(layout)} - {None}
+    return [layout for layout in layouts if suits_its_error(layout) or kind(layout) not in suited]
 
 
-def _one_form(forms: list[Form], plain: Roles) -> Form:
-    def complete(form: Form) -> bool:
-        return any(_has_counts(roles) and (roles is not plain or "treatment" in roles) for roles in form.values())
+def _unheaded_layouts(arrangement: Arrangement, read: set[Column]) -> Iterator[Layout]:
+    """With each column that could count events as the lead. Its values will tell whether it does."""
 
-    fitting = list(filter(complete, forms))
-    if len(fitting) > 1:
-        examples = [next(item for item in form.items() if _has_counts(item[1])) for form in fitting]
-        labels = [roles["events"][0].label for _, roles in examples]
-        options = [
-            option("--column", f"events{'.' if arm and not arm.isdigit() else ''}{arm}={label}")
-            for (arm, _), label in zip(examples, labels, strict=True)
-        ]
-        raise InputError(
-            f"There is more than one set of counts, with events in {listing([quoted(label) for label in labels])}. "
-            f"Choose one with {listing(options, last='or')}."
-        )
-    ranked = fitting or forms
-    return max(ranked, key=lambda form: sum(role in roles for roles in form.values() for role in _ARM_ROLES))
+    def could_count(field: Field) -> bool:
+        is_size = not field.tag and set(field.roles) & set(_SHARED_BY_OUTCOMES)
+        ruled_out = is_size or field.chosen or field.column in read or _NEVER_EVENTS & set(field.roles)
+        return not ruled_out and may_count_events(field.stem)
 
-
-def _refuse_other_outcomes(form: Form, columns: list[Column], headers: Sequence[str]) -> None:
-    if any(_has_counts(roles) for roles in form.values()):
-        return
-    for kind, description in (("continuous", "a continuous outcome"), ("contrast", "contrast-level effects")):
-        found = [
-            quoted(column.label)
-            for column, header in zip(columns, headers, strict=True)
-            if kind in (role_of(header), (numbered_role(header) or (None,))[0])
-        ]
-        if found:
-            raise InputError(
-                f"The data look like {description} ({listing(found)}), and nmareport needs event counts per arm: "
-                "the number of patients with the event, and the total. If the file has those under other headers, "
-                "name them with --column events=HEADER --column total=HEADER."
-            )
-
-
-def _treated_side(form: Form) -> str | None:
-    """Which of two arms is called by its side of the comparison, if one is."""
-    if set(form) in _INITIALS_OF_SIDES:
-        return (set(form) - {"c"}).pop()
-    treated = list(filter(_TREATED.fullmatch, form))
-    return treated[0] if len(form) == 2 and len(treated) == 1 else None
-
-
-def _add_sides(form: Form, plain: Roles) -> None:
-    """Beside `events.e` and `events.c`, a plain `treatment` and `comparator` name the two sides."""
-    if treated := _treated_side(form):
-        for arm, roles in form.items():
-            roles.setdefault("treatment", plain.get("treatment" if arm == treated else "comparator", []))
-
-
-def _headers_name_treatments(form: Form, columns: list[Column], headers: Sequence[str]) -> bool:
-    """True for Stata's `dA nA dB nB`. False where the treatments may be in columns that were not recognised."""
-    if len(form) < 2 or any(roles.get("treatment") for roles in form.values()):
-        return False
-    counts = [column for roles in form.values() for picked in roles.values() for column in picked]
-    rest = [name_key(headers[column.index]) for column in columns if column not in counts]
-    if _treated_side(form) or set(form) == {"1", "2"}:  # places in the row, unless nothing else could name the arms
-        return all(role_of(header) in ("study", "id", "author", "year") for header in rest if header)
-    stems = [{header.removesuffix(arm) for header in rest if header.endswith(arm)} for arm in form]
-    return not set.intersection(*stems) and not any(role_of(header) in ("treatment", "comparator") for header in rest)
-
-
-def _refuse_missing_roles(arms: list[ArmColumns], has_study: bool, columns: list[Column]) -> None:
-    if len(arms) == 1 and arms[0].suffix:
-        arms = [*arms, ArmColumns("1" if arms[0].suffix == "2" else "2", [], [], [])]
-    missing = [] if has_study or len(arms) > 1 else [("study", "")]
-    for arm in arms or [ArmColumns("", [], [], [])]:
-        found = {"treatment": arm.treatment or arm.name, "events": arm.events, "total": arm.total}
-        missing += [(role, arm.suffix) for role in _ARM_ROLES if not found[role]]
-    if missing:
-        what = [_MEANING[role] + (f" of arm {suffix.lstrip('.')}" if suffix else "") for role, suffix in missing]
-        options = " ".join(option("--column", f"{role}{suffix}=HEADER") for role, suffix in missing[:10])
-        raise InputError(
-            f"No header says which column holds {listing(what, last='or')}. {_headers_are(columns)} "
-            f"Say which with {options}, or add what is missing."
-        )
-
-
-def _headers_are(columns: list[Column]) -> str:
-    headed = [quoted(column.label) for column in columns if not column.label.startswith("(column ")]
-    return f"The {'header is' if len(headed) == 1 else 'headers are'} {listing(headed, limit=30)}."
+    by_stem: dict[str, Lead] = defaultdict(lambda: defaultdict(list))
+    for arm, fields in arrangement.arms.items():
+        for field in filter(could_count, fields):
+            by_stem[letters(field.stem)][arm].append(replace(field, roles=("events",), tag=""))
+    for lead in by_stem.values():
+        for form in (BINARY, RATES):
+            yield replace(_of_arms(form, arrangement, lead, alone=False), headed=False)

@@ -12,6 +12,7 @@ ROWS = 2**20  # a full Excel sheet
 COLUMNS = 1_000
 NAME_LENGTH = 300
 COUNT = 50_000_000  # so that a study's merged arms still fit the sampler's 32-bit integers
+SMALLEST_NUMBER, LARGEST_NUMBER = 1e-30, 1e30  # so that their squares and reciprocals stay finite
 
 
 def refuse_above(limit: int, found: int, things: str) -> None:

@@ -1,107 +1,225 @@
 """Which study each row belongs to."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from nmareport.errors import InputError
+from nmareport.network.graph import connected_parts
 from nmareport.network.trials import Note
-from nmareport.reading.agreement import Candidates, agreed_names, pair_off
-from nmareport.reading.body import Record
-from nmareport.reading.counts import is_missing
-from nmareport.reading.layout import Column
-from nmareport.reading.locate import Located
-from nmareport.reading.phrases import option, quoted
+from nmareport.reading.agreement import Candidates, agreed_names, pair_off, refuse_to_choose
+from nmareport.reading.body import Record, filled_down
+from nmareport.reading.columns import Column
+from nmareport.reading.forms import CONTRASTS
+from nmareport.reading.headers import words_of
+from nmareport.reading.layout import Layout
+from nmareport.reading.numbers import is_missing
+from nmareport.reading.phrases import names, option
+from nmareport.reading.sheets import Sheet
+from nmareport.words import quoted
 
 
-def study_names(found: Located, records: list[Record], notes: list[Note]) -> tuple[str | None, list[str]]:
-    """The header read as the study, or None where each row is one, and a name for each record that has arms."""
-    written = _candidates(found, records)
+class Studies(NamedTuple):
+    header: str | None  # None where each row is a study
+    of: dict[Record, str]
+    by_id: bool = False  # whether a code vouches for each study's rows
+
+
+@dataclass(frozen=True)
+class StudyRows:
+    """The rows that have arms, of every outcome of a sheet, since a study may be named only once among them."""
+
+    sheet: Sheet
+    layout: Layout
+    records: list[Record]
+    part_of: Mapping[Record, str]  # the outcome that each row is of
+
+    def cells(self, parts: Sequence[Column], carried: bool = False) -> list[str]:
+        """Several columns are joined. A name may be carried down from a heading that has no arms."""
+        everywhere = _joined(parts, self.sheet.records)
+        if carried:
+            named = [
+                (self.part_of.get(r), c.casefold()) for r, c in zip(self.sheet.records, everywhere, strict=True) if c
+            ]
+            if len(set(named)) == len(named):  # otherwise the gaps are left, to be refused
+                everywhere = filled_down(everywhere)
+        of = dict(zip(self.sheet.records, everywhere, strict=True))
+        return [of[record] for record in self.records]
+
+    def treatments(self, record: Record) -> list[str]:
+        cells = (arm.name or record[arm.columns("treatment")[0]] for arm in self.layout.arms)
+        return [cell.casefold() for cell in cells if cell]
+
+
+def study_names(rows: StudyRows, notes: list[Note]) -> Studies:
+    headers = rows.sheet.found.headers
+    authors = [[column, *headers.with_role("year")[:1]] for column in headers.with_role("author")]
+    named = [[column] for column in headers.with_role("study")] or authors
+    sources = [headers.choices.study] if headers.choices.study else named + [[c] for c in headers.with_role("id")]
+    by_header = {"+".join(column.label for column in parts): parts for parts in sources}
+    written = {header: rows.cells(parts) for header, parts in by_header.items()}
+    written = {header: cells for header, cells in written.items() if any(cells)} or written
     if not written:
-        return None, _row_names(found, records, notes)
-    as_written = {header: _with_arms(cells, records) for header, cells in written.items()}
-    complete = [cells for cells in as_written.values() if all(cells)]
-    with_arms = {}
-    for header, cells in written.items():
-        filled = _with_arms(_filled_down(cells), records)
-        with_arms[header] = filled if all(pair_off(filled, other) for other in complete) else as_written[header]
-    header = agreed_names("study", with_arms)
-    if not complete and with_arms[header] != as_written[header]:
+        return _one_in_each_row(rows, notes)
+
+    codes = [header for header in written if _is_code(by_header[header])] if len(written) > 1 else []
+    row_numbers = [header for header in codes if len(set(written[header])) == len(rows.records)]
+    if len(row_numbers) == len(written):
+        row_numbers = []
+    complete = [cells for header, cells in written.items() if all(cells) and header not in row_numbers]
+    candidates: Candidates = {}
+    for header in (header for header in written if header not in row_numbers):
+        carried = rows.cells(by_header[header], carried=True)
+        candidates[header] = carried if all(pair_off(carried, other) for other in complete) else written[header]
+
+    first, *others = candidates.values()
+    if not all(pair_off(first, other) for other in others):
+        return _by_code(rows, candidates, [header for header in codes if header in candidates])
+    header = agreed_names("study", candidates)
+    cells = candidates[header]
+    if not complete and cells != written[header]:
         message = "Each study is named once, so a row without a name was read as part of the study above it."
         notes.append(Note("info", message))
-    if not found.layout.study_parts:
-        _refuse_mixed_years(found, header, with_arms[header], [record for record in records if record.has_arms])
-    return header, with_arms[header]
+    if len(candidates) > 1 and (label := _labels(candidates, header)):
+        return _labelled(rows, cells, candidates[label], header, label)
+    if row_numbers and rows.layout.wide:
+        cells = _trials_apart(rows, cells, written[row_numbers[0]], row_numbers[0], notes)
+    if not headers.choices.study and len(candidates) == 1:
+        _refuse_mixed_years(rows, header, cells)
+    return Studies(header, dict(zip(rows.records, cells, strict=True)), by_id=len(candidates) > 1)
 
 
-def _with_arms(cells: list[str], records: list[Record]) -> list[str]:
-    return [cell for cell, record in zip(cells, records, strict=True) if record.has_arms]
+def _is_code(parts: list[Column]) -> bool:
+    words = set(words_of(parts[0].header))
+    return bool(words & {"id", "s", "sid", "studyid", "studyn", "no", "nr", "number", "code"})
 
 
-def _candidates(found: Located, records: list[Record]) -> Candidates:
-    roles = found.layout.others
-    if found.layout.study_parts:
-        sources = [found.layout.study_parts]
+def _labels(candidates: Candidates, code: str) -> str | None:
+    """A column of names, if `code` has none."""
+
+    def has_words(header: str) -> bool:
+        return any(map(str.isalpha, "".join(candidates[header])))
+
+    return None if has_words(code) else next(filter(has_words, candidates), None)
+
+
+def _by_code(rows: StudyRows, candidates: Candidates, codes: list[str]) -> Studies:
+    """Where a name and an id differ, as when two trials share an author, the id is the study if it can be."""
+    for code in codes:
+        rivals = [header for header in candidates if header != code]
+        label = _labels(candidates, code) or rivals[0]
+        others_agree = all(pair_off(candidates[code], candidates[other]) for other in codes)
+        if others_agree and _identifies_trials(rows, candidates[code], candidates[label]):
+            return _labelled(rows, candidates[code], candidates[label], code, label)
+    refuse_to_choose("study", candidates)
+
+
+def _identifies_trials(rows: StudyRows, codes: list[str], labels: list[str]) -> bool:
+    """Under it each study has two arms or more, no treatment twice, and mostly one name."""
+    trials: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    named: dict[str, set[str]] = defaultdict(set)
+    for record, code, label in zip(rows.records, codes, labels, strict=True):
+        trials[rows.part_of[record], code].append(record)
+        named[code] |= {label.casefold()} - {""}
+    if not all(codes) or 2 * sum(len(each) > 1 for each in named.values()) >= max(len(named), 2):
+        return False
+    uses = Counter(label.casefold() for label in labels)
+
+    def is_trial(code: str, records: list[Record]) -> bool:
+        arms = [frozenset(rows.treatments(record)) for record in records]
+        is_alone_by_name_too = len(named[code]) == 1 and all(uses[name] == 1 for name in named[code])
+        return len(set(arms)) == len(arms) and (len(frozenset().union(*arms)) > 1 or is_alone_by_name_too)
+
+    return all(is_trial(code, records) for (_, code), records in trials.items())
+
+
+def _labelled(rows: StudyRows, codes: list[str], labels: list[str], code_header: str, label_header: str) -> Studies:
+    """Each code's first name, with its year or else its code where two trials have the same."""
+    years = rows.sheet.found.headers.with_role("year")[:1]
+    name_of: dict[str, str] = {}
+    year_of: dict[str, str] = {}
+    for record, code, label in zip(rows.records, codes, labels, strict=True):
+        name_of[code] = name_of.get(code) or label
+        year_of[code] = year_of.get(code) or "".join(record[year] for year in years)
+    name_of = {code: name or code for code, name in name_of.items()}
+    for suffix_of in (year_of, {code: f"({code_header} {code})" for code in name_of}):
+        uses = Counter(name.casefold() for name in name_of.values())
+        name_of = {
+            code: f"{name} {suffix_of[code]}" if uses[name.casefold()] > 1 and suffix_of[code] not in name else name
+            for code, name in name_of.items()
+        }
+    studies = {record: name_of[code] for record, code in zip(rows.records, codes, strict=True)}
+    return Studies(f"{code_header}, named by {label_header}", studies, by_id=True)
+
+
+def _trials_apart(rows: StudyRows, labels: list[str], codes: list[str], header: str, notes: list[Note]) -> list[str]:
+    """With a comparison and a new id in each row, a name's rows are one trial only if they can be."""
+    groups: dict[tuple[str, str], list[Record]] = defaultdict(list)
+    for record, label in zip(rows.records, labels, strict=True):
+        groups[rows.part_of[record], label].append(record)
+    shared = [label for (_, label), records in groups.items() if records[1:] and not _could_be_one(rows, records)]
+    if not shared:
+        return labels
+    keys = [code if label in shared else f"named {label}" for code, label in zip(codes, labels, strict=True)]
+    message = f"Rows named {names(shared)} cannot be one trial, and were read as several, by their {quoted(header)}."
+    notes.append(Note("info", message))
+    return list(_labelled(rows, keys, labels, header, header).of.values())
+
+
+def _could_be_one(rows: StudyRows, records: list[Record]) -> bool:
+    years = {record[year] for record in records for year in rows.sheet.found.headers.with_role("year")[:1]}
+    if rows.layout.form is CONTRASTS:
+        arms: list[frozenset[object]] = [frozenset(rows.treatments(record)) for record in records]
     else:
-        named = [[column] for column in roles.get("study", [])]
-        named = named or [[column, *roles.get("year", [])[:1]] for column in roles.get("author", [])]
-        ids = [[column] for column in roles.get("id", []) if not (named and _numbers_the_rows(column, records))]
-        sources = named + ids
-    return {"+".join(column.label for column in parts): _joined(parts, records) for parts in sources}
-
-
-def _numbers_the_rows(column: Column, records: list[Record]) -> bool:
-    cells = [record.cells[column.index] for record in records if record.has_arms]
-    return len(set(cells)) == len(cells)
+        columns = [[fields[0].column for fields in arm.fields.values()] for arm in rows.layout.arms]
+        typed = ([tuple(record[column] for column in arm) for arm in columns] for record in records)
+        arms = [frozenset(arm for arm in row if not all(map(is_missing, arm))) for row in typed]
+    return len(years - {""}) < 2 and len(set(arms)) == len(arms) and len(connected_parts(arms)) == 1
 
 
 def _without_gap_marks(column: Column, records: list[Record]) -> list[str]:
     """`NA` or `-` here and there is how programs and people write an empty cell, not the name of one study."""
-    cells = [record.cells[column.index] for record in records]
+    cells = [record[column] for record in records]
     runs = Counter(cell for cell, _ in groupby(cells) if is_missing(cell))
     return ["" if runs[cell] > 1 else cell for cell in cells]
 
 
-def _joined(parts: list[Column], records: list[Record]) -> list[str]:
+def _joined(parts: Sequence[Column], records: list[Record]) -> list[str]:
     """An author and a year as one name. A year need only be on the first of an author's rows."""
-    names: list[str] = []
+    joined: list[str] = []
     previous = None
     for first, *rest in zip(*(_without_gap_marks(column, records) for column in parts), strict=True):
         if first == previous and not any(rest):
-            names.append(names[-1])
+            joined.append(joined[-1])
         else:
-            names.append(first and " ".join([first, *(part for part in rest if part and part not in first.split())]))
+            joined.append(first and " ".join([first, *(part for part in rest if part and part not in first.split())]))
         previous = first
-    return names
+    return joined
 
 
-def _filled_down(cells: list[str]) -> list[str]:
-    """Merged cells, and names typed on a study's first row alone. Any other gap is left, to be refused."""
-    named = [cell.casefold() for cell in cells if cell]
-    if len(set(named)) < len(named):
-        return cells
-    above = ""
-    return [above := cell or above for cell in cells]
-
-
-def _row_names(found: Located, records: list[Record], notes: list[Note]) -> list[str]:
-    comment = found.layout.others.get("comment")
-    comments = [record.cells[comment[0].index] if comment else "" for record in records if record.has_arms]
-    names = [text or str(position) for position, text in enumerate(comments, start=1)]
+def _one_in_each_row(rows: StudyRows, notes: list[Note]) -> Studies:
+    comment = rows.sheet.found.headers.comment
+    comments = [record[comment] if comment else "" for record in rows.records]
+    labels = [text or str(position) for position, text in enumerate(comments, start=1)]
     if not any(comments):
         notes.append(Note("info", "No column names the study, so each row was read as one study, numbered from 1."))
-    uses = Counter(name.casefold() for name in names)
-    return [name if uses[name.casefold()] == 1 else f"{name} (study {n})" for n, name in enumerate(names, start=1)]
+    uses = Counter(label.casefold() for label in labels)
+    labels = [name if uses[name.casefold()] == 1 else f"{name} (study {n})" for n, name in enumerate(labels, start=1)]
+    header = comment.label if comment and any(comments) else None
+    return Studies(header, dict(zip(rows.records, labels, strict=True)))
 
 
-def _refuse_mixed_years(found: Located, header: str, names: list[str], records: list[Record]) -> None:
-    for column in found.layout.others.get("year", [])[:1]:
+def _refuse_mixed_years(rows: StudyRows, header: str, studies: list[str]) -> None:
+    for column in rows.sheet.found.headers.with_role("year")[:1]:
         years: dict[str, str] = {}
-        for name, record in zip(names, records, strict=True):
-            year = record.cells[column.index]
+        for name, record in zip(studies, rows.records, strict=True):
+            year = record[column]
             if name and year.isdigit() and years.setdefault(name.casefold(), year) != year:
                 raise InputError(
                     f"The study {quoted(name)} has the year {years[name.casefold()]}, and {year} in "
-                    f"{found.table.place([record.number])}. If two trials share a name, tell them apart with "
+                    f"{rows.sheet.place([record])}. If two trials share a name, tell them apart with "
                     f"{option('--column', f'study={header}+{column.label}')}. If they are one trial, give "
                     f"{option('--column', f'study={header}')}."
                 )

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nmareport.network.trials import Note
-from nmareport.reading.phrases import listing
+from nmareport.words import join
 
 
 class Row(NamedTuple):
     number: int  # as the user sees it in an editor or a spreadsheet
     cells: list[str]
+    hidden: bool = False
+    struck: frozenset[int] = frozenset()  # the positions of cells that are struck through
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Table:
 
     def place(self, numbers: Sequence[int]) -> str:
         distinct = [str(number) for number in dict.fromkeys(numbers)]
-        return f"{self.unit}{'s' if len(distinct) > 1 else ''} {listing(distinct)}"
+        return f"{self.unit}{'s' if len(distinct) > 1 else ''} {join(distinct, 10)}"
 
 
 def cell_text(value: object) -> str:

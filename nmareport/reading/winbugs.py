@@ -6,31 +6,38 @@ from dataclasses import replace
 
 from nmareport.errors import InputError
 from nmareport.network.trials import Note
-from nmareport.reading.counts import SPREADSHEET_ERROR
-from nmareport.reading.layout import Column
+from nmareport.reading.columns import Column
 from nmareport.reading.locate import Located
+from nmareport.reading.numbers import SPREADSHEET_ERROR
 from nmareport.reading.table import Row
 
 _ARRAY = re.compile(r"[\w.]+\[,? ?\d*\]")
 
 
 def is_winbugs(found: Located) -> bool:
-    return all(_ARRAY.fullmatch(found.header.cells[arm.events[0].index]) for arm in found.layout.arms)
+    return all(_ARRAY.fullmatch(field.column.header) for field in found.headers.layouts[0].leads)
 
 
 def as_plain_table(found: Located, notes: list[Note]) -> Located:
     """The same data with each row's comment as a last column."""
-    headers, _ = _split_at_comment(found.header.cells)
-    if any(c.index >= len(headers) for arm in found.layout.arms for c in (*arm.treatment, *arm.events, *arm.total)):
+    typed, _ = _split_at_comment(found.typed)
+    layouts = [
+        layout
+        for layout in found.headers.layouts
+        if all(column.index < len(typed) for column in (*layout.treatments, *layout.numbers))
+    ]
+    if not layouts:
         raise InputError("In WinBUGS data, all that follows # is a comment, but here the headers of an arm do.")
-    while not headers[-1]:
-        headers.pop()
-    others = {**found.layout.others, "comment": [Column(len(headers), "the comment after #")]}
-    others = {
-        role: [c for c in columns if c.index < len(headers) or role == "comment"] for role, columns in others.items()
-    }
-    table = replace(found.table, rows=_rows(found, headers, notes), separator=None)
-    return Located(table, Row(found.header.number, [*headers, "#"]), replace(found.layout, others=others))
+    while not typed[-1]:
+        typed.pop()
+    headers = replace(
+        found.headers,
+        layouts=layouts,
+        row=[field for field in found.headers.row if field.column.index < len(typed)],
+        comment=Column(len(typed), "#", "the comment after #"),
+    )
+    table = replace(found.table, rows=_rows(found, typed, notes), separator=None)
+    return replace(found, table=table, headers=headers)
 
 
 def _split_at_comment(cells: list[str]) -> tuple[list[str], str]:
@@ -46,8 +53,9 @@ def _rows(found: Located, headers: list[str], notes: list[Note]) -> Iterator[Row
     positions = [index for index, header in enumerate(headers) if header]
     ended = False
     unread = []
-    for number, cells in table.rows:
-        values, comment = _split_at_comment(cells)
+    for row in table.rows:
+        number = row.number
+        values, comment = _split_at_comment(row.cells)
         words = " ".join(values).split()
         ended = ended or [word.upper() for word in words] == ["END"]
         if ended or not any(map(str.isdigit, " ".join(words))):
@@ -63,6 +71,6 @@ def _rows(found: Located, headers: list[str], notes: list[Note]) -> Iterator[Row
                 f"{table.place([number]).capitalize()} has {len(words)} values for {len(positions)} headers. "
                 "Write NA for an arm that a study does not have, and # before any text."
             )
-        yield Row(number, [*(values + [""] * len(headers))[: len(headers)], comment])
+        yield row._replace(cells=[*(values + [""] * len(headers))[: len(headers)], comment])
     if unread:
         notes.append(Note("left-out", f"Numbers behind # or after END were not read: {table.place(unread)}."))

@@ -8,15 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
+from xml.etree.ElementTree import iterparse
 
 import openpyxl
 
 from nmareport.errors import InputError
 from nmareport.reading import limits
-from nmareport.reading.counts import UNCALCULATED
+from nmareport.reading.numbers import UNCALCULATED
 from nmareport.reading.table import Row, Table, cell_text
 
 _REFERS_TO_CELLS = re.compile(r"[A-Za-z]\$?\d|\[")
+_MAY_HIDE = re.compile(rb"""hidden=["'][1t]|ht=["']0""")
 
 
 def sheet_tables(content: bytes) -> list[Table]:
@@ -52,11 +54,30 @@ def _rows(sheet: Any, content: bytes) -> Iterator[Row]:
     """openpyxl gives formulas or their saved values. Only both tell an empty cell from one never calculated."""
     saved_rows = None
     with _as_input_error():
+        hidden = _hidden_rows(sheet)
         for number, cells in enumerate(_cells(sheet), start=1):
             if saved_rows is None and any(cell.data_type == "f" for cell in cells):
                 saved_rows = islice(_cells(_open(content, saved_values=True)[sheet.title]), number - 1, None)
             saved = cells if saved_rows is None else next(saved_rows)
-            yield Row(number, ["" if cell.value is None else _text(cell, saved[i]) for i, cell in enumerate(cells)])
+            texts = ["" if cell.value is None else _text(cell, saved[i]) for i, cell in enumerate(cells)]
+            struck = frozenset(i for i, cell in enumerate(cells) if texts[i] and cell.font.strike)
+            yield Row(number, texts, number in hidden, struck)
+
+
+def _hidden_rows(sheet: Any) -> set[int]:
+    """By hand or by a filter. openpyxl tells this only of a workbook that it loads whole, which a large one is not."""
+    with sheet._get_source() as source:
+        if not _MAY_HIDE.search(source.read()):
+            return set()
+    hidden, number = set(), 0
+    with sheet._get_source() as source:
+        for _, element in iterparse(source):
+            if element.tag.endswith("}row"):
+                number = int(element.get("r", number + 1))
+                if element.get("hidden") in ("1", "true") or float(element.get("ht", 1)) == 0:
+                    hidden.add(number)
+                element.clear()
+    return hidden
 
 
 def _text(cell: Any, saved: Any) -> str:

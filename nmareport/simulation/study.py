@@ -10,7 +10,6 @@ import pandas as pd
 from nmareport.arrays import Floats
 from nmareport.network.trials import Network
 from nmareport.priors.matrix import Matrix, family_of
-from nmareport.reading.phrases import counted
 from nmareport.runtime.progress import Progress, duration
 from nmareport.runtime.tasks import Done, Task, completed
 from nmareport.runtime.workers import Workers
@@ -18,6 +17,7 @@ from nmareport.settings import Settings
 from nmareport.simulation.performance import average_table, performance_table
 from nmareport.simulation.replicate import Replicate, fit_replicate, unpacked
 from nmareport.simulation.scenario import Scenario
+from nmareport.words import count
 
 log = logging.getLogger("nmareport")
 
@@ -80,7 +80,7 @@ def simulate(study: Study, workers: Workers, quiet: bool = True) -> Simulation:
 
 def _forecast(study: Study, work: dict[Scenario, float], left: int, cores: int) -> str:
     total = len(study.scenarios) * study.replicates
-    text = f"{left:,} of {total:,} simulated networks are left to fit. On {counted(cores, 'core')} "
+    text = f"{left:,} of {total:,} simulated networks are left to fit. On {count(cores, 'core')} "
     text += f"that will take about {duration(sum(work.values()) / cores)}"
     contrast_based = sum(each for scenario, each in work.items() if family_of(scenario.analyses[0]) == "cb")
     if study.like and 0 < contrast_based < sum(work.values()):

@@ -1,0 +1,160 @@
+"""A file's sheets of data. A text file or a DataFrame is one sheet."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from nmareport.errors import InputError
+from nmareport.network.names import find_name, name_key, tidy
+from nmareport.network.trials import Note
+from nmareport.reading import winbugs
+from nmareport.reading.body import Record, filled_down, numbers_of, read_body
+from nmareport.reading.columns import Column
+from nmareport.reading.locate import EMPTY, Located, Miss, locate
+from nmareport.reading.numbers import is_missing
+from nmareport.reading.phrases import names
+from nmareport.reading.table import Table
+from nmareport.settings import Settings
+from nmareport.words import quoted
+
+
+@dataclass(frozen=True)
+class Sheet:
+    found: Located
+    records: list[Record]
+    notes: list[Note]
+
+    @classmethod
+    def read(cls, found: Located) -> "Sheet":
+        notes = list(found.table.notes)
+        if winbugs.is_winbugs(found):
+            found = winbugs.as_plain_table(found, notes)
+        return cls(found, read_body(found), notes)
+
+    def place(self, records: Sequence[Record]) -> str:
+        return self.found.table.place(numbers_of(records))
+
+    @cached_property
+    def with_arms(self) -> list[Record]:
+        """Not headings, footnotes, or the rows of a legend that outruns the data."""
+        first = self.found.headers.layouts[0]
+        return [record for record in self.records if record.has_any(first.treatments or first.numbers)] or self.records
+
+    @cached_property
+    def trial_of(self) -> dict[Record, object]:
+        """Roughly: enough to tell which columns describe a whole trial before the studies are named."""
+        headers = self.found.headers
+        keys = [filled_down([record[column] for record in self.records]) for column in headers.studies]
+        keys = [cells for cells in keys if len(set(cells)) < len(cells)]
+        return dict(zip(self.records, zip(*keys, strict=True) if keys else numbers_of(self.records), strict=True))
+
+    def is_in_margin(self, column: Column) -> bool:
+        """Whether an empty header parts it from the data, as it does a legend or a sum worked out at the side."""
+        first = self.found.headers.layouts[0]
+        last = max(used.index for used in (*first.treatments, *first.numbers))
+        return any(not between.header for between in self.found.headers.columns[last : column.index])
+
+    def parts(self, rename: Mapping[str, str]) -> "Parts":
+        """The rows of each outcome. Under "" alone, if the rows are not divided."""
+        labels: dict[Record, list[str]] = {record: [] for record in self.records}
+        dividers = []
+        typed: set[str] = set()
+
+        def divide(divider: str, values: Mapping[Record, str]) -> None:
+            dividers.append(divider)
+            typed.update(values.values())
+            for record, value in values.items():
+                labels[record].append(rename.get(name_key(value), value))
+
+        for column in self._outcome_columns():
+            divide(f"the column {quoted(column.label)}", self._labels(column))
+        for column in self._time_columns():
+            times = self._labels(column)
+            if repeated := self._measured_again(labels, times):
+                headed = {record: f"{column.header} {t}" if t.isdigit() else t for record, t in times.items()}
+                divide(f"the column {quoted(column.label)}", {r: t for r, t in headed.items() if r in repeated})
+        if len({record.block for record in self.with_arms}) > 1 and not dividers:
+            starts = [below for above, below in pairwise(self.records) if below.block > above.block]
+            divider = f"the headers, which come again above {self.place(starts)}"
+            divide(divider, {record: f"table {record.block}" for record in self.records})
+        rows: dict[str, list[Record]] = defaultdict(list)
+        spelling: dict[str, str] = {}
+        for record, label in labels.items():
+            typed.add(name := ", ".join(filter(None, label)))
+            name = rename.get(name_key(name), name)
+            rows[spelling.setdefault(name_key(name), name)].append(record)
+        return Parts(dict(rows), dividers, typed)
+
+    def _outcome_columns(self) -> list[Column]:
+        """Under `outcome`, BUGSnet has its counts, and others a legend."""
+        headers = self.found.headers
+        if headers.choices.outcome is not None:
+            return headers.choices.outcome
+        leads = {field.column for field in headers.layouts[0].leads}
+
+        def names_outcomes(column: Column) -> bool:
+            cells = [record[column] for record in self.with_arms]
+            given = {cell for cell in cells if not is_missing(cell)}
+            is_code = all(cell.isdigit() for cell in given)
+            is_legend = self.is_in_margin(column) and not all(cells) and len(given) > sum(map(bool, cells)) * 0.7
+            return bool(given) and not is_legend and not (is_code and self._differs_by_arm(column))
+
+        return [column for column in headers.with_role("outcome") if column not in leads and names_outcomes(column)]
+
+    def _differs_by_arm(self, column: Column) -> bool:
+        """Whether most of its values are on one row of a trial alone, and so cannot name what two arms share."""
+        rows: dict[object, int] = defaultdict(int)
+        for record in self.with_arms:
+            rows[self.trial_of[record], record[column]] += 1
+        return not self.found.headers.layouts[0].wide and 2 * sum(size == 1 for size in rows.values()) > len(rows)
+
+    def _time_columns(self) -> list[Column]:
+        headers = self.found.headers
+        numbers = {column for layout in headers.layouts if layout.headed for column in layout.numbers}
+        times = [] if headers.choices.outcome is not None else headers.with_role("time_point")
+        return [column for column in times if column not in numbers and not self._differs_by_arm(column)]
+
+    def _labels(self, column: Column) -> dict[Record, str]:
+        """Carried down, where each is typed once as in merged cells."""
+        cells = ["" if is_missing(record[column]) else record[column] for record in self.records]
+        if not any(above and above == below for above, below in pairwise(cells)):
+            cells = filled_down(cells)
+        return {record: cell or "(blank)" for record, cell in zip(self.records, cells, strict=True)}
+
+    def _measured_again(self, labels: Mapping[Record, list[str]], times: Mapping[Record, str]) -> set[Record]:
+        """The rows of each outcome that some arm has at two times. Trials may differ in length."""
+        treatments = self.found.headers.layouts[0].treatments
+        seen: dict[object, str] = {}
+        repeated = []
+        for record in self.with_arms:
+            arm = (*labels[record], self.trial_of[record], *(record[column] for column in treatments))
+            if seen.setdefault(arm, times[record]) != times[record] and labels[record] not in repeated:
+                repeated.append(labels[record])
+        return {record for record, label in labels.items() if label in repeated}
+
+
+@dataclass(frozen=True)
+class Parts:
+    rows: dict[str, list[Record]]
+    dividers: list[str]  # what parts them, in words
+    typed: set[str]  # their names before --rename
+
+
+def sheets_of_data(tables: Sequence[Table], settings: Settings, notes: list[Note]) -> dict[str, Located | Miss]:
+    """By name, which is "" if the file has no sheets. A miss is a sheet that seems to hold data, but cannot be read."""
+    sheets = {tidy(table.sheet): table for table in tables if table.sheet is not None}
+    if not sheets:
+        if settings.sheet is not None:
+            raise InputError("--sheet picks a sheet of an xlsx workbook, and these data are not one.")
+        return {"": locate(tables, settings)}
+    if settings.sheet is not None:
+        name = find_name(settings.sheet, sheets, "--sheet")
+        return {name: locate([sheets[name]], settings)}
+    filled = {name: found for name, table in sheets.items() if (found := locate([table], settings)) is not EMPTY}
+    with_data = {name: found for name, found in filled.items() if isinstance(found, Located) or found.is_of_data}
+    if len(with_data) == 1 and (others := [name for name in filled if name not in with_data]):
+        message = f"The sheet {names(with_data)} was read. No headers of trial data were found in "
+        notes.append(Note("info", f"{message}{names(others, word='or')}."))
+    return with_data or filled or {"": EMPTY}
