@@ -12,6 +12,7 @@ import tomli_w
 
 from nmareport.errors import InputError
 from nmareport.outcomes.scales import Measure
+from nmareport.shell import quote
 from nmareport.words import did_you_mean, join, quoted
 
 TurnerOutcome = Literal["mortality", "semi-objective", "subjective"]
@@ -33,6 +34,11 @@ SETTINGS_VERSION = 2
 _COMMA_SEPARATED = ("only", "format")
 _ADDING_UP = ("exclude_study", "exclude_treatment", "where", "column", "rename", "reason")
 _CONDITION = re.compile(r"(?P<column>[^=]*?)\s*(?P<sign>!=|==?)(?P<values>.*)", re.DOTALL)
+
+
+def option(name: str, value: str) -> str:
+    """For a message, as it can be pasted into a shell."""
+    return f"{name} {quote(value)}"
 
 
 class Condition(NamedTuple):
@@ -92,9 +98,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             raise InputError("--comparison-type picks an empirical prior for an outcome: give --outcome-type too.")
         if not all(map(math.isfinite, self.threshold)):
             raise InputError("--threshold is a ratio such as 0.8, or a difference such as 2.")
-        for option, sd in (("--effect-prior-sd", self.effect_prior_sd), ("--outcome-sd", self.outcome_sd)):
+        for name, sd in (("--effect-prior-sd", self.effect_prior_sd), ("--outcome-sd", self.outcome_sd)):
             if sd is not None and not 0 < sd < math.inf:
-                raise InputError(f"{option} is a standard deviation, above 0.")
+                raise InputError(f"{name} is a standard deviation, above 0.")
         if not all(0 < risk < 1 for risk in self.baseline_risk):
             raise InputError("--baseline-risk is a share between 0 and 1: give 5% as 0.05.")
         if not 0 <= self.seed < 2**63:

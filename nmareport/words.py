@@ -2,12 +2,13 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 _SPELLED = {str(number): word for number, word in enumerate(_NUMBERS.split(), 1)}
 _IRREGULAR = {"study": "studies", "analysis": "analyses"}
 _LONGEST_QUOTE = 80
+LISTED = 50  # studies or arms named in one note
 
 
 def count(number: int, noun: str) -> str:
@@ -44,6 +45,16 @@ def join(items: Iterable[str], limit: int | None = None, word: str = "and") -> s
 def quoted(text: str) -> str:
     """The user's own text, in a message."""
     return f'"{text}"' if len(text) <= _LONGEST_QUOTE else f'"{text[: _LONGEST_QUOTE - 3]}..."'
+
+
+def quoted_list(names: Iterable[str], limit: int = 10, word: str = "and") -> str:
+    return join(map(quoted, names), limit, word)
+
+
+def bullets(items: Sequence[str], limit: int = 200) -> str:
+    """Each on an indented line of its own, to follow a colon in a message."""
+    shown = list(items) if len(items) <= limit else [*items[:limit], f"and {len(items) - limit:,} more"]
+    return "".join(f"\n  {item}" for item in shown)
 
 
 def did_you_mean(typed: str, names: Iterable[str]) -> str:

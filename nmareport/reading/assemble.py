@@ -8,19 +8,20 @@ from nmareport.errors import InputError
 from nmareport.network.names import find_name, name_key
 from nmareport.network.trials import Network, Note, Source
 from nmareport.outcomes.scales import Measure
-from nmareport.reading import checks, selection, spelling, sums
-from nmareport.reading.arms import Placed, each_arm_once, each_treatment_once, read_arms
-from nmareport.reading.body import Record
+from nmareport.reading.arms import checks, sums
+from nmareport.reading.arms.effects import EffectReader, settle_direction
+from nmareport.reading.arms.placed import Placed, each_arm_once, each_treatment_once, read_arms
+from nmareport.reading.arms.values import Reader
 from nmareport.reading.catalogue import Dataset
-from nmareport.reading.effects import EffectReader, settle_direction
-from nmareport.reading.entries import Entry, read_entries
-from nmareport.reading.forms import CONTRASTS, RATES
-from nmareport.reading.layout import Layout
+from nmareport.reading.headers.forms import CONTRASTS, RATES
+from nmareport.reading.headers.layout import Layout
 from nmareport.reading.numbers import has_digit
-from nmareport.reading.phrases import bullets, names
-from nmareport.reading.studies import Studies, StudyRows, study_names
-from nmareport.reading.values import Reader
+from nmareport.reading.rows import selection, spelling
+from nmareport.reading.rows.entries import Entry, read_entries
+from nmareport.reading.rows.studies import Studies, StudyRows, study_names
+from nmareport.reading.sheets.body import Record
 from nmareport.settings import Settings
+from nmareport.words import bullets, quoted_list
 
 
 class Assembly:
@@ -158,7 +159,7 @@ class Assembly:
             self.notes.append(Note("left-out", f"No arm was found in {sheet.place(empty)}."))
         if layout.arms[0].name:
             message = "No column names the treatments, so they were taken from the headers"
-            self.notes.append(Note("info", f"{message}: {names(arm.name for arm in layout.arms)}."))
+            self.notes.append(Note("info", f"{message}: {quoted_list(arm.name for arm in layout.arms)}."))
         if layout.form is not RATES and len(self.data.layouts) > 1 and not self.settings.measure:
             message = "The events were read out of the totals. The file also has person-time, for --measure irr."
             self.notes.append(Note("info", message))
@@ -173,7 +174,5 @@ class Assembly:
             and any(has_digit(record[field.column]) for record in records)
         ]
         if unread and layout.wide and not headers.choices.of_arms:
-            message = (
-                f"No arm was read from {names(unread, word='or')}. If one is there, head its columns like the others’."
-            )
-            self.notes.append(Note("warning", message))
+            message = f"No arm was read from {quoted_list(unread, word='or')}."
+            self.notes.append(Note("warning", f"{message} If one is there, head its columns like the others’."))

@@ -8,19 +8,18 @@ from nmareport.errors import InputError, UnknownName
 from nmareport.network.names import name_key
 from nmareport.network.trials import Note
 from nmareport.outcomes.scales import Measure
-from nmareport.reading.body import Record
-from nmareport.reading.forms import CONTRASTS
-from nmareport.reading.headers import is_generic, letters
-from nmareport.reading.layout import Layout, missing_roles
-from nmareport.reading.locate import Located, Miss
-from nmareport.reading.measures import allowed_measures
-from nmareport.reading.phrases import names, option
-from nmareport.reading.presence import contents, has_data
-from nmareport.reading.selection import meets_conditions
-from nmareport.reading.sheets import Parts, Sheet, sheets_of_data
-from nmareport.reading.table import Table
-from nmareport.settings import Settings
-from nmareport.words import count, did_you_mean, join, quoted
+from nmareport.reading.files.table import Table
+from nmareport.reading.headers.forms import CONTRASTS
+from nmareport.reading.headers.layout import Layout, missing_roles
+from nmareport.reading.headers.measures import allowed_measures
+from nmareport.reading.headers.vocabulary import is_generic, letters
+from nmareport.reading.rows.selection import meets_conditions
+from nmareport.reading.sheets.body import Record
+from nmareport.reading.sheets.locate import Located, Miss
+from nmareport.reading.sheets.presence import contents, has_data
+from nmareport.reading.sheets.sheet import Parts, Sheet, sheets_of_data
+from nmareport.settings import Settings, option
+from nmareport.words import count, did_you_mean, join, quoted, quoted_list
 
 _NAMES_SHOWN = 30
 
@@ -165,7 +164,9 @@ def pick(candidates: list[Candidate], settings: Settings, notes: list[Note]) -> 
     if not default:
         raise SeveralOutcomesError(_which_one(candidates))
     others = [each.name for each in candidates if each is not default]
-    message = f"The outcome read was {quoted(default.name)}. The file may also hold {names(others, _NAMES_SHOWN)}."
+    message = (
+        f"The outcome read was {quoted(default.name)}. The file may also hold {quoted_list(others, _NAMES_SHOWN)}."
+    )
     notes.append(Note("info", message))
     return default
 
@@ -196,14 +197,14 @@ def _narrowed(candidates: list[Candidate], settings: Settings) -> list[Candidate
 
 def _unknown(typed: str, hint: str, candidates: list[Candidate], default: Candidate | None) -> UnknownName:
     message = f"--outcome {quoted(typed)} is none of the file’s outcomes. "
-    message += hint or f"They are {names([each.name for each in candidates], _NAMES_SHOWN)}."
+    message += hint or f"They are {quoted_list([each.name for each in candidates], _NAMES_SHOWN)}."
     example = default or candidates[0]
     message += f" To give one your own words, add an option such as {option('--rename', f'{example.name}={typed}')}."
     return UnknownName(message, "--outcome", typed)
 
 
 def _which_one(candidates: list[Candidate]) -> str:
-    listed = names([each.name for each in candidates], _NAMES_SHOWN)
+    listed = quoted_list([each.name for each in candidates], _NAMES_SHOWN)
     readable = [each for each in candidates if isinstance(each.data, Dataset)]
     # Counts need no other option, so that this example works as it stands.
     example = min(readable or candidates, key=lambda each: not (_is_counts(each) and _is_headed(each)))

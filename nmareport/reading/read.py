@@ -11,12 +11,13 @@ import msgspec
 from nmareport.errors import InputError
 from nmareport.network.names import tidy
 from nmareport.network.trials import Network, Note
-from nmareport.reading import checks, selection
+from nmareport.reading.arms import checks
 from nmareport.reading.assemble import Assembly
 from nmareport.reading.catalogue import Candidate, Dataset, FoundOutcome, candidates_in, pick
-from nmareport.reading.files import file_tables, read_bytes
-from nmareport.reading.measures import allowed_measures, default_measure, measure_of
-from nmareport.reading.table import Table
+from nmareport.reading.files.opening import file_tables, read_bytes
+from nmareport.reading.files.table import Table
+from nmareport.reading.headers.measures import allowed_measures, default_measure, measure_of
+from nmareport.reading.rows import selection
 from nmareport.safe_csv import csv_text
 from nmareport.settings import Settings
 
@@ -58,7 +59,7 @@ def _open(data: Data) -> tuple[list[Table], str, bytes]:
         path = Path(data)
         content = read_bytes(path)
         return file_tables(content, path.suffix), tidy(path.name), content
-    from nmareport.reading.frames import frame_table
+    from nmareport.reading.files.frames import frame_table
 
     return [frame_table(data)], "", b""
 

@@ -14,8 +14,8 @@ import openpyxl
 
 from nmareport.errors import InputError
 from nmareport.reading import limits
+from nmareport.reading.files.table import Row, Table, cell_text
 from nmareport.reading.numbers import UNCALCULATED
-from nmareport.reading.table import Row, Table, cell_text
 
 _REFERS_TO_CELLS = re.compile(r"[A-Za-z]\$?\d|\[")
 _MAY_HIDE = re.compile(rb"""hidden=["'][1t]|ht=["']0""")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from nmareport.reading.columns import Column
-from nmareport.reading.headers import Role, Roles, is_generic, letters, qualified_roles, roles_of, splits
+from nmareport.reading.headers.columns import Column
+from nmareport.reading.headers.vocabulary import Role, Roles, is_generic, letters, qualified_roles, roles_of, splits
 
 _SMALL_N = re.compile(r"(?<![A-Za-z])n(?![A-Za-z])")
 

@@ -5,8 +5,8 @@ from typing import NoReturn
 
 from nmareport.errors import InputError
 from nmareport.reading.numbers import has_digit, is_missing
-from nmareport.reading.phrases import names, option
-from nmareport.words import join
+from nmareport.settings import option
+from nmareport.words import join, quoted_list
 
 Candidates = dict[str, list[str]]  # header -> its cells
 
@@ -46,6 +46,6 @@ def pair_off(first: list[str], second: list[str]) -> bool:
 def refuse_to_choose(role: str, headers: Collection[str]) -> NoReturn:
     options = [option("--column", f"{role}={header}") for header in headers]
     raise InputError(
-        f"The columns {names(headers)} could each be the {role}, and they differ. "
+        f"The columns {quoted_list(headers)} could each be the {role}, and they differ. "
         f"Choose one with {join(options, 10, 'or')}."
     )

@@ -9,9 +9,9 @@ from itertools import pairwise
 
 from nmareport.errors import InputError
 from nmareport.network.names import name_key
-from nmareport.reading.columns import Choice, Column
-from nmareport.reading.fields import Field, fields_of, having
-from nmareport.reading.headers import (
+from nmareport.reading.headers.columns import Choice, Column
+from nmareport.reading.headers.fields import Field, fields_of, having
+from nmareport.reading.headers.vocabulary import (
     NUMBER_ROLES,
     Role,
     letters,
@@ -21,7 +21,7 @@ from nmareport.reading.headers import (
     splits,
     without_each_word,
 )
-from nmareport.reading.phrases import option
+from nmareport.settings import option
 
 _ARM_ROLES = {"treatment", "group", "events", "total", "person_time", "mean", "median", "sd", "se", "estimate"}
 _NAMES_AN_ARM = {"treatment", "group", "comparator"}

@@ -8,7 +8,7 @@ from nmareport.outcomes.binomial import Binomial
 from nmareport.outcomes.contrasts import Contrasts
 from nmareport.outcomes.means import Means
 from nmareport.outcomes.rates import Rates
-from nmareport.reading.headers import Role, Roles
+from nmareport.reading.headers.vocabulary import Role, Roles
 
 
 @dataclass(frozen=True)

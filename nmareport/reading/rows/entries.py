@@ -7,15 +7,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from nmareport.errors import InputError
-from nmareport.reading.agreement import Candidates, agreed_names, agreed_numbers, refuse_to_choose
-from nmareport.reading.body import Record
-from nmareport.reading.forms import CONTRASTS
-from nmareport.reading.headers import Role, is_percentage
-from nmareport.reading.layout import ArmColumns, Layout
+from nmareport.reading.headers.forms import CONTRASTS
+from nmareport.reading.headers.layout import ArmColumns, Layout
+from nmareport.reading.headers.vocabulary import Role, is_percentage
 from nmareport.reading.numbers import as_interval, is_missing, two_parts
-from nmareport.reading.phrases import option
-from nmareport.reading.sheets import Sheet
-from nmareport.reading.studies import Studies
+from nmareport.reading.rows.agreement import Candidates, agreed_names, agreed_numbers, refuse_to_choose
+from nmareport.reading.rows.studies import Studies
+from nmareport.reading.sheets.body import Record
+from nmareport.reading.sheets.sheet import Sheet
+from nmareport.settings import option
 from nmareport.words import quoted
 
 USUAL_LEVEL = 95.0

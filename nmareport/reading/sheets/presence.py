@@ -3,11 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from nmareport.reading.body import Record
-from nmareport.reading.forms import CONTRASTS
-from nmareport.reading.layout import Layout
-from nmareport.reading.numbers import NumberStyle, UnreadableError, has_digit, is_missing, parse_count
-from nmareport.reading.sheets import Sheet
+from nmareport.reading.headers.forms import CONTRASTS
+from nmareport.reading.headers.layout import Layout
+from nmareport.reading.numbers import (
+    NumberStyle,
+    UnreadableError,
+    as_interval,
+    has_digit,
+    is_missing,
+    parse_count,
+    two_parts,
+)
+from nmareport.reading.sheets.body import Record
+from nmareport.reading.sheets.sheet import Sheet
 
 
 def has_data(layout: Layout, sheet: Sheet, records: Sequence[Record]) -> bool:
@@ -18,6 +26,8 @@ def has_data(layout: Layout, sheet: Sheet, records: Sequence[Record]) -> bool:
     given = [record[column] for record in of_arms for column in leads if not is_missing(record[column])]
     if layout.leads[0].stem == "y" and not layout.wide and _has_baselines(layout, sheet, of_arms):
         return layout.form is CONTRASTS
+    if layout.leads[0].tag and layout.arms[0].columns("interval") == leads:  # no column has its error
+        return any(as_interval(two_parts(cell)[1]) for cell in given)
     if layout.leads[0].tag:  # `Cause of death` holds words
         return 2 * sum(cell[:1].isdigit() or cell[1:2].isdigit() or cell[2:3].isdigit() for cell in given) > len(given)
     return bool(given) if layout is sheet.found.headers.layouts[0] else any(map(has_digit, given))

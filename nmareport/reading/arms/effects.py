@@ -1,6 +1,7 @@
 """From entries with the effects that trials reported to their pseudo-arms."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import NormalDist
@@ -12,18 +13,18 @@ from nmareport.network.trials import Note
 from nmareport.outcomes.contrasts import Contrast, pseudo_arms
 from nmareport.outcomes.scales import SCALES, WRITTEN_AS_RATIOS, Measure
 from nmareport.reading import limits
-from nmareport.reading.arms import Placed
-from nmareport.reading.entries import Entry
-from nmareport.reading.layout import Layout
+from nmareport.reading.arms.placed import Placed
+from nmareport.reading.arms.values import Fault, Reader, Values
+from nmareport.reading.headers.layout import Layout
 from nmareport.reading.numbers import Number
-from nmareport.reading.phrases import LISTED, bullets, names, option
-from nmareport.reading.values import Fault, Reader, Values
-from nmareport.words import count, join, quoted
+from nmareport.reading.rows.entries import Entry
+from nmareport.settings import option
+from nmareport.words import LISTED, bullets, count, quoted, quoted_list
 
 _HARMLESS_LEAN = 0.1  # in standard errors: how far an estimate may be from its interval's middle, beyond rounding
 _HARMLESS_DISAGREEMENT = 0.1  # between an SE and its interval, as a share; an interval from Student's t is wider
 _BASELINE_WORDS = ("ref", "ref.", "reference", "baseline")
-_FEWEST_TO_DOUBT_DIRECTION = 4  # comparisons
+_CONTROL = re.compile("placebo|control|sham|usual care|standard care|no treatment|wait", re.IGNORECASE)
 
 
 @dataclass
@@ -31,6 +32,7 @@ class _Study:
     """Its arms are keyed by label, since one row per arm can give a treatment twice."""
 
     arms: dict[str, Entry] = field(default_factory=dict)
+    rows: list[int] = field(default_factory=list)
     contrasts: list[Contrast] = field(default_factory=list)
     ses: dict[str, float] = field(default_factory=dict)
     sizes: dict[str, int] = field(default_factory=dict)
@@ -87,6 +89,7 @@ class EffectReader:
             if (values := self.reader.values(entry)) is None or (has_estimates and not self.reader.has_names(entry)):
                 continue
             study.arms.setdefault(label, entry)
+            study.rows.append(entry.number)
             if "total" in values and values["total"].value:
                 study.sizes[label] = int(values["total"].value)
             if entry.is_baseline:
@@ -168,7 +171,7 @@ class EffectReader:
             try:
                 made = pseudo_arms(quoted(name), study.contrasts, study.ses, study.sizes)
             except InputError as error:
-                place = self.reader.table.place([entry.number for entry in study.arms.values()])
+                place = self.reader.table.place(study.rows)
                 problems.append(f"{place}: {error}")
                 continue
             assumed += [name] * made.assumed
@@ -180,8 +183,8 @@ class EffectReader:
         if assumed:
             message = (
                 f"The file does not give the variance of the arm that the comparisons share in "
-                f"{names(assumed, LISTED)}. It was taken from the arms’ sizes where the file has them, and otherwise "
-                "as half of the smallest variance of a comparison."
+                f"{quoted_list(assumed, LISTED)}. It was taken from the arms’ sizes where the file has them, and "
+                "otherwise as half of the smallest variance of a comparison."
             )
             notes.append(Note("assumed", message))
         return arms
@@ -193,11 +196,8 @@ def settle_direction(layout: Layout, entries: list[Entry], notes: list[Note]) ->
     if not first.name_role or not first.suffix or first.fields["treatment"][0].chosen:
         return
     one, other = first.columns("treatment")[0].label, second.columns("treatment")[0].label
-    comparisons = [entry.treatment for entry in entries if not entry.is_baseline]
-    commonest = Counter(entry.treatment for entry in entries).most_common(1)
-    leading = sum(name == commonest[0][0] for name in comparisons)
     is_netmetas = layout.leads[0].stem == "TE"  # which is defined as treat1 against treat2
-    if not is_netmetas and len(comparisons) >= _FEWEST_TO_DOUBT_DIRECTION and 2 * leading > len(comparisons):
+    if not is_netmetas and (comparator := _comparator_in_front(entries)):
         ways = [
             f"if it is {quoted(a)} against {quoted(b)}, give "
             f"{option('--column', f'treatment={a}')} {option('--column', f'comparator={b}')}"
@@ -205,10 +205,20 @@ def settle_direction(layout: Layout, entries: list[Entry], notes: list[Note]) ->
         ]
         raise InputError(
             f"Which way round is each estimate? {quoted(one)} is usually compared with {quoted(other)}, but here it "
-            f"holds the common comparator, {quoted(commonest[0][0])}, in {leading} of {len(comparisons)} rows. "
-            f"The wrong way reverses every result. Check one estimate against its trial:{bullets(ways)}"
+            f"holds what seems to be the comparator, {quoted(comparator)}. The wrong way reverses every result. "
+            f"Check one estimate against its trial:{bullets(ways)}"
         )
-    notes.append(Note("info", f"Each estimate was read as {join(map(quoted, (one, other)), word='against')}."))
+    notes.append(Note("info", f"Each estimate was read as {quoted(one)} against {quoted(other)}."))
+
+
+def _comparator_in_front(entries: list[Entry]) -> str | None:
+    """A treatment that is mostly in the first column, and is a control by its name or by being the commonest."""
+    front = Counter(entry.treatment for entry in entries if not entry.is_baseline)
+    behind = Counter(entry.treatment for entry in entries if entry.is_baseline)
+    for name, uses in front.most_common():
+        if uses > max(behind.values(), default=0) or (uses > behind[name] and _CONTROL.match(name)):
+            return name
+    return None
 
 
 def _given_se(values: Values) -> Number | None:

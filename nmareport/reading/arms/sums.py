@@ -11,14 +11,14 @@ from nmareport.network.names import name_key
 from nmareport.network.trials import Note, tallies_of
 from nmareport.outcomes.base import Arm, Outcome
 from nmareport.outcomes.means import MeanArm
-from nmareport.reading.arms import Placed, by_study
-from nmareport.reading.body import Record
-from nmareport.reading.layout import Layout
+from nmareport.reading.arms.placed import Placed, by_study
+from nmareport.reading.files.table import Table
+from nmareport.reading.headers.layout import Layout
 from nmareport.reading.numbers import NumberStyle, UnreadableError, is_missing, parse_count
-from nmareport.reading.phrases import names, option
-from nmareport.reading.sheets import Sheet
-from nmareport.reading.table import Table
-from nmareport.words import quoted
+from nmareport.reading.sheets.body import Record
+from nmareport.reading.sheets.sheet import Sheet
+from nmareport.settings import option
+from nmareport.words import quoted, quoted_list
 
 TOTAL_LABEL = re.compile(
     r"(?:(?:grand |sub-? ?)?totals?|sum|overall|all|all (?:studies|trials)|summary|pooled(?: \w+)?"
@@ -77,7 +77,7 @@ def without_sums(
     sums |= _sums_of_studies([placed for placed in arms if placed not in sums], outcome, table, settled)
     if sums:
         ordered = sorted(sums, key=lambda placed: placed.number)
-        labels = names(dict.fromkeys(placed.arm.study for placed in ordered))
+        labels = quoted_list(dict.fromkeys(placed.arm.study for placed in ordered))
         place = table.place([placed.number for placed in ordered])
         notes.append(Note("left-out", f"Sums of other arms were left out: {place} ({labels})."))
     return [placed for placed in arms if placed not in sums]

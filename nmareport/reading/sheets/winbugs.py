@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from nmareport.errors import InputError
 from nmareport.network.trials import Note
-from nmareport.reading.columns import Column
-from nmareport.reading.locate import Located
+from nmareport.reading.files.table import Row
+from nmareport.reading.headers.columns import Column
 from nmareport.reading.numbers import SPREADSHEET_ERROR
-from nmareport.reading.table import Row
+from nmareport.reading.sheets.locate import Located
 
 _ARRAY = re.compile(r"[\w.]+\[,? ?\d*\]")
 

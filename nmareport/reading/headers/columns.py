@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nmareport.errors import InputError, UnknownName
 from nmareport.network.names import name_key
-from nmareport.reading.headers import Role, is_percentage, numberings, qualified_roles, roles_of, words_of
+from nmareport.reading.headers.vocabulary import Role, is_percentage, numberings, qualified_roles, roles_of, words_of
 from nmareport.words import did_you_mean, join, quoted
 
 # The roles that --column takes, and how a message speaks of each.

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from nmareport.errors import InputError
 from nmareport.outcomes.scales import SCALES, WRITTEN_AS_RATIOS, Measure
-from nmareport.reading.arrangements import Arrangement, arrangements_of, treatments_in
-from nmareport.reading.columns import MEANINGS, Choices, Column, headers_are
-from nmareport.reading.fields import Field, having
-from nmareport.reading.forms import BINARY, CONTRASTS, FORMS, MEANS, RATES, Form
-from nmareport.reading.headers import Role, letters, may_count_events, measure_named, names_a_trait, splits
-from nmareport.reading.phrases import option
+from nmareport.reading.headers.arrangements import Arrangement, arrangements_of, treatments_in
+from nmareport.reading.headers.columns import MEANINGS, Choices, Column, headers_are
+from nmareport.reading.headers.fields import Field, having
+from nmareport.reading.headers.forms import BINARY, CONTRASTS, FORMS, MEANS, RATES, Form
+from nmareport.reading.headers.vocabulary import Role, letters, may_count_events, measure_named, names_a_trait, splits
+from nmareport.settings import option
 from nmareport.words import join
 
 _SHARED_BY_OUTCOMES = ("total", "person_time")

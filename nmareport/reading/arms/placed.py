@@ -13,12 +13,11 @@ from nmareport.outcomes.binomial import CountArm
 from nmareport.outcomes.kinds import AnyArm
 from nmareport.outcomes.means import MeanArm
 from nmareport.outcomes.rates import RateArm
-from nmareport.reading.entries import Entry
-from nmareport.reading.forms import BINARY, MEANS, RATES, Form
-from nmareport.reading.phrases import LISTED, bullets, names
-from nmareport.reading.table import Table
-from nmareport.reading.values import Fault, Reader, Values
-from nmareport.words import join, quoted
+from nmareport.reading.arms.values import Fault, Reader, Values
+from nmareport.reading.files.table import Table
+from nmareport.reading.headers.forms import BINARY, MEANS, RATES, Form
+from nmareport.reading.rows.entries import Entry
+from nmareport.words import LISTED, bullets, join, quoted, quoted_list
 
 
 class Placed(NamedTuple):
@@ -109,7 +108,7 @@ def each_arm_once(arms: list[Placed], entries: list[Entry], table: Table, notes:
             incomplete.append(study)
     if incomplete:
         message = (
-            f"An arm that is repeated in the rows of {names(incomplete)} was counted once. "
+            f"An arm that is repeated in the rows of {quoted_list(incomplete)} was counted once. "
             "If it was split between the rows, give its whole numbers in each."
         )
         notes.append(Note("info", message))

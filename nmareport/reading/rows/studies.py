@@ -9,16 +9,16 @@ from typing import NamedTuple
 from nmareport.errors import InputError
 from nmareport.network.graph import connected_parts
 from nmareport.network.trials import Note
-from nmareport.reading.agreement import Candidates, agreed_names, pair_off, refuse_to_choose
-from nmareport.reading.body import Record, filled_down
-from nmareport.reading.columns import Column
-from nmareport.reading.forms import CONTRASTS
-from nmareport.reading.headers import words_of
-from nmareport.reading.layout import Layout
+from nmareport.reading.headers.columns import Column
+from nmareport.reading.headers.forms import CONTRASTS
+from nmareport.reading.headers.layout import Layout
+from nmareport.reading.headers.vocabulary import words_of
 from nmareport.reading.numbers import is_missing
-from nmareport.reading.phrases import names, option
-from nmareport.reading.sheets import Sheet
-from nmareport.words import quoted
+from nmareport.reading.rows.agreement import Candidates, agreed_names, pair_off, refuse_to_choose
+from nmareport.reading.sheets.body import Record, filled_down
+from nmareport.reading.sheets.sheet import Sheet
+from nmareport.settings import option
+from nmareport.words import quoted, quoted_list
 
 
 class Studies(NamedTuple):
@@ -163,7 +163,9 @@ def _trials_apart(rows: StudyRows, labels: list[str], codes: list[str], header: 
     if not shared:
         return labels
     keys = [code if label in shared else f"named {label}" for code, label in zip(codes, labels, strict=True)]
-    message = f"Rows named {names(shared)} cannot be one trial, and were read as several, by their {quoted(header)}."
+    message = (
+        f"Rows named {quoted_list(shared)} cannot be one trial, and were read as several, by their {quoted(header)}."
+    )
     notes.append(Note("info", message))
     return list(_labelled(rows, keys, labels, header, header).of.values())
 

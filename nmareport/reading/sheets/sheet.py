@@ -9,15 +9,14 @@ from itertools import pairwise
 from nmareport.errors import InputError
 from nmareport.network.names import find_name, name_key, tidy
 from nmareport.network.trials import Note
-from nmareport.reading import winbugs
-from nmareport.reading.body import Record, filled_down, numbers_of, read_body
-from nmareport.reading.columns import Column
-from nmareport.reading.locate import EMPTY, Located, Miss, locate
+from nmareport.reading.files.table import Table
+from nmareport.reading.headers.columns import Column
 from nmareport.reading.numbers import is_missing
-from nmareport.reading.phrases import names
-from nmareport.reading.table import Table
+from nmareport.reading.sheets import winbugs
+from nmareport.reading.sheets.body import Record, filled_down, numbers_of, read_body
+from nmareport.reading.sheets.locate import EMPTY, Located, Miss, locate
 from nmareport.settings import Settings
-from nmareport.words import quoted
+from nmareport.words import quoted, quoted_list
 
 
 @dataclass(frozen=True)
@@ -95,13 +94,16 @@ class Sheet:
         leads = {field.column for field in headers.layouts[0].leads}
 
         def names_outcomes(column: Column) -> bool:
-            cells = [record[column] for record in self.with_arms]
-            given = {cell for cell in cells if not is_missing(cell)}
-            is_code = all(cell.isdigit() for cell in given)
-            is_legend = self.is_in_margin(column) and not all(cells) and len(given) > sum(map(bool, cells)) * 0.7
-            return bool(given) and not is_legend and not (is_code and self._differs_by_arm(column))
+            given = [record[column] for record in self.with_arms if not is_missing(record[column])]
+            are_counts = all(map(str.isdigit, given)) and self._differs_by_arm(column)
+            return bool(given) and not are_counts and not self._is_legend(column)
 
         return [column for column in headers.with_role("outcome") if column not in leads and names_outcomes(column)]
+
+    def _is_legend(self, column: Column) -> bool:
+        """Notes beside the data have gaps, and are set apart or under a caption such as `Outcome:`."""
+        has_gaps = not all(record[column] for record in self.with_arms)
+        return has_gaps and (self.is_in_margin(column) or column.header.endswith(":"))
 
     def _differs_by_arm(self, column: Column) -> bool:
         """Whether most of its values are on one row of a trial alone, and so cannot name what two arms share."""
@@ -155,6 +157,6 @@ def sheets_of_data(tables: Sequence[Table], settings: Settings, notes: list[Note
     filled = {name: found for name, table in sheets.items() if (found := locate([table], settings)) is not EMPTY}
     with_data = {name: found for name, found in filled.items() if isinstance(found, Located) or found.is_of_data}
     if len(with_data) == 1 and (others := [name for name in filled if name not in with_data]):
-        message = f"The sheet {names(with_data)} was read. No headers of trial data were found in "
-        notes.append(Note("info", f"{message}{names(others, word='or')}."))
+        message = f"The sheet {quoted_list(with_data)} was read. No headers of trial data were found in "
+        notes.append(Note("info", f"{message}{quoted_list(others, word='or')}."))
     return with_data or filled or {"": EMPTY}

@@ -2,9 +2,9 @@
 
 from nmareport.errors import InputError
 from nmareport.outcomes.scales import SCALES, WRITTEN_AS_RATIOS, Measure
-from nmareport.reading.forms import BINARY, CONTRASTS, MEANS
-from nmareport.reading.layout import Layout
-from nmareport.reading.phrases import option
+from nmareport.reading.headers.forms import BINARY, CONTRASTS, MEANS
+from nmareport.reading.headers.layout import Layout
+from nmareport.settings import option
 from nmareport.words import join, quoted
 
 

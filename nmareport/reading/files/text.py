@@ -10,7 +10,7 @@ import chardet
 from nmareport.errors import InputError
 from nmareport.network.trials import Note
 from nmareport.reading import limits
-from nmareport.reading.table import Row, Table
+from nmareport.reading.files.table import Row, Table
 
 SEPARATORS = ("\t", ",", ";", "|", " ")
 # With more to choose from, chardet takes a short file's one Western accent for a Chinese or Baltic letter.

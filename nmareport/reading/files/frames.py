@@ -8,7 +8,7 @@ import pandas as pd
 
 from nmareport.errors import InputError
 from nmareport.reading import limits
-from nmareport.reading.table import Row, Table, cell_text
+from nmareport.reading.files.table import Row, Table, cell_text
 
 
 def frame_table(frame: pd.DataFrame) -> Table:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from nmareport.errors import InputError
 from nmareport.network.trials import Note
 from nmareport.reading import limits
-from nmareport.reading.entries import Entry
-from nmareport.reading.headers import Role
+from nmareport.reading.files.table import Table
+from nmareport.reading.headers.vocabulary import Role
 from nmareport.reading.numbers import (
     SPREADSHEET_ERROR,
     Number,
@@ -18,9 +18,8 @@ from nmareport.reading.numbers import (
     parse_number,
     two_parts,
 )
-from nmareport.reading.phrases import LISTED, bullets
-from nmareport.reading.table import Table
-from nmareport.words import count, join, quoted
+from nmareport.reading.rows.entries import Entry
+from nmareport.words import LISTED, bullets, count, join, quoted
 
 Values = dict[Role, Number]
 _COUNTS = ("events", "total")

@@ -8,10 +8,10 @@ from itertools import chain, islice
 from nmareport.errors import InputError
 from nmareport.network.names import name_key, tidy
 from nmareport.network.trials import Note
-from nmareport.reading.columns import columns_of, kind_of, read_choices
-from nmareport.reading.headers import NUMBER_ROLES, roles_of
-from nmareport.reading.layout import Headers, read_headers
-from nmareport.reading.table import Row, Table
+from nmareport.reading.files.table import Row, Table
+from nmareport.reading.headers.columns import columns_of, kind_of, read_choices
+from nmareport.reading.headers.layout import Headers, read_headers
+from nmareport.reading.headers.vocabulary import NUMBER_ROLES, roles_of
 from nmareport.settings import Settings
 
 _ROWS_SEARCHED = 100

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nmareport.errors import InputError
 from nmareport.reading import limits
-from nmareport.reading.table import Table
+from nmareport.reading.files.table import Table
 
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -39,13 +39,13 @@ def file_tables(content: bytes, suffix: str) -> list[Table]:
             "The file is an old Excel workbook (.xls), or has a password. Save it as xlsx or CSV, without a password."
         )
     if content.startswith(_ZIP):
-        from nmareport.reading.workbook import sheet_tables
+        from nmareport.reading.files.workbook import sheet_tables
 
         return sheet_tables(content)
     if content.startswith((_STATA, *_OLD_STATA)):
-        from nmareport.reading.frames import stata_table
+        from nmareport.reading.files.frames import stata_table
 
         return [stata_table(content)]
-    from nmareport.reading.text_file import text_tables
+    from nmareport.reading.files.text import text_tables
 
     return text_tables(content)

@@ -8,16 +8,15 @@ from nmareport.errors import InputError, UnknownName
 from nmareport.network.graph import links, reachable
 from nmareport.network.names import find_name, name_key
 from nmareport.network.trials import Network, Note
-from nmareport.reading.arms import Placed, by_study
-from nmareport.reading.body import Record
-from nmareport.reading.columns import Column, find_column
-from nmareport.reading.entries import Entry
-from nmareport.reading.layout import Layout
-from nmareport.reading.phrases import LISTED, names
-from nmareport.reading.sheets import Sheet
-from nmareport.reading.spelling import code_key
+from nmareport.reading.arms.placed import Placed, by_study
+from nmareport.reading.headers.columns import Column, find_column
+from nmareport.reading.headers.layout import Layout
+from nmareport.reading.rows.entries import Entry
+from nmareport.reading.rows.spelling import code_key
+from nmareport.reading.sheets.body import Record
+from nmareport.reading.sheets.sheet import Sheet
 from nmareport.settings import Condition, Settings, parse_condition
-from nmareport.words import count, did_you_mean, quoted, sentence
+from nmareport.words import LISTED, count, did_you_mean, quoted, quoted_list, sentence
 
 _MOST_VALUES_OF_A_FILTER = 12
 
@@ -51,7 +50,7 @@ def visible(
     concealed = [r for r in records if r.row.hidden or r.row.struck & of_arms or studies[r] in struck_studies]
     if not concealed:
         return records
-    what = f"{sheet.place(concealed)} ({names(dict.fromkeys(studies[record] for record in concealed), LISTED)})"
+    what = f"{sheet.place(concealed)} ({quoted_list(dict.fromkeys(studies[record] for record in concealed), LISTED)})"
     if choice is None:
         raise InputError(
             f"Some data are hidden, filtered out or struck through: {what}. "
@@ -83,7 +82,7 @@ def _meeting(sheet: Sheet, condition: Condition) -> set[Record]:
     present = {code_key(cells[record]): cells[record] for record in sheet.with_arms}
     for value in condition.values:
         if code_key(value) not in present:
-            hint = did_you_mean(value, present.values()) or f"It has {names(present.values(), 20)}."
+            hint = did_you_mean(value, present.values()) or f"It has {quoted_list(present.values(), 20)}."
             message = f"--where: the column {quoted(column.label)} has no value {quoted(value)}. {hint}"
             raise UnknownName(message, "--where", value)
     wanted = set(map(code_key, condition.values))
@@ -103,8 +102,8 @@ def filtered(
     for text in settings.where:
         condition = parse_condition(text)
         meeting = _meeting(sheet, condition)
-        rule = f"{condition.column} is {names(condition.values, word='or')}"
-        rule = rule if condition.keeps else f"{condition.column} is not {names(condition.values, word='or')}"
+        rule = f"{condition.column} is {quoted_list(condition.values, word='or')}"
+        rule = rule if condition.keeps else f"{condition.column} is not {quoted_list(condition.values, word='or')}"
         if meeting.issuperset(records):
             is_outcome = not meeting.issuperset(sheet.with_arms) and _picks_outcome(sheet, condition)
             message = f"In every row of this outcome {rule}, so that condition left nothing out."
@@ -119,9 +118,9 @@ def filtered(
         touched = dict.fromkeys(studies[record] for record in before if record not in meeting)
         statement = f"Only rows where {rule} were analysed"
         if whole := [study for study in touched if study not in remaining]:
-            statement += f", which left out {count(len(whole), 'study')}: {names(whole, LISTED)}"
+            statement += f", which left out {count(len(whole), 'study')}: {quoted_list(whole, LISTED)}"
         if partly := [study for study in touched if study in remaining]:
-            statement += f"; some rows were left out of {names(partly, LISTED)}"
+            statement += f"; some rows were left out of {quoted_list(partly, LISTED)}"
         notes.append(Reasons(settings).note(statement, condition.column))
     return kept
 
@@ -155,7 +154,8 @@ def excluded(
     for group in by_reason.values():
         notes.append(
             reasons.note(
-                f"Left out {count(len(group), noun)}, as asked: {names(group, LISTED)}", next(iter(group.values()))
+                f"Left out {count(len(group), noun)}, as asked: {quoted_list(group, LISTED)}",
+                next(iter(group.values())),
             )
         )
     return {name for group in by_reason.values() for name in group}
@@ -163,7 +163,7 @@ def excluded(
 
 def lone_arm_note(studies: list[str]) -> Note:
     message = f"Left out {count(len(studies), 'study')} with only one arm to analyse"
-    return Note("left-out", f"{message}: {names(studies, LISTED)}.")
+    return Note("left-out", f"{message}: {quoted_list(studies, LISTED)}.")
 
 
 def without_lone_arms(arms: list[Placed], entries: list[Entry], notes: list[Note]) -> list[Placed]:
@@ -174,7 +174,7 @@ def without_lone_arms(arms: list[Placed], entries: list[Entry], notes: list[Note
     kept = [placed for placed in arms if len(studies[placed.arm.study]) > 1]
     remaining = {placed.arm.treatment for placed in kept} | {""}
     if lost := dict.fromkeys(entry.treatment for entry in entries if entry.treatment not in remaining):
-        notes.append(Note("left-out", f"No study is left of {names(lost, LISTED, 'or')}."))
+        notes.append(Note("left-out", f"No study is left of {quoted_list(lost, LISTED, 'or')}."))
     return kept
 
 
@@ -188,8 +188,8 @@ def part_connected_to(network: Network, treatment: str) -> Network:
         return network
     studies = [study for study, arms in network.studies.items() if arms[0].treatment not in part]
     message = (
-        f"No study links {names(lost, LISTED, 'or')} to {quoted(found)}, so they were left out, "
-        f"with {count(len(studies), 'study')}: {names(studies, LISTED)}."
+        f"No study links {quoted_list(lost, LISTED, 'or')} to {quoted(found)}, so they were left out, "
+        f"with {count(len(studies), 'study')}: {quoted_list(studies, LISTED)}."
     )
     arms = tuple(arm for arm in network.arms if arm.treatment in part)
     return replace(network, arms=arms, notes=(*network.notes, Note("left-out", message)))

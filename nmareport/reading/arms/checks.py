@@ -15,12 +15,12 @@ from nmareport.outcomes.binomial import CountArm
 from nmareport.outcomes.means import MeanArm
 from nmareport.outcomes.normal import NormalArm, pooled_sd
 from nmareport.reading import limits
-from nmareport.reading.arms import Placed
-from nmareport.reading.entries import Entry
+from nmareport.reading.arms.placed import Placed
+from nmareport.reading.files.table import Table
 from nmareport.reading.numbers import is_missing
-from nmareport.reading.phrases import bullets, names, option
-from nmareport.reading.table import Table
-from nmareport.words import count, join, quoted
+from nmareport.reading.rows.entries import Entry
+from nmareport.settings import option
+from nmareport.words import bullets, count, join, quoted, quoted_list
 
 # Below these sizes, published networks have equal arms in unrelated trials.
 _LARGE_ARM, _SOME_EVENTS, _VERY_LARGE_ARM = 200, 20, 500
@@ -46,9 +46,8 @@ def refuse_disconnected(network: Network) -> None:
     for position, part in enumerate(parts, start=1):
         treatments = [name for name in network.treatments if name in part]
         studies = [name for name, arms in network.studies.items() if arms[0].treatment in part]
-        described.append(
-            f"part {position}: {names(treatments, 30)}, in {count(len(studies), 'study')} ({names(studies, 3)})"
-        )
+        examples = f"{count(len(studies), 'study')} ({quoted_list(studies, 3)})"
+        described.append(f"part {position}: {quoted_list(treatments, 30)}, in {examples}")
         if position > 1:
             options += [option("--exclude-treatment", name) for name in treatments]
     raise InputError(
@@ -82,15 +81,15 @@ def refuse_study_totals(network: Network, columns: dict[str, str]) -> None:
     if all(len(each) == 1 for each in numbers) and len(set.union(*numbers)) > 1 and is_beyond_chance:
         headers = [header for role, header in columns.items() if role not in ("study", "treatment")]
         raise InputError(
-            f"Every study’s arms have the same counts or values under {names(headers)}, so these seem to be the whole "
-            "trial’s. Name each arm’s own columns with --column."
+            f"Every study’s arms have the same counts or values under {quoted_list(headers)}, so these seem to be the "
+            "whole trial’s. Name each arm’s own columns with --column."
         )
 
 
 def doubts(network: Network) -> list[Note]:
     notes = [*_double_counts(network), *_odd_spreads(network)]
     if gaps := [name for name in network.treatments if is_missing(name)]:
-        notes.append(Note("info", f"A treatment called {names(gaps, word='or')} was read as one, not as a gap."))
+        notes.append(Note("info", f"A treatment called {quoted_list(gaps, word='or')} was read as one, not as a gap."))
     return notes
 
 
@@ -108,8 +107,10 @@ def _double_counts(network: Network) -> list[Note]:
                     study
                 )
     copies = [studies for studies in with_all_arms.values() if len(studies) > 1]
-    found = [f"every arm of {names(studies, 5)}" for studies in copies]
-    found += [f"{arm} in {names(each, 5)}" for arm, each in with_arm.items() if len(each) > 1 and each not in copies]
+    found = [f"every arm of {quoted_list(studies, 5)}" for studies in copies]
+    found += [
+        f"{arm} in {quoted_list(each, 5)}" for arm, each in with_arm.items() if len(each) > 1 and each not in copies
+    ]
     if not found:
         return []
     message = (

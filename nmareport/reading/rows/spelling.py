@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from nmareport.errors import InputError
 from nmareport.network.names import name_key, tidy
 from nmareport.network.trials import Note
-from nmareport.reading.phrases import LISTED, bullets, names, option
-from nmareport.words import join, quoted
+from nmareport.settings import option
+from nmareport.words import LISTED, bullets, join, quoted, quoted_list
 
 _WHOLE_NUMBER = re.compile(r"([0-9]+)(?:[.,]0{1,2})?")
 _SCIENTIFIC = re.compile(r"[0-9](?:\.[0-9]+)?e\+0[0-9]")
@@ -40,7 +40,7 @@ def spellings(typed: Iterable[str], noun: str, rename: Mapping[str, str], notes:
     variants: dict[str, dict[str, None]] = defaultdict(dict)
     for name in sorted(uses, key=lambda name: (key(name) not in given, -uses[name])):
         variants[name_key(wanted[name])][wanted[name]] = None
-    if merged := [names(group, 5) for group in variants.values() if len(group) > 1]:
+    if merged := [quoted_list(group, 5) for group in variants.values() if len(group) > 1]:
         message = f"Names that differ only in the case or form of their letters were read as one {noun}"
         notes.append(Note("merged", f"{message}: {'; '.join(merged[:20])}{'; and others' * bool(merged[20:])}."))
     in_use = {name: next(iter(variants[name_key(wanted[name])])) for name in uses}
@@ -80,7 +80,7 @@ def refuse_alike(
     ]
     if not groups:
         return
-    lines = [f"{names(group)}, which differ by {_difference(group)}" for group in groups]
+    lines = [f"{quoted_list(group)}, which differ by {_difference(group)}" for group in groups]
     same = " ".join(option("--rename", f"{other}={first}") for first, *others in groups[:20] for other in others)
     raise InputError(
         f"These names are nearly the same, and may be one {noun}:{bullets(lines)}\n"

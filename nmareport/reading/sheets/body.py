@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from nmareport.errors import InputError
 from nmareport.network.names import tidy
 from nmareport.reading import limits
-from nmareport.reading.columns import Column
-from nmareport.reading.layout import Headers
-from nmareport.reading.locate import Located
+from nmareport.reading.files.table import Row
+from nmareport.reading.headers.columns import Column
+from nmareport.reading.headers.layout import Headers
 from nmareport.reading.numbers import is_missing
-from nmareport.reading.table import Row
+from nmareport.reading.sheets.locate import Located
 from nmareport.safe_csv import unescaped
 
 

@@ -1,0 +1,1 @@
+"""Step 2: from a row of headers to the columns of each arm. No value is consulted."""
