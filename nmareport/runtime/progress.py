@@ -62,12 +62,43 @@ class Progress:
             self._done += work
             # What overruns its expectation probably has a little more to do.
             self._expected[name] = max(self._expected.get(name, 0) - work, work)
-            now = time.monotonic()
-            share = self._done / (self._done + sum(self._expected.values()))
-            left = f"about {duration((now - self._started) * (1 - share) / share)} left"
-            self._bar.update(self._task, total=1, completed=share, description=left)
-            if not (self._quiet or self._live) and now - self._last_line > max(
-                _SECONDS_BETWEEN_LINES, (now - self._started) / 4
-            ):
-                self._last_line = now
-                print(f"  {share:.0%}, {left}", file=sys.stderr, flush=True)
+            share = self._done / (self._done + sum(self._expected.values())) if self._done else 0.0
+        self.reach(share)
+
+    def reach(self, share: float) -> None:
+        """Show that this share of the work is done."""
+        if self._quiet or not 0 < share < 1:
+            return
+        now = time.monotonic()
+        left = f"about {duration((now - self._started) * (1 - share) / share)} left"
+        self._bar.update(self._task, total=1, completed=share, description=left)
+        if not self._live and now - self._last_line > max(_SECONDS_BETWEEN_LINES, (now - self._started) / 4):
+            self._last_line = now
+            print(f"  {share:.0%}, {left}", file=sys.stderr, flush=True)
+
+
+class Overall(Progress):
+    """The progress of several jobs together."""
+
+    def __init__(self, title: str, quiet: bool) -> None:
+        super().__init__(title, quiet)
+        self._parts: list[Part] = []
+
+    def part(self, weight: float) -> "Part":
+        self._parts.append(Part(self, weight))
+        return self._parts[-1]
+
+    def add_up(self) -> None:
+        self.reach(sum(part.weight * part.share for part in self._parts) / sum(part.weight for part in self._parts))
+
+
+class Part(Progress):
+    """One of several jobs, which counts its work in a unit of its own. `weight` sets it beside the others."""
+
+    def __init__(self, whole: Overall, weight: float) -> None:
+        super().__init__(quiet=True)
+        self._whole, self.weight, self.share = whole, weight, 0.0
+
+    def reach(self, share: float) -> None:
+        self.share = share
+        self._whole.add_up()
