@@ -1,1 +1,0 @@
-"""The report over all networks of a batch."""
