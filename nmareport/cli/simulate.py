@@ -3,7 +3,7 @@
 import logging
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -11,13 +11,8 @@ from nmareport.cli import options
 from nmareport.cli.analyze import settings_from
 from nmareport.cli.console import say, set_quiet
 
-if TYPE_CHECKING:
-    from nmareport.settings import Settings
-    from nmareport.simulation.study import Study
-
 _TRUE_VALUES = ("mu", "sd", "correlation", "studies", "patients")
-_OF_A_FILE = ("column", "sheet", "merge_arms", "exclude_study", "exclude_treatment")
-_WANGS_PRIORS = ("ab-iw", "ab-rw", "ab-riw", "ab-eq")
+_WITHOUT_A_FILE = ("only", "outcome_type", "comparison_type", "prior", "title", "format", "seed")
 
 
 def _numbers(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[float, ...] | None:
@@ -58,7 +53,7 @@ def _numbers(context: click.Context, parameter: click.Parameter, text: str | Non
 def simulate(
     like: Path | None,
     replicates: int,
-    missing: tuple[str, ...],
+    missing: tuple[Any, ...],
     out: Path | None,
     config: Path | None,
     scheduler: str | None,
@@ -71,10 +66,15 @@ def simulate(
     By default this is the study of Wang et al. 2020, with their four arm-based priors. With --like it has the trials,
     arms and sample sizes of your own network, at low, fitted and high heterogeneity, and every prior.
     """
+    from nmareport.analysis import make_plan
+    from nmareport.publish.document import publish
     from nmareport.publish.folder import check_destination
-    from nmareport.runtime.pango import pango_prefix
+    from nmareport.runtime.readiness import get_ready
     from nmareport.runtime.workers import cluster_workers, local_workers
-    from nmareport.simulation.study import simulate as run
+    from nmareport.sampling.pool import available_cores
+    from nmareport.simulation import study as studies
+    from nmareport.simulation.report import SimulationReport
+    from nmareport.simulation.scenario import TrueValues
 
     set_quiet(quiet)
     true_values = options.given({name: typed.pop(name) for name in _TRUE_VALUES})
@@ -82,45 +82,19 @@ def simulate(
         raise click.UsageError(
             f"--like takes its design and true values from the data: leave out --{[*true_values, 'missing'][0]}."
         )
-    if not like and (misplaced := options.given({name: typed[name] for name in _OF_A_FILE})):
-        raise click.UsageError(f"--{next(iter(misplaced)).replace('_', '-')} is about a file, and needs --like.")
+    if not like and (misplaced := [name for name in options.given(typed) if name not in _WITHOUT_A_FILE]):
+        raise click.UsageError(f"--{misplaced[0].replace('_', '-')} is about a file, and needs --like.")
     settings, out = settings_from(config, typed), out or Path("simulation-report")
     check_destination(out, filter(None, (like, config)), "simulate")
-    study = _like(like, replicates, settings, jobs) if like else _stated(true_values, missing, replicates, settings)
-    if "pdf" in settings.format:
-        pango_prefix()
-    with cluster_workers(scheduler) if scheduler else local_workers(jobs) as workers:
-        simulation = run(study, workers, quiet)
-
-    from nmareport.report.simulation.write import summary_lines, write_simulation
-
+    if like:
+        plan = make_plan(like, settings)
+        plan.network.log_notes()
+        get_ready(not plan.network.outcome.exact, settings.format)
+        study = studies.study_like(plan, replicates, jobs)
+    else:
+        study = studies.stated_study(TrueValues(**true_values), missing, replicates, settings)
+        get_ready(not scheduler, settings.format)
+    with cluster_workers(scheduler) if scheduler else local_workers(jobs or available_cores()) as workers:
+        report = SimulationReport(study, studies.simulate(study, workers, quiet))
     logging.getLogger("nmareport").info("Writing the report")
-    written = write_simulation(simulation, out)
-    say([*summary_lines(simulation), "", *written])
-
-
-def _like(data: Path, replicates: int, settings: "Settings", jobs: int | None) -> "Study":
-    from nmareport.analysis import make_plan
-    from nmareport.sampling.pool import Pool
-    from nmareport.simulation.likeness import scenarios_like
-    from nmareport.simulation.study import Study
-
-    plan = make_plan(data, settings)
-    plan.network.log_notes()
-    logging.getLogger("nmareport").info("Fitting the network, for the true values")
-    with Pool(jobs, settings.seed) as pool:
-        return Study(scenarios_like(plan, pool), replicates, plan.matrix, plan.settings, plan.network)
-
-
-def _stated(given: dict[str, Any], missing: tuple[Any, ...], replicates: int, settings: "Settings") -> "Study":
-    import msgspec
-
-    from nmareport.priors.matrix import build_matrix
-    from nmareport.simulation.scenario import TrueValues
-    from nmareport.simulation.study import Study
-
-    values = TrueValues(**given)
-    matrix = build_matrix(msgspec.structs.replace(settings, only=settings.only or _WANGS_PRIORS), len(values.mu))
-    analyses = tuple(prior.id for prior in matrix.priors)
-    kinds = dict.fromkeys(missing or (("none", "mar", "mnar") if len(values.mu) > 2 else ("none",)))
-    return Study([values.scenario(kind, analyses) for kind in kinds], replicates, matrix, settings)
+    say([*report.summary_lines, "", *publish(report.document, out, settings.format)])

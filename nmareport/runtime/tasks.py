@@ -1,79 +1,59 @@
-"""Long runs as independent tasks, here or on a cluster. Finished tasks are cached, which is how a run resumes."""
+"""Long runs as independent tasks, for processes here or for a cluster."""
 
-import contextlib
+import queue
 import time
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from typing import Generic, TypeVar
 
 from nmareport.errors import NmaReportError
-from nmareport.runtime import cache
-from nmareport.runtime.toolchain import programs
+from nmareport.runtime.cache import code_fingerprint
 from nmareport.version import __version__
 
-
-@dataclass(frozen=True)
-class Task:
-    """`work(argument)` must depend on nothing else: no file, no order and no machine's settings."""
-
-    work: Callable[[Any], bytes]
-    argument: Any
-
-    @property
-    def key(self) -> str:
-        return cache.key_of(type(self.argument).__name__, self.argument)
-
-    def cached(self) -> bytes | None:
-        found = cache.fetch(self.key) if cache.size_limit() else None
-        return found["result"].tobytes() if found else None
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Done:
-    task: Task
+class Done(Generic[T]):
+    task: T
     result: bytes | Exception
-    seconds: float = 0.0
+    seconds: float
 
 
-def completed(tasks: Iterable[Task], executor: Executor | None) -> Iterator[Done]:
-    """In any order. Without an executor they run one after another, in this process."""
-    futures = {}
-    try:
-        for task in tasks:
-            if (found := task.cached()) is not None:
-                yield Done(task, found)
-            elif executor:
-                futures[executor.submit(_perform, task, cache.code_fingerprint())] = task
-            else:
-                yield _kept(task, *_perform(task, cache.code_fingerprint()))
-        for future in as_completed(futures):
-            try:
-                result = future.result()
-            except (BrokenExecutor, CancelledError) as error:
-                raise NmaReportError("The workers stopped. The same command goes on from what has finished.") from error
-            except Exception as error:
-                result = (NmaReportError(f"A worker could not do its task ({error})."), 0.0)
-            yield _kept(futures.pop(future), *result)
-    finally:
-        with contextlib.suppress(NmaReportError):
-            cache.trim()
+def completed(work: Callable[[T], bytes], tasks: Iterable[T], executor: Executor) -> Iterator[Done[T]]:
+    """In any order. `work` must depend on its task alone: on no file, no order and no machine's settings."""
+    futures = {executor.submit(_perform, work, task, code_fingerprint()): task for task in tasks}
+    for future in as_finished(futures):
+        try:
+            result, seconds = future.result()
+        except (BrokenExecutor, CancelledError) as error:
+            raise NmaReportError("The workers stopped. The same command goes on from what has finished.") from error
+        except Exception as error:
+            result, seconds = NmaReportError(f"A worker could not do its task ({error})."), 0.0
+        yield Done(futures.pop(future), result, seconds)
 
 
-def _perform(task: Task, code: str) -> tuple[bytes | Exception, float]:
-    if code != cache.code_fingerprint():
+def as_finished(futures: Collection[Future[T]]) -> Iterator[Future[T]]:
+    """Like `as_completed`, but it wakes now and then, since Ctrl-C can land on another thread."""
+    finished: queue.SimpleQueue[Future[T]] = queue.SimpleQueue()
+    left = len(futures)
+    for future in futures:
+        future.add_done_callback(finished.put)
+    while left:
+        try:
+            future = finished.get(timeout=0.25)
+        except queue.Empty:
+            continue
+        left -= 1
+        yield future
+
+
+def _perform(work: Callable[[T], bytes], task: T, code: str) -> tuple[bytes | Exception, float]:
+    if code != code_fingerprint():
         return NmaReportError(f"A worker has another build of nmareport ({__version__}). Install the same on all."), 0.0
-    programs()
     started = time.monotonic()
     try:
-        return task.work(task.argument), time.monotonic() - started
+        return work(task), time.monotonic() - started
     except Exception as error:  # one task's failure is reported with it, and stops no other
         return error, 0.0
-
-
-def _kept(task: Task, result: bytes | Exception, seconds: float) -> Done:
-    if isinstance(result, bytes) and cache.size_limit():
-        cache.store(task.key, {"result": np.frombuffer(result, np.uint8)})
-    return Done(task, result, seconds)

@@ -5,6 +5,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -14,11 +15,10 @@ from dataclasses import dataclass
 import psutil
 
 from nmareport.errors import InputError, NmaReportError
-from nmareport.runtime.toolchain import programs
-from nmareport.sampling.pool import available_cores
 
 log = logging.getLogger("nmareport")
 _CONNECTING_SECONDS = 10
+_MOST_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ class Workers:
 
 
 @contextlib.contextmanager
-def local_workers(jobs: int | None) -> Iterator[Workers]:
-    programs()  # here, where the user can see the first run's download
-    count, others = jobs or available_cores(), set(multiprocessing.active_children())
+def local_workers(cores: int) -> Iterator[Workers]:
+    count = min(cores, _MOST_ON_WINDOWS) if sys.platform == "win32" else cores
+    others = set(multiprocessing.active_children())
     with tempfile.TemporaryDirectory(prefix="nmareport-", ignore_cleanup_errors=True) as scratch:
         executor = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker, (scratch,))
         try:
@@ -68,9 +68,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError(
-            '--scheduler needs Dask: install nmareport with its extra, as pip install ".[cluster]".'
-        ) from None
+        raise InputError("--scheduler needs Dask: install nmareport again with its extra, nmareport[cluster].") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)

@@ -1,45 +1,41 @@
 """Bias, coverage and width by prior and setting."""
 
-from collections.abc import Iterable, Mapping, Sequence
-
-import pandas as pd
+from collections.abc import Mapping, Sequence
+from itertools import product
 
 from nmareport.publish.drawing import Axis, Figure, PlottedPrior, PriorRows
 from nmareport.publish.drawing.style import tint
+from nmareport.simulation.performance import Performance
 
 # Each measure's name, its factor, and the value that a perfect method would have, if there is one.
 _MEASURES = {"bias": ("bias", 1, [0.0]), "coverage": ("coverage (%)", 100, [95.0]), "width": ("width", 1, [])}
 
-Setting = tuple[pd.DataFrame, pd.DataFrame]  # one quantity's estimands, and their averages
 
-
-def performance_plots(settings: Mapping[str, Setting], priors: Sequence[PlottedPrior]) -> Figure:
-    """A row of panels for each named setting. The panels of one measure share their axis."""
+def performance_plots(settings: Mapping[str, Sequence[Performance]], priors: Sequence[PlottedPrior]) -> Figure:
+    """A row of panels for each named setting, from one quantity under each prior. A measure's panels share an axis."""
     rows = PriorRows(priors)
-    panels = [(setting, measure) for setting in settings for measure in _MEASURES]
+    panels = list(product(settings, _MEASURES))
     grid = rows.panels([f"{setting}: {_MEASURES[measure][0]}" for setting, measure in panels], across=3, gap=6)
-    axes = {measure: _axis(settings.values(), measure) for measure in _MEASURES}
+    every = [each for setting in settings.values() for each in setting]
+    axes = {
+        measure: Axis.around(ideal, *([*_values(each, measure), *_average(each, measure)] for each in every))
+        for measure, (_, _, ideal) in _MEASURES.items()
+    }
     for index, (setting, measure) in enumerate(panels):
-        (estimands, averages), (_, factor, ideal) = settings[setting], _MEASURES[measure]
         plot = rows.plot(grid, index, axes[measure])
-        plot.vertical(ideal)
-        for prior in priors:
+        plot.vertical(_MEASURES[measure][2])
+        for prior, performance in zip(priors, settings[setting], strict=True):
             y, look = rows.y[prior.id], prior.look
-            each = factor * estimands.loc[estimands["analysis"] == prior.id, measure]
-            plot.points(each, y, tint(look.colour, 0.5), "bar")
-            intervals = _intervals(averages[averages["analysis"] == prior.id], measure)
-            plot.intervals([(y, *interval) for interval in intervals], look.colour, look.marker)
+            plot.points(_values(performance, measure), y, tint(look.colour, 0.5), "bar")
+            plot.intervals([(y, *_average(performance, measure))], look.colour, look.marker)
     return grid.sheets
 
 
-def _intervals(averages: pd.DataFrame, measure: str) -> list[tuple[float, float, float]]:
-    """Each average, with the ends of its 95% Monte Carlo interval."""
-    factor = _MEASURES[measure][1]
-    means, reaches = factor * averages[measure], factor * 1.96 * averages[f"{measure}_mcse"]
-    return [(mean, mean - reach, mean + reach) for mean, reach in zip(means, reaches, strict=True)]
+def _values(performance: Performance, measure: str) -> list[float]:
+    return [_MEASURES[measure][1] * getattr(each.measures, measure) for each in performance.estimands]
 
 
-def _axis(settings: Iterable[Setting], measure: str) -> Axis:
-    _, factor, ideal = _MEASURES[measure]
-    held = [(factor * estimands[measure], _intervals(averages, measure)) for estimands, averages in settings]
-    return Axis.around(ideal, *(values for pair in held for values in pair))
+def _average(performance: Performance, measure: str) -> tuple[float, float, float]:
+    """With the ends of its 95% Monte Carlo interval."""
+    mean, error = (_MEASURES[measure][1] * getattr(performance.average, name) for name in (measure, f"{measure}_mcse"))
+    return mean, mean - 1.96 * error, mean + 1.96 * error

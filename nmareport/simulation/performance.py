@@ -1,78 +1,94 @@
 """Bias, coverage and width over replicates, with their Monte Carlo errors (Morris et al. 2019)."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from nmareport.arrays import Floats
+from nmareport.priors.matrix import Prior
+from nmareport.sampling.model import EFFECT
 from nmareport.simulation.replicate import FAILED, LOWER, MEAN, UPPER
 from nmareport.simulation.scenario import Scenario
-from nmareport.tables.frames import frame, numbers, schema
 
-_SETTING = schema("missing heterogeneity analysis quantity")
-_MEASURES = numbers("bias bias_mcse coverage coverage_mcse width width_mcse") | schema(replicates=int, failed=int)
+_CONTRAST_BASED_QUANTITIES = (EFFECT, "tau")
 
 
-def performance_table(results: Mapping[Scenario, Floats]) -> pd.DataFrame:
-    """From (replicate, prior, estimand, MEAN to FAILED) results: a row for each scenario, prior and estimand."""
-
-    def blocks() -> Iterator[dict[str, Any]]:
-        for scenario, setting, values, failed in _by_analysis(results):
-            names = dict(
-                zip(("quantity", "treatment", "comparator"), zip(*scenario.estimands, strict=True), strict=True)
-            )
-            yield setting | names | {"truth": list(scenario.estimands.values()), "failed": failed} | _measures(values)
-
-    table = frame(_SETTING | schema("treatment comparator", truth=float) | _MEASURES, blocks())
-    # What a model does not have, such as a risk in the contrast-based one, is not a result.
-    has_none = table["analysis"].str.startswith("cb") & ~table["quantity"].isin(["log_or", "tau"])
-    return table[~has_none].reset_index(drop=True)
+class Measures(NamedTuple):
+    bias: float
+    bias_mcse: float
+    coverage: float
+    coverage_mcse: float
+    width: float
+    width_mcse: float
+    replicates: int
 
 
-def average_table(results: Mapping[Scenario, Floats]) -> pd.DataFrame:
-    """Averaged over a quantity's treatments or pairs within each replicate, since they share its data."""
-
-    def blocks() -> Iterator[dict[str, Any]]:
-        for scenario, setting, values, failed in _by_analysis(results):
-            quantities = np.array([estimand[0] for estimand in scenario.estimands])
-            for quantity in dict.fromkeys(quantities.tolist()):
-                chosen = {name: each[:, quantities == quantity] for name, each in values.items()}
-                averages = {name: _mean(each.T)[0][:, None] for name, each in chosen.items()}
-                absolute_bias = _mean(np.abs(_mean(chosen["bias"])[0])[:, None])[0]
-                if np.isfinite(absolute_bias[0]) or failed:
-                    yield (
-                        setting
-                        | {"quantity": quantity, "failed": failed, "absolute_bias": absolute_bias}
-                        | _measures(averages)
-                    )
-
-    return frame(_SETTING | numbers("absolute_bias") | _MEASURES, blocks())
+class EstimandResult(NamedTuple):
+    treatment: str
+    comparator: str
+    truth: float
+    measures: Measures
 
 
-def _by_analysis(
-    results: Mapping[Scenario, Floats],
-) -> Iterator[tuple[Scenario, dict[str, str], dict[str, Floats], int]]:
-    """With (replicate, estimand) errors, hits and widths, and the number of failed fits."""
-    for scenario, stacked in results.items():
-        truth = np.array(list(scenario.estimands.values()))
-        for analysis, fits in zip(scenario.analyses, stacked.swapaxes(0, 1), strict=True):
-            mean, lower, upper = fits[..., MEAN], fits[..., LOWER], fits[..., UPPER]
-            covered = np.where(np.isnan(mean), np.nan, (lower <= truth) & (truth <= upper))
-            setting = {"missing": scenario.missing, "heterogeneity": scenario.heterogeneity, "analysis": analysis}
-            values = {"bias": mean - truth, "coverage": covered, "width": upper - lower}
-            yield scenario, setting, values, int(fits[:, 0, FAILED].sum())
+@dataclass(frozen=True)
+class Performance:
+    """Of one prior in one scenario, for one quantity."""
+
+    scenario: Scenario
+    prior: Prior
+    quantity: str
+    failed: int
+    estimands: list[EstimandResult]
+    average: Measures  # taken within each replicate first, since its estimands share their data
+
+    @property
+    def absolute_bias(self) -> float:
+        return float(pd.Series([abs(each.measures.bias) for each in self.estimands]).mean())
 
 
-def _measures(values: Mapping[str, Floats]) -> dict[str, Any]:
-    measures: dict[str, Any] = {"replicates": np.isfinite(values["bias"]).sum(axis=0)}
-    for name, each in values.items():
-        measures[name], measures[f"{name}_mcse"] = _mean(each)
-    return measures
+def performances(scenario: Scenario, results: Floats) -> Iterator[Performance]:
+    """From (replicate, prior, estimand, MEAN to FAILED) results."""
+    estimands = scenario.estimands
+    truth, quantities = np.array(list(estimands.values())), [estimand[0] for estimand in estimands]
+    for prior, fits in zip(scenario.priors, results.swapaxes(0, 1), strict=True):
+        mean, lower, upper = fits[..., MEAN], fits[..., LOWER], fits[..., UPPER]
+        covered = np.where(np.isnan(mean), np.nan, (lower <= truth) & (truth <= upper))
+        for quantity in dict.fromkeys(quantities):
+            if prior.family == "cb" and quantity not in _CONTRAST_BASED_QUANTITIES:
+                continue
+            chosen = np.equal(quantities, quantity)
+            scores = [pd.DataFrame(score[:, chosen]) for score in (mean - truth, covered, upper - lower)]
+            each = [
+                EstimandResult(treatment, comparator, estimands[quantity, treatment, comparator], measures)
+                for (_, treatment, comparator), measures in zip(
+                    compress(estimands, chosen), _measures(*scores), strict=True
+                )
+            ]
+            (average,) = _measures(*(score.mean(axis="columns").to_frame() for score in scores))
+            yield Performance(scenario, prior, quantity, int(fits[:, 0, FAILED].sum()), each, average)
 
 
-def _mean(values: Floats) -> tuple[Floats, Floats]:
-    """Of each column's defined values, with its standard error."""
-    table = pd.DataFrame(values)
-    return table.mean().to_numpy(), table.sem().to_numpy()
+def _measures(error: pd.DataFrame, covered: pd.DataFrame, width: pd.DataFrame) -> list[Measures]:
+    """Of each column, over the replicates that gave it a value."""
+    columns = [error.mean(), error.sem(), covered.mean(), covered.sem(), width.mean(), width.sem(), error.count()]
+    return [Measures(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def performance_tables(found: list[Performance], measure: str) -> dict[str, pd.DataFrame]:
+    """As exported, with the effect under the name of its `measure`."""
+    by_estimand, averages = [], []
+    for each in found:
+        quantity = measure if each.quantity == EFFECT else each.quantity
+        setting = (each.scenario.missing, each.scenario.heterogeneity, each.prior.id, quantity)
+        by_estimand += [(*setting, *named, *measures, each.failed) for *named, measures in each.estimands]
+        if each.average.replicates or each.failed:
+            averages.append((*setting, each.absolute_bias, *each.average, each.failed))
+    first, last = ["missing", "heterogeneity", "analysis", "quantity"], [*Measures._fields, "failed"]
+    return {
+        "simulation": pd.DataFrame(by_estimand, columns=[*first, "treatment", "comparator", "truth", *last]),
+        "averages": pd.DataFrame(averages, columns=[*first, "absolute_bias", *last]),
+    }

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nmareport.arrays import Floats
-from nmareport.models.arm_based import ArmBased, arm_based_treatments
-from nmareport.models.arms import informs_effects
-from nmareport.models.base import MEASURES
-from nmareport.models.matrix_fits import finish_fits, fit_model, fit_tau_priors
-from nmareport.models.posterior import Outcomes, Posterior
-from nmareport.network.estimability import comparisons, without_uninformative_studies
+from nmareport.models.arm_based import RISK_MEASURES, ArmBased, arm_based_treatments
+from nmareport.models.design import build_design
+from nmareport.models.effect_prior import EffectPrior
+from nmareport.models.matrix_fits import finish_fits, fit_contrast_based, fit_model
+from nmareport.models.posterior import Absent, Posterior, Posteriors
+from nmareport.network.estimability import Pair, comparisons, without_uninformative_studies
 from nmareport.network.trials import Network
 from nmareport.priors.covariance import CovariancePrior
-from nmareport.priors.matrix import Prior
 from nmareport.priors.tau import TauPrior
+from nmareport.sampling.model import EFFECT
 from nmareport.sampling.pool import Pool
 from nmareport.simulation.scenario import Scenario
 from nmareport.simulation.truths import Estimand
@@ -27,60 +27,64 @@ MEAN, LOWER, UPPER, FAILED = range(4)
 @dataclass(frozen=True)
 class Replicate:
     scenario: Scenario
-    priors: tuple[Prior, ...]
-    effect_prior_sd: float | None
+    effect_prior: EffectPrior
     drop_zero_event_studies: bool
     seed: int
     number: int
 
+    def unpacked(self, result: bytes) -> Floats:
+        """(prior, estimand, MEAN to FAILED); an estimate that the replicate did not give is NaN."""
+        return np.frombuffer(result).reshape(len(self.scenario.priors), -1, 4)
+
 
 def fit_replicate(replicate: Replicate) -> bytes:
-    """For `unpacked`. Replicates of one number share their random numbers, so scenarios differ by less noise."""
+    """Replicates of one number share their random numbers, so scenarios differ by less noise."""
+    scenario, effect_prior = replicate.scenario, replicate.effect_prior
     data_seed, sampler_seed = np.random.SeedSequence(replicate.seed, spawn_key=(replicate.number,)).spawn(2)
-    network, sd = replicate.scenario.draw(np.random.default_rng(data_seed)), replicate.effect_prior_sd
+    network = scenario.draw(np.random.default_rng(data_seed))
     if replicate.drop_zero_event_studies and len(network.uninformative_studies) < len(network.studies):
         network = without_uninformative_studies(network)
-    taus = [prior for prior in replicate.priors if isinstance(prior, TauPrior)]
     with Pool(1, int(sampler_seed.generate_state(1)[0]), use_cache=False) as pool:
-        outcomes: Outcomes = fit_tau_priors("cb", taus, network, sd, pool, _ESS_AIM, predictions=False) if taus else {}
-        for prior in replicate.priors:
-            if isinstance(prior, CovariancePrior) and len(arm_based_treatments(network, sd)) > 1:
-                outcomes |= fit_model(replace(ArmBased.under(prior, network, sd), ess_aim=_ESS_AIM), pool)
-        outcomes = finish_fits(outcomes, pool)
+        posteriors = _fit(scenario, network, effect_prior, pool)
 
-    estimands, estimable = list(replicate.scenario.estimands), _estimable_pairs(network, sd)
-    results = np.full((len(replicate.priors), len(estimands), 4), np.nan)
-    for row, prior in zip(results, replicate.priors, strict=True):
-        outcome = outcomes.get(prior.id)
-        if isinstance(outcome, Posterior):
-            found = _estimates(outcome, estimable)
+    estimands = list(scenario.estimands)
+    estimable = {
+        (each.treatment, each.comparator)
+        for each in comparisons(network)
+        if effect_prior.informative or each.evidence == "estimable"
+    }
+    results = np.full((len(scenario.priors), len(estimands), 4), np.nan)
+    for row, prior in zip(results, scenario.priors, strict=True):
+        posterior = posteriors.get(prior.id)
+        if isinstance(posterior, Posterior):
+            found = _estimates(posterior, {estimand[0] for estimand in estimands}, estimable)
             # A common SD or correlation is the estimate for every treatment or pair.
             row[:, :FAILED] = [found.get(key) or found.get((key[0], "", ""), (np.nan,) * 3) for key in estimands]
-        row[:, FAILED] = outcome is not None and not isinstance(outcome, Posterior) and outcome.status == "failed"
+        row[:, FAILED] = isinstance(posterior, Absent) and posterior.status == "failed"
     return results.tobytes()
 
 
-def unpacked(result: bytes, replicate: Replicate) -> Floats:
-    """(prior, estimand, MEAN to FAILED); an estimate that the replicate did not give is NaN."""
-    return np.frombuffer(result).reshape(len(replicate.priors), -1, 4)
+def _fit(scenario: Scenario, network: Network, effect_prior: EffectPrior, pool: Pool) -> Posteriors:
+    fits: Posteriors = {}
+    if taus := [prior for prior in scenario.priors if isinstance(prior, TauPrior)]:
+        fits |= fit_contrast_based("cb", build_design(network, effect_prior), taus, pool, _ESS_AIM, predictions=False)
+    for prior in scenario.priors:
+        if isinstance(prior, CovariancePrior) and len(arm_based_treatments(network, effect_prior)) > 1:
+            fits |= fit_model(replace(ArmBased.under(prior, network, effect_prior), ess_aim=_ESS_AIM), pool)
+    return finish_fits(fits, pool)
 
 
-def _estimable_pairs(network: Network, effect_prior_sd: float | None) -> set[tuple[str, str]]:
-    informed = informs_effects(effect_prior_sd)
-    return {
-        (each.treatment, each.comparator) for each in comparisons(network) if informed or each.evidence == "estimable"
-    }
-
-
-def _estimates(posterior: Posterior, estimable: set[tuple[str, str]]) -> dict[Estimand, tuple[float, float, float]]:
+def _estimates(
+    posterior: Posterior, quantities: set[str], estimable: set[Pair]
+) -> dict[Estimand, tuple[float, float, float]]:
     """With each pair both ways round, since treatment order varies between replicates."""
     found = {}
-    for name in posterior.fit.quantities:
+    for name in filter(posterior.labels, quantities):
         summary = posterior.summary(name)
         for (a, b), mean, lower, upper in zip(
             posterior.labels(name), summary.mean, summary.lower, summary.upper, strict=True
         ):
-            if name not in MEASURES:
+            if name not in (EFFECT, *RISK_MEASURES):
                 found[name, a, b] = found[name, b, a] = (mean, lower, upper)
             elif (a, b) in estimable:
                 found[name, a, b], found[name, b, a] = (mean, lower, upper), (-mean, -upper, -lower)

@@ -1,25 +1,27 @@
 """The simulation report's sentences, tables and figures."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-import pandas as pd
-
-from nmareport.priors.matrix import family_of
+from nmareport.priors.tau import Family
 from nmareport.publish import numbers
-from nmareport.publish.drawing import Figure
-from nmareport.publish.drawing.style import PlottedPrior
+from nmareport.publish.document import Document
+from nmareport.publish.drawing import Figure, PlottedPrior
+from nmareport.publish.exports import table_csv
 from nmareport.publish.tables import Cell, Column, Table, make_table
-from nmareport.report.simulation.figures import performance_plots
-from nmareport.report.view import MODELS, Row, rows
+from nmareport.report.view import MODELS
+from nmareport.sampling.model import EFFECT
+from nmareport.simulation.figures import performance_plots
+from nmareport.simulation.likeness import LARGEST_SD, effect_prior_for_truth
+from nmareport.simulation.performance import Measures, Performance, performance_tables
 from nmareport.simulation.scenario import Scenario
-from nmareport.simulation.study import Simulation
+from nmareport.simulation.study import Study
 from nmareport.simulation.truths import ContrastBasedTruth
 from nmareport.words import capitalised, count
 
-QUANTITIES = {
-    "log_or": "log odds ratio",
+_PARAMETERS = {
     "tau": "heterogeneity SD τ",
     "marginal_log_or": "marginal log odds ratio",
     "log_rr": "log risk ratio",
@@ -32,167 +34,166 @@ _MISSING = {"none": "No arms missing", "mar": "MAR", "mnar": "MNAR"}
 _PRIORS_ACROSS = 5
 
 
-def setting_name(scenario: Scenario) -> str:
-    if not scenario.heterogeneity:
-        return _MISSING[scenario.missing]
-    truth, level = scenario.truth, capitalised(scenario.heterogeneity)
-    return f"{level} τ ({numbers.positive(truth.tau)})" if isinstance(truth, ContrastBasedTruth) else f"{level} SDs"
-
-
-def _of(table: pd.DataFrame, scenario: Scenario) -> pd.DataFrame:
-    same = (table["missing"] == scenario.missing) & (table["heterogeneity"] == scenario.heterogeneity)
-    return table[same & table["analysis"].isin(scenario.analyses)]
-
-
-def _plus_minus(value: float, mcse: float, percent: bool = False) -> str:
-    factor, decimals, unit = (100, 1, "%") if percent else (1, 3, "")
-    if pd.isna(value):
-        return numbers.UNDEFINED
-    error = f"\u00a0±\u00a0{numbers.fixed(factor * mcse, decimals)}" if pd.notna(mcse) else ""
-    return numbers.fixed(factor * value, decimals) + unit + error
-
-
 @dataclass(frozen=True)
-class Family:
+class ModelPart:
     """One model's part of the study."""
 
-    simulation: Simulation
-    id: str
+    study: Study
+    id: Family
+    performances: list[Performance]
 
     @property
     def name(self) -> str:
         return MODELS[self.id]
 
-    @cached_property
-    def scenarios(self) -> list[Scenario]:
-        return [each for each in self.simulation.study.scenarios if self.id in map(family_of, each.analyses)]
+    @property
+    def quantities(self) -> dict[str, str]:
+        return {EFFECT: self.study.scale.additive_name} | _PARAMETERS
 
     @cached_property
     def priors(self) -> list[PlottedPrior]:
-        known = self.simulation.study.matrix.by_id
-        names = [name for name in self.scenarios[0].analyses if family_of(name) == self.id]
-        return [PlottedPrior(name, known[name].label, known[name].prior_family, self.id) for name in names]
+        priors = dict.fromkeys(each.prior for each in self.performances)
+        return [PlottedPrior(prior.id, prior.label, prior.prior_family, self.id) for prior in priors]
 
-    def _rows(self, table: pd.DataFrame, scenario: Scenario, quantity: str) -> pd.DataFrame:
-        table = _of(table, scenario)
-        return table[(table["quantity"] == quantity) & table["analysis"].str.startswith(self.id)]
+    def settings(self, quantity: str = EFFECT) -> dict[str, list[Performance]]:
+        """By each setting's name, the quantity under every prior."""
+        found: dict[str, list[Performance]] = {}
+        for each in self.performances:
+            if each.quantity == quantity:
+                found.setdefault(self._setting_name(each.scenario), []).append(each)
+        return found
 
-    def _log_or(self, scenario: Scenario) -> dict[str, Row]:
-        return {row.analysis: row for row in rows(self._rows(self.simulation.averages, scenario, "log_or"))}
+    def _setting_name(self, scenario: Scenario) -> str:
+        if not scenario.heterogeneity:
+            return _MISSING[scenario.missing]
+        truth, level = scenario.truth, capitalised(scenario.heterogeneity)
+        return f"{level} τ ({self._number(truth.tau)})" if isinstance(truth, ContrastBasedTruth) else f"{level} SDs"
+
+    def _number(self, value: float, decimals: int = 3) -> str:
+        """`decimals` are for an outcome whose unit is 1."""
+        return numbers.fixed(value, max(0, decimals - math.floor(math.log10(self.study.scale.unit))))
 
     @property
-    def sentences(self) -> list[str]:
+    def sentences(self) -> Iterator[str]:
         """Ranges over the priors, with no winner."""
-        labels, sentences = {prior.id: prior.label for prior in self.priors}, []
-        for scenario in self.scenarios:
-            found = sorted(
-                (row for row in self._log_or(scenario).values() if row.replicates), key=lambda row: row.coverage
-            )
-            start = f"{setting_name(scenario)}, {self.name} model:"
+        effect = self.quantities[EFFECT]
+        for setting, performances in self.settings().items():
+            start, found = f"{setting}, {self.name} model:", [each for each in performances if each.average.replicates]
             if not found:
-                sentences.append(f"{start} no log odds ratio could be estimated.")
+                yield f"{start} no {effect} could be estimated."
                 continue
-            coverage = numbers.span(*(f"{100 * row.coverage:.1f}%" for row in (found[0], found[-1])))
-            bias = numbers.span(*(numbers.fixed(pick(row.absolute_bias for row in found), 3) for pick in (min, max)))
-            lowest = f", lowest under {labels[found[0].analysis]}" if found[0].coverage < found[-1].coverage else ""
-            sentences.append(
-                f"{start} log odds ratios have a mean absolute bias of {bias} and coverage of {coverage}{lowest}."
-            )
-        return sentences
+            least, most = (pick(found, key=lambda each: each.average.coverage) for pick in (min, max))
+            coverage = numbers.span(*(f"{100 * each.average.coverage:.1f}%" for each in (least, most)))
+            bias = numbers.span(*(self._number(pick(each.absolute_bias for each in found)) for pick in (min, max)))
+            lowest = "" if least is most else f", lowest under {least.prior.label}"
+            yield f"{start} {effect}s have a mean absolute bias of {bias} and coverage of {coverage}{lowest}."
 
     @property
     def overview(self) -> Table:
-        headings = ("Bias", "Coverage", "Width")
-        columns = [Column(heading, group=setting_name(each)) for each in self.scenarios for heading in headings]
-        settings = [self._log_or(scenario) for scenario in self.scenarios]
+        settings = self.settings()
+        columns = [Column(heading, group=setting) for setting in settings for heading in ("Bias", "Coverage", "Width")]
 
-        def cells(row: Row) -> list[Cell]:
-            if row is None or not row.replicates:
-                return [Cell(numbers.UNDEFINED)] * len(headings)
-            coverage = Cell(_plus_minus(row.coverage, row.coverage_mcse, percent=True), row.coverage)
+        def cells(each: Performance) -> list[Cell]:
             return [
-                Cell(numbers.fixed(row.absolute_bias, 3), row.absolute_bias),
-                coverage,
-                Cell(numbers.fixed(row.width), row.width),
+                Cell(self._number(each.absolute_bias), each.absolute_bias),
+                Cell(_coverage(each.average), each.average.coverage),
+                Cell(self._number(each.average.width, 2), each.average.width),
             ]
 
-        lines = [
-            [Cell(prior.label), *(cell for each in settings for cell in cells(each.get(prior.id)))]
-            for prior in self.priors
+        rows = [
+            [Cell(prior.label), *(cell for each in performances for cell in cells(each))]
+            for prior, *performances in zip(self.priors, *settings.values(), strict=True)
         ]
-        return make_table([Column("Prior", "name"), *columns], lines)
+        return make_table([Column("Prior", "name"), *columns], rows)
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
         """By quantity."""
-        tables = (self.simulation.performance, self.simulation.averages)
-        figures = {}
-        for quantity in QUANTITIES:
-            settings = {
-                setting_name(each): (self._rows(tables[0], each, quantity), self._rows(tables[1], each, quantity))
-                for each in self.scenarios
-            }
-            if any(estimands["replicates"].any() for estimands, _ in settings.values()):
-                figures[quantity] = performance_plots(settings, self.priors)
-        return figures
+        estimated = dict.fromkeys(each.quantity for each in self.performances if each.average.replicates)
+        return {quantity: performance_plots(self.settings(quantity), self.priors) for quantity in estimated}
+
+    def figure_name(self, quantity: str) -> str:
+        return f"{self.id}-{self.study.scale.measure if quantity == EFFECT else quantity}"
 
     @property
     def estimand_tables(self) -> Iterator[tuple[str, Table]]:
-        for scenario in self.scenarios:
-            table = _of(self.simulation.performance, scenario)
-            if self.simulation.study.like:
-                against_reference = (table["quantity"] == "log_or") & (table["comparator"] == scenario.treatments[-1])
-                table = table[against_reference | (table["quantity"] == "tau")]
-            parts = -(-len(self.priors) // _PRIORS_ACROSS)
-            size = -(-len(self.priors) // parts)
+        quantities = [self.settings(name) for name in ((EFFECT, "tau") if self.study.like else self.quantities)]
+        size = math.ceil(len(self.priors) / math.ceil(len(self.priors) / _PRIORS_ACROSS))
+        for setting in self.settings():
             for start in range(0, len(self.priors), size):
-                yield setting_name(scenario), _estimand_table(table, self.priors[start : start + size])
+                some = slice(start, start + size)
+                columns = [Column("Estimand", "name"), Column("Truth"), *(Column(p.label) for p in self.priors[some])]
+                rows = [row for each in quantities if each for row in self._estimand_rows(each[setting][some])]
+                yield setting, make_table(columns, rows, 24)
 
-
-def _estimand_table(table: pd.DataFrame, priors: list[PlottedPrior]) -> Table:
-    lines = []
-    for estimands in zip(*(rows(table, analysis=prior.id) for prior in priors), strict=True):
-        first = estimands[0]
-        whose = (" with " if first.quantity == "correlation" else " vs ").join(
-            filter(None, (first.treatment, first.comparator))
-        )
-        cells = [
-            Cell(
-                _plus_minus(row.bias, row.bias_mcse),
-                row.bias,
-                below=_plus_minus(row.coverage, row.coverage_mcse, percent=True),
-            )
-            for row in estimands
-        ]
-        lines.append(
-            [
-                Cell(capitalised(QUANTITIES[first.quantity]), below=whose),
-                Cell(numbers.fixed(first.truth, 3), first.truth),
-                *cells,
+    def _estimand_rows(self, performances: list[Performance]) -> Iterator[list[Cell]]:
+        quantity, like = performances[0].quantity, self.study.like
+        for under_each_prior in zip(*(each.estimands for each in performances), strict=True):
+            treatment, comparator, truth, _ = under_each_prior[0]
+            if like and comparator and like.reference_treatment not in (treatment, comparator):
+                continue
+            whose = (" with " if quantity == "correlation" else " vs ").join(filter(None, (treatment, comparator)))
+            yield [
+                Cell(capitalised(self.quantities[quantity]), below=whose),
+                Cell(self._number(truth), truth),
+                *(self._bias_and_coverage(each.measures) for each in under_each_prior),
             ]
-        )
-    return make_table(
-        [Column("Estimand", "name"), Column("Truth"), *(Column(prior.label) for prior in priors)], lines, 24
-    )
+
+    def _bias_and_coverage(self, measures: Measures) -> Cell:
+        bias = _plus_minus(self._number(measures.bias), self._number(measures.bias_mcse))
+        return Cell(bias, measures.bias, below=_coverage(measures))
 
 
-def families(simulation: Simulation) -> list[Family]:
-    return [family for name in MODELS if (family := Family(simulation, name)).scenarios]
+def _coverage(measures: Measures) -> str:
+    share, error = (numbers.fixed(100 * value, 1) for value in (measures.coverage, measures.coverage_mcse))
+    return _plus_minus(f"{share}%", error) if measures.replicates else numbers.UNDEFINED
 
 
-def losses(simulation: Simulation) -> tuple[str, Table]:
-    """What became of the fits that gave no estimate: a sentence, and a table if there are any."""
-    study, lines, failed = simulation.study, [], 0
-    for scenario in study.scenarios:
-        for analysis in scenario.analyses:
-            found = rows(_of(simulation.performance, scenario), analysis=analysis, quantity="log_or")
-            failed += found[0].failed
-            if (fewest := min(row.replicates for row in found)) < study.replicates:
-                setting = f"{capitalised(MODELS[family_of(analysis)])}, {setting_name(scenario)}"
-                lines.append([study.matrix.by_id[analysis].label, setting, f"{found[0].failed:,}", f"{fewest:,}"])
-    fits = study.replicates * sum(len(scenario.analyses) for scenario in study.scenarios)
-    sentence = f"{failed or 'None'} of {count(fits, 'fit')} failed to converge" + (
-        "; a failed fit enters no statistic." if failed else "."
-    )
-    columns = [Column("Prior", "name"), Column("Setting", "text"), Column("Failed fits"), Column("Fewest replicates")]
-    return sentence, make_table(columns, lines)
+def _plus_minus(value: str, error: str) -> str:
+    return value if error == numbers.UNDEFINED else f"{value}\u00a0±\u00a0{error}"
+
+
+class SimulationReport:
+    def __init__(self, study: Study, performances: list[Performance]) -> None:
+        self.study, self.performances = study, performances
+        by_model = {family: [each for each in performances if each.prior.family == family] for family in MODELS}
+        self.parts = [ModelPart(study, family, found) for family, found in by_model.items() if found]
+
+    @property
+    def failures(self) -> str:
+        effects = [each for each in self.performances if each.quantity == EFFECT]
+        failed, fits = sum(each.failed for each in effects), count(self.study.replicates * len(effects), "fit")
+        return f"{failed:,} of {fits} failed; they enter no statistic." if failed else f"None of {fits} failed."
+
+    @property
+    def losses(self) -> Table:
+        """The priors and settings in which some replicates gave no estimate."""
+        columns = [Column("Prior", "name"), Column("Setting", "text"), *map(Column, ("Failed fits", "Fewest replicates"))]
+        rows = [
+            [each.prior.label, f"{capitalised(part.name)}, {setting}", f"{each.failed:,}", f"{fewest:,}"]
+            for part in self.parts
+            for setting, performances in part.settings().items()
+            for each in performances
+            if (fewest := min(estimand.measures.replicates for estimand in each.estimands)) < self.study.replicates
+        ]
+        return make_table(columns, rows)
+
+    @property
+    def summary_lines(self) -> list[str]:
+        return [*(sentence for part in self.parts for sentence in part.sentences), self.failures]
+
+    @property
+    def document(self) -> Document:
+        study = self.study
+        context = {
+            "title": study.settings.title or "Bias and coverage of heterogeneity priors",
+            "study": study,
+            "report": self,
+            "largest_sd": LARGEST_SD,
+            "effect_sd": study.like and effect_prior_for_truth(study.like).sd,
+        }
+        figures = {part.figure_name(name): figure for part in self.parts for name, figure in part.figures.items()}
+        tables = performance_tables(self.performances, study.scale.measure)
+        attached = {f"{name}.csv": table_csv(table) for name, table in tables.items()}
+        files = {f"tables/{name}": content for name, content in attached.items()}
+        return Document("simulation/report.html", context, figures, files, attached)

@@ -1,15 +1,19 @@
 """One setting of a simulation: a truth, the trials that sample it, and the arms that then go missing."""
 
-from dataclasses import dataclass
-from itertools import combinations
-from typing import Literal
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+from typing import Literal, cast
 
 import numpy as np
 from scipy import special
 
-from nmareport.arrays import Bools, Ints
+from nmareport.arrays import Bools
 from nmareport.errors import InputError
-from nmareport.network.trials import Arm, Network
+from nmareport.network.trials import Network
+from nmareport.outcomes.binomial import CountArm
+from nmareport.outcomes.kinds import AnyArm
+from nmareport.outcomes.scales import Measure
+from nmareport.priors.matrix import Prior
 from nmareport.simulation.truths import ArmBasedTruth, ContrastBasedTruth, Estimand
 
 Missing = Literal["none", "mar", "mnar"]
@@ -19,31 +23,38 @@ _MOST_TREATMENTS = 30
 
 @dataclass(frozen=True)
 class Scenario:
-    treatments: tuple[str, ...]
-    totals: tuple[tuple[int, ...], ...]  # (study, treatment); 0 where a study has no such arm
+    arms: tuple[AnyArm, ...]  # as modelled; a replicate keeps their sizes, and draws their data anew
+    treatments: tuple[str, ...]  # in the truth's order
     truth: ArmBasedTruth | ContrastBasedTruth
-    analyses: tuple[str, ...]
+    priors: tuple[Prior, ...] = ()
+    measure: Measure = "or"
     missing: Missing = "none"
     heterogeneity: str = ""  # low, fitted or high, where the truth comes from a network
+
+    @property
+    def template(self) -> Network:
+        return Network(self.arms, measure=self.measure)
 
     @property
     def estimands(self) -> dict[Estimand, float]:
         return self.truth.values(self.treatments)
 
     def draw(self, random: np.random.Generator) -> Network:
-        totals = np.array(self.totals)
-        events = random.binomial(totals, special.expit(self.truth.log_odds(len(totals), random)))
-        observed = totals > 0
+        template = self.template
+        predictors = self.truth.predictors(len(template.studies), random)
+        studies = [
+            [template.outcome.redrawn(arm, row[self.treatments.index(arm.treatment)], random) for arm in study]
+            for study, row in zip(template.studies.values(), predictors, strict=True)
+        ]
         if self.missing != "none":
-            lacks_first = self._lacks_first(events, totals, random)
-            observed[lacks_first, 0] = observed[~lacks_first, -1] = False
-        arms = zip(*observed.nonzero(), strict=True)
-        return Network(
-            tuple(Arm(str(k + 1), self.treatments[t], int(events[k, t]), int(totals[k, t])) for k, t in arms)
-        )
+            lacks_first = self._lacks_first(cast(list[list[CountArm]], studies), random)
+            studies = [study[1:] if first else study[:-1] for study, first in zip(studies, lacks_first, strict=True)]
+        return replace(template, arms=tuple(cast(AnyArm, arm) for study in studies for arm in study))
 
-    def _lacks_first(self, events: Ints, totals: Ints, random: np.random.Generator) -> Bools:
+    def _lacks_first(self, studies: list[list[CountArm]], random: np.random.Generator) -> Bools:
         """Each study loses its first treatment or its last (Wang et al. 2020, section 4.1)."""
+        events = np.array([[arm.events for arm in study] for study in studies])
+        totals = np.array([[arm.total for arm in study] for study in studies])
         if self.missing == "mar":
             return (events[:, 1] / totals[:, 1]).argsort(kind="stable").argsort() < len(totals) // 2
         assert isinstance(self.truth, ArmBasedTruth)
@@ -61,7 +72,7 @@ class TrueValues:
     studies: int = 18
     patients: int = 500
 
-    def scenario(self, missing: Missing, analyses: tuple[str, ...]) -> Scenario:
+    def scenario(self, missing: Missing) -> Scenario:
         size = len(self.mu)
         if not 2 <= size <= _MOST_TREATMENTS or not all(abs(value) <= 10 for value in self.mu):
             raise InputError(
@@ -79,7 +90,8 @@ class TrueValues:
             raise InputError("--sd needs standard deviations above 0 and at most 10.")
         if not all(abs(value) < 1 for value in correlations) or np.linalg.eigvalsh(truth.correlation_matrix)[0] < 1e-9:
             raise InputError("No treatments can have these correlations: --correlation must be positive definite.")
-        return Scenario(names, ((self.patients,) * size,) * self.studies, truth, analyses, missing)
+        arms = (CountArm(str(study + 1), name, 0, self.patients) for study, name in product(range(self.studies), names))
+        return Scenario(tuple(arms), names, truth, missing=missing)
 
 
 def _one_or_each(values: tuple[float, ...], count: int, option: str, noun: str) -> tuple[float, ...]:

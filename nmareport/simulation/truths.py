@@ -8,6 +8,7 @@ from scipy import special
 
 from nmareport.arrays import Floats
 from nmareport.models.risk import marginal_log_odds
+from nmareport.sampling.model import EFFECT
 
 Estimand = tuple[str, str, str]  # quantity, treatment, comparator
 
@@ -25,15 +26,15 @@ class ArmBasedTruth:
         matrix[upper] = matrix.T[upper] = self.correlations
         return matrix
 
-    def log_odds(self, studies: int, random: np.random.Generator) -> Floats:
-        """(study, treatment)"""
+    def predictors(self, studies: int, random: np.random.Generator) -> Floats:
+        """The (study, treatment) log odds."""
         factor = np.linalg.cholesky(self.correlation_matrix)
         return self.mu + np.array(self.sd) * (random.standard_normal((studies, len(self.mu))) @ factor.T)
 
     def values(self, treatments: tuple[str, ...]) -> dict[Estimand, float]:
         marginal = marginal_log_odds(np.array(self.mu), np.array(self.sd))
         risk = special.expit(marginal)
-        scales = {"log_or": np.array(self.mu), "marginal_log_or": marginal, "log_rr": np.log(risk), "rd": risk}
+        scales = {EFFECT: np.array(self.mu), "marginal_log_or": marginal, "log_rr": np.log(risk), "rd": risk}
         values = {key: value for name, scale in scales.items() for key, value in _differences(name, scale, treatments)}
         for name, each in (("risk", risk), ("sd", self.sd)):
             values |= {(name, treatment, ""): float(value) for treatment, value in zip(treatments, each, strict=True)}
@@ -47,12 +48,13 @@ class ContrastBasedTruth:
     baselines: tuple[float, ...]  # of each study
     tau: float
 
-    def log_odds(self, studies: int, random: np.random.Generator) -> Floats:
+    def predictors(self, studies: int, random: np.random.Generator) -> Floats:
+        """The (study, treatment) values of the outcome's linear predictor."""
         deviations = self.tau / np.sqrt(2) * random.standard_normal((studies, len(self.effects)))
         return np.array(self.baselines)[:, None] + self.effects + deviations
 
     def values(self, treatments: tuple[str, ...]) -> dict[Estimand, float]:
-        return dict(_differences("log_or", np.array(self.effects), treatments)) | {("tau", "", ""): self.tau}
+        return dict(_differences(EFFECT, np.array(self.effects), treatments)) | {("tau", "", ""): self.tau}
 
 
 def _differences(name: str, scale: Floats, treatments: tuple[str, ...]) -> list[tuple[Estimand, float]]:

@@ -1,0 +1,143 @@
+"""Several analyses side by side, here or on a cluster, each with its report. One that fails stops no other."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import TypeVar
+
+from nmareport.analysis import cached_record, carry_out, fit_plan, keep_record
+from nmareport.errors import InputError, explanation
+from nmareport.plan import Plan
+from nmareport.report.write import write_report
+from nmareport.results.assemble import assemble
+from nmareport.results.record import AnalysisRecord
+from nmareport.results.stored import from_json, to_json
+from nmareport.runtime.progress import Overall, Progress
+from nmareport.runtime.readiness import get_ready
+from nmareport.runtime.tasks import as_finished, completed
+from nmareport.runtime.workers import cluster_workers
+from nmareport.sampling.pool import Pool, available_cores
+from nmareport.words import agree, count, join
+
+log = logging.getLogger("nmareport")
+T = TypeVar("T")
+_REPORT_WORK = 3.0  # in the unit of `Job.work`
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    name: str
+    plan: Plan
+    folder: Path | None = None  # for its report, if it has one
+
+    @property
+    def work(self) -> float:
+        """Roughly its CPU seconds, for the time left."""
+        network = self.plan.network
+        per_arm = 0.005 if network.outcome.exact else 0.05 + 0.05 * len(self.plan.matrix.covariance_priors)
+        return per_arm * (50 + len(network.arms))
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    bad_input: bool
+
+    @staticmethod
+    def of(name: str, error: Exception) -> "Failure":
+        """It is announced at once, since the rest may take long."""
+        log.warning("%s was not analysed. %s", name, explanation(error))
+        return Failure(explanation(error), isinstance(error, InputError))
+
+
+@dataclass(frozen=True)
+class Machines:
+    cores: int | None = None
+    scheduler: str | None = None
+
+
+Fits = Iterator[tuple[Job, AnalysisRecord | Exception]]
+
+
+def run_jobs(
+    jobs: Sequence[Job], machines: Machines, quiet: bool, keep: Callable[[AnalysisRecord], T]
+) -> dict[Job, T | Failure]:
+    """What `keep` makes of each job's results. Reports are written here, while later jobs are being fitted."""
+    cached = {job: record for job in jobs if (record := cached_record(job.plan))}
+    left = [job for job in jobs if job not in cached]
+    sampled = not machines.scheduler and not all(job.plan.network.outcome.exact for job in left)
+    get_ready(sampled, {name for job in jobs if job.folder for name in job.plan.settings.format})
+
+    progress = Overall(_title(left, len(cached)), quiet)
+    fitting = {job: progress.part(job.work) for job in left}
+    writing = {job: progress.part(_REPORT_WORK) for job in jobs if job.folder}
+    done: dict[Job, T | Failure] = {}
+    with ExitStack() as stack:
+        if machines.scheduler and left:
+            fits = _on_cluster(left, machines.scheduler, stack)
+        else:
+            fits = _here(fitting, machines.cores or available_cores(), stack)
+        stack.enter_context(progress)
+        for job, record in chain(cached.items(), fits):
+            try:
+                if isinstance(record, Exception):
+                    raise record
+                if job in fitting:
+                    keep_record(job.plan, record)
+                if job.folder:
+                    write_report(record, job.folder)
+                done[job] = keep(record)
+                log.info("Finished %s (%d of %d)", job.name, len(done), len(jobs))
+            except KeyboardInterrupt:  # while writing, it is an Exception too
+                raise
+            except Exception as error:
+                done[job] = Failure.of(job.name, error)
+            for part in filter(None, (fitting.get(job), writing.get(job))):
+                part.reach(1)
+    return {job: done[job] for job in jobs}
+
+
+def exit_code(failures: Sequence[Failure], primary_failed: bool) -> int:
+    return 1 if primary_failed or not all(each.bad_input for each in failures) else 2 if failures else 0
+
+
+def _title(left: Sequence[Job], unchanged: int) -> str:
+    if not unchanged:
+        return f"Fitting {count(len(left), 'analysis')}"
+    if not left:
+        return "Nothing to fit: every analysis is unchanged"
+    others = f"{count(unchanged, 'other')} {agree(unchanged, 'is', 'are')} unchanged"
+    return f"Fitting {join((job.name for job in left), 6, 'and')}; {others}"
+
+
+def _here(jobs: Mapping[Job, Progress], cores: int, stack: ExitStack) -> Fits:
+    """They share the cores chain by chain. A few at a time keep those busy, without all their draws in memory."""
+    pool = stack.enter_context(Pool(cores, seed=0))
+    drivers = ThreadPoolExecutor(2 + cores // 4)
+    stack.callback(drivers.shutdown, wait=False, cancel_futures=True)
+
+    def analysed(job: Job) -> AnalysisRecord | Exception:
+        try:
+            return assemble(fit_plan(job.plan, pool.sharing(job.plan.settings.seed, jobs[job])))
+        except Exception as error:
+            return error
+
+    futures = {drivers.submit(analysed, job): job for job in jobs}
+    return ((futures.pop(future), future.result()) for future in as_finished(futures))
+
+
+def _on_cluster(jobs: Sequence[Job], address: str, stack: ExitStack) -> Fits:
+    """Each has one worker thread."""
+    workers = stack.enter_context(cluster_workers(address))
+    return (
+        (done.task, from_json(done.result, AnalysisRecord) if isinstance(done.result, bytes) else done.result)
+        for done in completed(_analysed_there, jobs, workers.executor)
+    )
+
+
+def _analysed_there(job: Job) -> bytes:
+    return to_json(carry_out(job.plan, jobs=1))
