@@ -16,7 +16,8 @@ from pypdf import PdfReader
 from scipy import special
 
 from nmareport.cli import main
-from nmareport.simulation.performance import average_table, performance_table
+from nmareport.priors.tau import VAGUE_PRIORS
+from nmareport.simulation.performance import performance_tables, performances
 from nmareport.simulation.scenario import Scenario, TrueValues
 from nmareport.simulation.truths import ContrastBasedTruth
 
@@ -24,12 +25,13 @@ SMALL = ["simulate", "--missing", "mar", "--only", "ab-iw", "--replicates", "14"
 
 
 def arms_of(scenario, seed):
-    table = pd.DataFrame(scenario.draw(np.random.default_rng(seed)).arms)
+    headers, *rows = scenario.draw(np.random.default_rng(seed)).plain_form()
+    table = pd.DataFrame(rows, columns=headers)
     return (table.assign(share=table.events / table.total)).pivot(index="study", columns="treatment", values="share")
 
 
 def test_complete_networks_have_the_true_moments():
-    log_odds = special.logit(arms_of(TrueValues(studies=5000, patients=10**6).scenario("none", ()), 1))
+    log_odds = special.logit(arms_of(TrueValues(studies=5000, patients=10**6).scenario("none"), 1))
     assert log_odds.mean().tolist() == pytest.approx([-1, -1.5, -2], abs=0.03)
     assert log_odds.std().tolist() == pytest.approx([0.7, 0.4, 0.1], rel=0.04)
     assert log_odds.corr().to_numpy()[np.triu_indices(3, 1)] == pytest.approx([2 / 3, 4 / 9, 2 / 3], abs=0.03)
@@ -37,32 +39,32 @@ def test_complete_networks_have_the_true_moments():
 
 def test_contrasts_have_sd_tau_and_correlation_one_half():
     truth = ContrastBasedTruth((0.0, 0.5, 1.0), (0.0,) * 5000, 0.4)
-    log_odds = truth.log_odds(5000, np.random.default_rng(1))
+    log_odds = truth.predictors(5000, np.random.default_rng(1))
     assert np.cov((log_odds[:, 1:] - log_odds[:, :1]).T) == pytest.approx(
         0.16 * np.array([[1, 0.5], [0.5, 1]]), abs=0.012
     )
 
 
 def test_arms_go_missing_as_in_the_paper():
-    mar = arms_of(TrueValues().scenario("mar", ()), 1)
+    mar = arms_of(TrueValues().scenario("mar"), 1)
     assert mar.count().tolist() == [9, 18, 9]
     assert mar["2"][mar["1"].isna()].max() <= mar["2"][mar["3"].isna()].min()
-    mnar = arms_of(TrueValues(studies=3000).scenario("mnar", ()), 1)
+    mnar = arms_of(TrueValues(studies=3000).scenario("mnar"), 1)
     assert (mnar["1"].isna() != mnar["3"].isna()).all()
     assert mnar["1"].isna().mean() == pytest.approx(0.5, abs=0.03)
     assert special.logit(mnar["1"]).mean() < -1.15
 
 
 def test_performance_leaves_out_failed_fits_and_counts_them():
-    scenario = Scenario(("A", "B"), ((10, 10),), ContrastBasedTruth((1.0, 0.0), (0.0,), 0.5), ("cb-u-2",))
+    scenario = Scenario((), ("A", "B"), ContrastBasedTruth((1.0, 0.0), (0.0,), 0.5), VAGUE_PRIORS[:1])
     fits = [(1.2, 0.5, 2.0, 0), (1.6, 1.1, 2.1, 0), (0.8, 0.0, 2.0, 0), (np.nan, np.nan, np.nan, 1)]
-    results = {scenario: np.array([[[fit, fit]] for fit in fits])}
-    row = select(performance_table(results), quantity="log_or").iloc[0]
+    tables = performance_tables(list(performances(scenario, np.array([[[fit, fit]] for fit in fits]))), "log_or")
+    row = select(tables["simulation"], quantity="log_or").iloc[0]
     assert row[["truth", "bias", "bias_mcse", "coverage", "width"]].tolist() == pytest.approx(
         [1, 0.2, 0.4 / 3**0.5, 2 / 3, 1.5]
     )
     assert (row.replicates, row.failed) == (3, 1)
-    assert select(average_table(results), quantity="tau").absolute_bias.item() == pytest.approx(0.7)
+    assert select(tables["averages"], quantity="tau").absolute_bias.item() == pytest.approx(0.7)
 
 
 @pytest.mark.parametrize(
@@ -81,6 +83,7 @@ def test_impossible_studies_are_refused(options, cause, tmp_path):
     assert cause in done.stderr
 
 
+@pytest.mark.slow
 def test_like_a_real_network(tmp_path):
     done = run(
         "simulate",
@@ -112,6 +115,7 @@ def local(tmp_path_factory):
     return (out / "tables" / "simulation.csv").read_text()
 
 
+@pytest.mark.slow
 def test_inverse_wishart_never_covers_the_smallest_sd(local, tmp_path):
     (tmp_path / "table.csv").write_text(local)
     row = select(pd.read_csv(tmp_path / "table.csv"), quantity="sd", treatment=3).iloc[0]
@@ -129,6 +133,7 @@ def finished(fits):
     return len(list(fits.glob("*.npz")))
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_resumes(local, empty_cache, tmp_path):
     command = [*SMALL, "--out", tmp_path / "out"]
     first = start(*command, "--jobs", 1)
@@ -169,6 +174,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_tables(local, cluster, empty_cache, tmp_path):
     address, workers = cluster
     client = subprocess.Popen([*COMMAND, *SMALL, "--out", tmp_path / "out", "--scheduler", address])

@@ -12,7 +12,7 @@ POOLED = "all"
 _TAKEN = (".", "..", "tables", "figures", "report.html", "report.pdf")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class File:
     path: Path
     settings: Settings

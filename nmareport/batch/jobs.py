@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -26,6 +27,7 @@ from nmareport.words import agree, count, join
 log = logging.getLogger("nmareport")
 T = TypeVar("T")
 _REPORT_WORK = 3.0  # in the unit of `Job.work`
+_MOST_SENT = 256  # to a cluster at one time
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +62,6 @@ class Machines:
     scheduler: str | None = None
 
 
-Fits = Iterator[tuple[Job, AnalysisRecord | Exception]]
-
-
 def run_jobs(
     jobs: Sequence[Job], machines: Machines, quiet: bool, keep: Callable[[AnalysisRecord], T]
 ) -> dict[Job, T | Failure]:
@@ -76,28 +75,20 @@ def run_jobs(
     fitting = {job: progress.part(job.work) for job in left}
     writing = {job: progress.part(_REPORT_WORK) for job in jobs if job.folder}
     done: dict[Job, T | Failure] = {}
-    with ExitStack() as stack:
-        if machines.scheduler and left:
-            fits = _on_cluster(left, machines.scheduler, stack)
-        else:
-            fits = _here(fitting, machines.cores or available_cores(), stack)
-        stack.enter_context(progress)
-        for job, record in chain(cached.items(), fits):
+    with _started(fitting, machines) as futures, progress:
+        fitted = ((futures.pop(future), future) for future in as_finished(futures))
+        for job, found in chain(cached.items(), fitted):
             try:
-                if isinstance(record, Exception):
-                    raise record
-                if job in fitting:
-                    keep_record(job.plan, record)
+                record = found.result() if isinstance(found, Future) else found
                 if job.folder:
                     write_report(record, job.folder)
+                    writing[job].reach(1)
                 done[job] = keep(record)
                 log.info("Finished %s (%d of %d)", job.name, len(done), len(jobs))
             except KeyboardInterrupt:  # while writing, it is an Exception too
                 raise
             except Exception as error:
                 done[job] = Failure.of(job.name, error)
-            for part in filter(None, (fitting.get(job), writing.get(job))):
-                part.reach(1)
     return {job: done[job] for job in jobs}
 
 
@@ -114,30 +105,41 @@ def _title(left: Sequence[Job], unchanged: int) -> str:
     return f"Fitting {join((job.name for job in left), 6, 'and')}; {others}"
 
 
-def _here(jobs: Mapping[Job, Progress], cores: int, stack: ExitStack) -> Fits:
-    """They share the cores chain by chain. A few at a time keep those busy, without all their draws in memory."""
-    pool = stack.enter_context(Pool(cores, seed=0))
-    drivers = ThreadPoolExecutor(2 + cores // 4)
-    stack.callback(drivers.shutdown, wait=False, cancel_futures=True)
+@contextmanager
+def _started(jobs: Mapping[Job, Progress], machines: Machines) -> Iterator[dict[Future[AnalysisRecord], Job]]:
+    """Each job is driven by a thread, which caches its results at once: Ctrl-C may come before they are written."""
+    with ExitStack() as stack:
+        if machines.scheduler and jobs:
+            cluster = stack.enter_context(cluster_workers(machines.scheduler))
+            fit, at_once = partial(_fit_on, cluster.executor), _MOST_SENT
+        else:
+            cores = machines.cores or available_cores()
+            # A few at a time keep the cores busy, without all their draws in memory.
+            fit, at_once = partial(_fit_in, stack.enter_context(Pool(cores, seed=0)), jobs), 2 + cores // 4
 
-    def analysed(job: Job) -> AnalysisRecord | Exception:
-        try:
-            return assemble(fit_plan(job.plan, pool.sharing(job.plan.settings.seed, jobs[job])))
-        except Exception as error:
-            return error
+        def analysed(job: Job) -> AnalysisRecord:
+            try:
+                keep_record(job.plan, record := fit(job))
+                return record
+            finally:
+                jobs[job].reach(1)
 
-    futures = {drivers.submit(analysed, job): job for job in jobs}
-    return ((futures.pop(future), future.result()) for future in as_finished(futures))
+        drivers = ThreadPoolExecutor(at_once)
+        stack.callback(drivers.shutdown, wait=False, cancel_futures=True)
+        yield {drivers.submit(analysed, job): job for job in jobs}
 
 
-def _on_cluster(jobs: Sequence[Job], address: str, stack: ExitStack) -> Fits:
-    """Each has one worker thread."""
-    workers = stack.enter_context(cluster_workers(address))
-    return (
-        (done.task, from_json(done.result, AnalysisRecord) if isinstance(done.result, bytes) else done.result)
-        for done in completed(_analysed_there, jobs, workers.executor)
-    )
+def _fit_in(pool: Pool, progress: Mapping[Job, Progress], job: Job) -> AnalysisRecord:
+    return assemble(fit_plan(job.plan, pool.sharing(job.plan.settings.seed, progress[job])))
+
+
+def _fit_on(cluster: Executor, job: Job) -> AnalysisRecord:
+    (done,) = completed(_analysed_there, [job], cluster)
+    if isinstance(done.result, Exception):
+        raise done.result
+    return from_json(done.result, AnalysisRecord)
 
 
 def _analysed_there(job: Job) -> bytes:
+    """On one thread of a worker."""
     return to_json(carry_out(job.plan, jobs=1))

@@ -1,88 +1,124 @@
 """What a batch keeps of each network, and the tables over all of them."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
+from nmareport.arrays import Floats
 from nmareport.batch.files import POOLED, File
+from nmareport.batch.jobs import Failure
+from nmareport.network.trials import Network
+from nmareport.outcomes.scales import Scale
+from nmareport.priors.tau import Family
+from nmareport.results.agreement import AgreementRow, agreement
+from nmareport.results.effects import EffectRow
+from nmareport.results.fits import FitRow
+from nmareport.results.frames import frame
 from nmareport.results.record import AnalysisRecord
-from nmareport.sensitivity.agreement import agreement
-from nmareport.tables.frames import frame, schema
-from nmareport.tables.verdicts import AGREEMENT
+from nmareport.results.verdicts import VerdictRow
 
-VERDICTS = ("sensitive", "too-close", "incomplete", "robust", "inconclusive", "not-estimable")
-_ENDS = ["median", "lower", "upper"]
+_VERDICTS = ("sensitive", "too-close", "incomplete", "robust", "inconclusive", "not-estimable")
+_DEGREES = ("material", "marginal", "stress-only")
+_NETWORK_COLUMNS = ("network", "outcome", "family", "threshold", "studies", "treatments", "patients")
+# Effects in different measures or units are pooled on the scale that the priors share.
+MIXED_SCALE = Scale("effect", "standardised effect", "Effect", False, "", "", "", "")
 
 
 @dataclass(frozen=True)
 class Digest:
-    file: File
-    size: dict[str, int]
-    primary: str
-    primary_failed: bool
-    fits: pd.DataFrame
-    verdicts: pd.DataFrame
-    agreement: pd.DataFrame
-    paired: pd.DataFrame  # each analysis's log odds ratios beside its reference's
+    network: Network
+    outcome: str
+    scale: Scale
+    primary: FitRow
+    fits: dict[str, FitRow]
+    verdicts: list[VerdictRow]
+    agreement: list[AgreementRow]
+    ends: dict[str, Floats]  # by analysis: the (median, lower, upper) of each estimable pair, in the outcome's unit
 
     @staticmethod
-    def of(file: File, results: AnalysisRecord) -> "Digest":
-        network, effects, pair = results.network, results.effects, ["treatment", "comparator"]
-        ends = effects.loc[(effects["measure"] == "log_or") & effects["estimable"], ["analysis", *pair, *_ENDS]]
-        references = ends.rename(columns={"analysis": "reference", **{end: f"reference_{end}" for end in _ENDS}})
-        paired = results.agreement[["analysis", "reference"]].merge(ends).merge(references)
-        size = {
-            "studies": len(network.studies),
-            "treatments": len(network.treatments),
-            "patients": network.tallies["patient"],
-        }
-        tables = (results.fits, results.verdicts, results.agreement, paired)
-        return Digest(file, size, results.run.primary, results.primary_failed, *tables)
+    def of(record: AnalysisRecord) -> "Digest":
+        ends: dict[str, list[tuple[float, float, float]]] = {}
+        for row in record.rows(EffectRow):
+            if row.measure == record.scale.measure and row.estimable:
+                ends.setdefault(row.analysis, []).append((row.median, row.lower, row.upper))
+        fits = {fit.analysis: fit for fit in record.rows(FitRow)}
+        return Digest(
+            record.network,
+            record.network.source.outcome or record.settings.outcome or "",
+            record.scale,
+            fits[record.run.primary],
+            fits,
+            record.rows(VerdictRow),
+            record.rows(AgreementRow),
+            {analysis: np.transpose(rows) / record.scale.unit for analysis, rows in ends.items()},
+        )
 
+    @property
+    def patients(self) -> float | None:
+        return self.network.tallies.get("patient")
 
-@dataclass(frozen=True)
-class Failure:
-    file: File
-    message: str
-    bad_input: bool
+    def judged(self, family: Family) -> list[VerdictRow]:
+        return [row for row in self.verdicts if row.family == family]
 
 
 @dataclass(frozen=True)
 class Batch:
-    digests: Sequence[Digest]
-    failures: Sequence[Failure]
+    digests: Mapping[str, Digest]  # by the network's name
+    failures: Mapping[File, Failure]
 
-    def stacked(self, table: str) -> pd.DataFrame:
-        """One of the digests' tables, after a column `network`."""
-        parts = [getattr(digest, table).assign(network=digest.file.name) for digest in self.digests]
-        joined = pd.concat(parts, ignore_index=True)
-        return joined[["network", *joined.columns.drop("network")]]
-
-    @cached_property
-    def agreement(self) -> pd.DataFrame:
-        """The pooled rows, and then each network's."""
-        columns = schema("network") | AGREEMENT
-        if not self.digests:
-            return frame(columns, [])
-        pooled = []
-        for (analysis, reference), rows in self.stacked("paired").groupby(["analysis", "reference"], sort=False):
-            own, other = (tuple(rows[prefix + end].to_numpy() for end in _ENDS) for prefix in ("", "reference_"))
-            pooled.append({"network": POOLED, "analysis": analysis, "reference": reference, **agreement(own, other)})
-        return pd.concat([frame(columns, pooled), self.stacked("agreement")], ignore_index=True)
+    @property
+    def scale(self) -> Scale:
+        scales = [digest.scale for digest in self.digests.values()]
+        return (
+            scales[0] if all(each.measure == scales[0].measure and each.unit == 1 for each in scales) else MIXED_SCALE
+        )
 
     @cached_property
-    def networks(self) -> pd.DataFrame:
-        """A row for each file, family and threshold, with its counts of verdicts; one row for a file that failed."""
-        rows = [
-            {"network": digest.file.name, "outcome": digest.file.settings.outcome or "", **digest.size}
-            | {"family": family, "threshold": threshold}
-            | {verdict.replace("-", "_"): int((judged["verdict"] == verdict).sum()) for verdict in VERDICTS}
-            for digest in self.digests
-            for (family, threshold), judged in digest.verdicts.groupby(["family", "threshold"], sort=False)
-        ]
-        rows += [{"network": failure.file.name, "error": failure.message} for failure in self.failures]
-        counts = ["studies", "treatments", "patients", *(verdict.replace("-", "_") for verdict in VERDICTS)]
-        columns = schema("network outcome family", threshold=float) | dict.fromkeys(counts, float) | schema("error")
-        return frame(columns, rows).astype(dict.fromkeys(counts, "Int64"))
+    def pooled(self) -> list[AgreementRow]:
+        compared: dict[tuple[str, str], list[tuple[Digest, AgreementRow]]] = {}
+        for digest in self.digests.values():
+            for row in digest.agreement:
+                compared.setdefault((row.analysis, row.reference), []).append((digest, row))
+        return [agreement(*both, *paired_ends(rows)) for both, rows in compared.items()]
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        columns = [*_NETWORK_COLUMNS, *_VERDICTS, "error", "measure", *_DEGREES]
+        networks = pd.DataFrame(self._network_rows(), columns=columns, dtype=object)
+        agreements = {POOLED: self.pooled} | {name: digest.agreement for name, digest in self.digests.items()}
+        tables = {
+            "networks": networks.rename(columns=lambda name: name.replace("-", "_")),
+            "agreement": stacked(["network"], {name: frame(AgreementRow, rows) for name, rows in agreements.items()}),
+        }
+        verdicts = {name: frame(VerdictRow, digest.verdicts) for name, digest in self.digests.items()}
+        return tables | ({"verdicts": stacked(["network"], verdicts)} if verdicts else {})
+
+    def _network_rows(self) -> Iterator[dict[str, object]]:
+        """One for each file, family and threshold, with its counts of verdicts; one for a file that failed."""
+        for name, digest in self.digests.items():
+            size = len(digest.network.studies), len(digest.network.treatments), digest.patients
+            for setting in dict.fromkeys((row.family, row.threshold) for row in digest.verdicts):
+                judged = [row for row in digest.verdicts if (row.family, row.threshold) == setting]
+                counts = Counter[str](word for row in judged for word in (row.verdict, row.degree))
+                described = dict(zip(_NETWORK_COLUMNS, (name, digest.outcome, *setting, *size), strict=True))
+                yield described | {"measure": digest.scale.measure} | {n: counts[n] for n in (*_VERDICTS, *_DEGREES)}
+        for file, failure in self.failures.items():
+            yield {"network": file.name, "error": failure.message}
+
+
+def paired_ends(compared: Iterable[tuple[Digest, AgreementRow]]) -> Floats:
+    """The medians, lower ends and upper ends of all their pairs, with a row for the analysis and for the reference."""
+    parts = [np.stack([digest.ends[row.analysis], digest.ends[row.reference]], axis=1) for digest, row in compared]
+    return np.concatenate(parts, axis=2)
+
+
+def stacked(
+    columns: Iterable[str], tables: Mapping[str, pd.DataFrame] | Mapping[tuple[str, str], pd.DataFrame]
+) -> pd.DataFrame:
+    """One table, with each part's key in the `columns` in front."""
+    names = list(columns)
+    return pd.concat(tables, names=names).reset_index(names).reset_index(drop=True)

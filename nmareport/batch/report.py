@@ -1,193 +1,224 @@
 """The pooled report's sentences, tables and figures."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
 
-from nmareport.batch.files import POOLED
-from nmareport.batch.pooling import Batch, Digest
-from nmareport.outcomes import scales
+from nmareport.batch.figures import bland_altman_plots, size_plots
+from nmareport.batch.pooling import MIXED_SCALE, Batch, Digest, paired_ends
+from nmareport.network.estimability import Pair
+from nmareport.priors.tau import Family
 from nmareport.publish import numbers
-from nmareport.publish.drawing import Figure
-from nmareport.publish.drawing.style import PlottedPrior
+from nmareport.publish.document import Document
+from nmareport.publish.drawing import Figure, PlottedPrior
+from nmareport.publish.exports import table_csv
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.figures.agreement import agreement_plots
-from nmareport.report.pooled.figures import bland_altman_plots, size_plots
 from nmareport.report.sections.agreement import COLUMNS, agreement_cells
 from nmareport.report.sections.content import count_cell
-from nmareport.report.view import MODELS, Row, pair_of, rows, versus
-from nmareport.words import count, join
+from nmareport.report.view import MODELS, pair_of, versus
+from nmareport.results.agreement import AgreementRow, agreement
+from nmareport.results.fits import FitRow
+from nmareport.words import capitalised, count, join
 
-_INDEXED = {"sensitive": "Sensitive", "too-close": "Too close", "incomplete": "Incomplete"}
+# The gravest first, each with its heading and its words.
+_UNSETTLED = {
+    "material": ("Material", "comparisons change materially with the prior"),
+    "incomplete": ("Incomplete", "too few priors gave a result for a verdict"),
+    "marginal": ("Marginal", "comparisons change marginally"),
+    "stress-only": ("Stress test", "comparisons change only under the stress test"),
+}
 
 
-def _comparisons(digest: Digest, family: str, verdict: str) -> int:
-    """With this verdict at any threshold."""
-    return len({pair_of(row) for row in rows(digest.verdicts, family=family, verdict=verdict)})
+def _unsettled(digest: Digest, family: Family) -> list[str]:
+    """For each comparison that is not settled, its gravest state at any threshold."""
+    states: dict[Pair, list[str]] = {}
+    for row in digest.judged(family):
+        if (state := row.degree or row.verdict) in _UNSETTLED:
+            states.setdefault(pair_of(row), []).append(state)
+    return [min(found, key=list(_UNSETTLED).index) for found in states.values()]
+
+
+def _deciding_states(digest: Digest) -> set[str]:
+    """As on a network's page one, the arm-based model counts only where it is the primary."""
+    if all(row.verdict == "not-estimable" for row in digest.verdicts):
+        return {"incomplete"}
+    return {*_unsettled(digest, "cb"), *_unsettled(digest, digest.primary.family)}
 
 
 @dataclass(frozen=True)
-class Pooled:
+class PooledReport:
     batch: Batch
 
     @cached_property
-    def families(self) -> list[str]:
-        return [name for name in MODELS if any((each.verdicts["family"] == name).any() for each in self.batch.digests)]
-
-    def _with(self, family: str, verdict: str) -> list[Digest]:
-        return [digest for digest in self.batch.digests if _comparisons(digest, family, verdict)]
+    def families(self) -> list[Family]:
+        return [name for name in MODELS if any(digest.judged(name) for digest in self.batch.digests.values())]
 
     @property
     def headline(self) -> str:
-        """As on each network's page one, the arm-based model counts only where it is the primary."""
-        if not self.batch.digests:
+        states = list(map(_deciding_states, self.batch.digests.values()))
+        if not states:
             return "No file could be analysed"
-        verdicts = [
-            set(each.verdicts.loc[each.verdicts["family"].isin(["cb", each.primary[:2]]), "verdict"])
-            - {"not-estimable"}
-            for each in self.batch.digests
-        ]
-        found = sum("sensitive" in each for each in verdicts)
-        left = [each for each in verdicts if "sensitive" not in each]
-        unjudged = sum(not each or "incomplete" in each for each in left)
-        close = sum("too-close" in each for each in left)
-        if unjudged == len(verdicts):
-            parts = ["No network could be judged"]
-        else:
-            judged = count(len(verdicts) - unjudged, "network")
-            parts = [f"A conclusion depends on the prior in {found or 'none'} of {judged}"]
-            parts += [f"it may in {close} {'more' if found else 'of them'}"] * bool(close)
+        material = sum("material" in each for each in states)
+        unjudged = sum("incomplete" in each and "material" not in each for each in states)
+        parts = ["No network could be judged"]
+        if judged := len(states) - unjudged:
+            parts = [
+                f"A conclusion changes materially with the prior in {material or 'none'} of {count(judged, 'network')}"
+            ]
             parts += [f"{unjudged} more could not be judged"] * bool(unjudged)
         if self.batch.failures:
             parts.append(f"{count(len(self.batch.failures), 'file')} could not be analysed")
         return "; ".join(parts)
 
     @property
-    def sentences(self) -> list[str]:
-        sentences = []
+    def tone(self) -> str:
+        grave = any(_deciding_states(digest) & {"material", "incomplete"} for digest in self.batch.digests.values())
+        return "failed" if self.batch.failures else "caution" if grave else "calm"
+
+    @property
+    def sentences(self) -> Iterator[str]:
+        digests = self.batch.digests.items()
+        if failed := [name for name, digest in digests if digest.primary.status == "failed"]:
+            yield f"The primary analysis did not converge in {join(failed)}."
         for family in self.families:
-            for verdict, words in (
-                ("sensitive", "comparisons depend on the prior in"),
-                ("too-close", "comparisons are too close to call in"),
-                ("incomplete", "too few priors gave a result for a verdict in"),
-            ):
-                if found := self._with(family, verdict):
-                    names = (f"{each.file.name} ({_comparisons(each, family, verdict)})" for each in found)
-                    sentences.append(f"In the {MODELS[family]} model, {words} {join(names, 12)}.")
+            for state, (_, words) in _UNSETTLED.items():
+                found = {name: _unsettled(digest, family).count(state) for name, digest in digests}
+                if names := [f"{name} ({number})" for name, number in found.items() if number]:
+                    yield f"In the {MODELS[family]} model, {words} in {join(names, 12)}."
         if empty := [
-            each.file.name for each in self.batch.digests if set(each.verdicts["verdict"]) == {"not-estimable"}
+            name for name, digest in digests if all(row.verdict == "not-estimable" for row in digest.verdicts)
         ]:
-            sentences.append(f"Zero cells leave no comparison estimable in {join(empty)}.")
-        if failed := [digest.file.name for digest in self.batch.digests if digest.primary_failed]:
-            sentences.insert(0, f"The primary analysis did not converge in {join(failed)}.")
-        return sentences
+            yield f"Zero cells leave no comparison estimable in {join(empty)}."
+
+    @property
+    def summary_lines(self) -> list[str]:
+        failures = [f"Not analysed: {file.path.name}. {each.message}" for file, each in self.batch.failures.items()]
+        return [f"{self.headline}.", *self.sentences, *failures]
 
     @property
     def index(self) -> Table:
-        columns = [Column("Network", "name"), *map(Column, ("Studies", "Treatments", "Patients", "Pairs"))]
+        columns = [Column("Network", "name"), *map(Column, ("Studies", "Treatments", "Patients"))]
         columns += [
-            Column(name, group=MODELS[family].capitalize()) for family in self.families for name in _INDEXED.values()
+            Column(name, group=capitalised(MODELS[each])) for each in self.families for name, _ in _UNSETTLED.values()
         ]
-        lines = []
-        for digest in self.batch.digests:
-            treatments = digest.size["treatments"]
-            cells = [Cell(digest.file.name, below=digest.file.settings.outcome or "")]
-            cells += map(count_cell, (*digest.size.values(), treatments * (treatments - 1) // 2))
+        rows = []
+        for name, digest in self.batch.digests.items():
+            cells = [Cell(name, below=" · ".join(filter(None, (digest.outcome, digest.scale.abbreviation))))]
+            cells += map(count_cell, (len(digest.network.studies), len(digest.network.treatments)))
+            cells.append(count_cell(digest.patients or float("nan")))
             for family in self.families:
-                for verdict in _INDEXED:
-                    found, fitted = _comparisons(digest, family, verdict), (digest.verdicts["family"] == family).any()
-                    cells.append(Cell(f"{found:,}", found, found > 0) if fitted else Cell(numbers.UNDEFINED))
-            lines.append(cells)
-        return make_table(columns, lines, print_rows=1000)
+                for found in map(_unsettled(digest, family).count, _UNSETTLED):
+                    cells.append(
+                        Cell(f"{found:,}", found, found > 0) if digest.judged(family) else Cell(numbers.UNDEFINED)
+                    )
+            rows.append(cells)
+        return make_table(columns, rows, print_rows=1000)
 
     @property
-    def sensitive(self) -> Table:
-        lines: list[list[Cell | str]] = []
-        for family in self.families:
-            for digest in self.batch.digests:
-                labels = dict(zip(digest.fits["analysis"], digest.fits["label"], strict=True))
-                for row in rows(digest.verdicts, family=family, verdict="sensitive"):
-                    changers = join((labels[name] for name in row.changed_by.split(";")), 3)
-                    tau = Cell(numbers.positive(row.tipping_tau), row.tipping_tau)
-                    lines.append(
-                        [digest.file.name, MODELS[family], versus(pair_of(row)), f"{row.threshold:g}", tau, changers]
-                    )
-        columns = [Column("Network", "name"), Column("Model", "id"), Column("Comparison", "name"), Column("Threshold")]
-        return make_table([*columns, Column("Tipping τ"), Column("Call differs under", "text")], lines, print_rows=60)
+    def changes(self) -> Table:
+        changed = [
+            (name, each, row) for name, each in self.batch.digests.items() for row in each.verdicts if row.degree
+        ]
+        changed.sort(key=lambda change: (change[2].family != "cb", list(_UNSETTLED).index(change[2].degree)))
+        rows: list[list[Cell | str]] = [
+            [
+                Cell(name, below=MODELS[row.family]),
+                versus(pair_of(row)),
+                f"{digest.scale.abbreviation} {row.threshold:g}".replace("-", "−"),
+                _UNSETTLED[row.degree][0],
+                Cell(numbers.positive(row.tipping_tau), row.tipping_tau),
+                join((digest.fits[analysis].label for analysis in row.changers), 3) or "Too close to call",
+            ]
+            for name, digest, row in changed
+        ]
+        columns = [Column("Network", "name"), Column("Comparison", "name"), Column("Threshold"), Column("Change", "id")]
+        return make_table([*columns, Column("Tipping τ"), Column("Call differs under", "text")], rows, print_rows=60)
 
     @cached_property
     def priors(self) -> dict[str, PlottedPrior]:
         """A prior that differs between the networks, as Turner's does with the outcome, is marked so."""
+        fits: dict[str, list[FitRow]] = {}
+        for digest in self.batch.digests.values():
+            for analysis, fit in digest.fits.items():
+                fits.setdefault(analysis, []).append(fit)
         priors = {}
-        for analysis, fits in self.batch.stacked("fits").groupby("analysis", sort=False):
-            first = fits.iloc[0]
-            label = first["label"]
-            if fits["prior"].nunique() > 1:
-                shared = fits["label"].nunique() == 1
-                label = (
-                    f"{label.removesuffix(')')}, by network)" if shared else f"{label.partition(' (')[0]} (by network)"
-                )
-            priors[str(analysis)] = PlottedPrior(str(analysis), label, first["prior_family"], first["family"])
+        for analysis, (first, *others) in fits.items():
+            label = first.label
+            if any(fit.label != label or fit.source != first.source for fit in others) or (
+                first.prior_family == "own" and any(fit.formula != first.formula for fit in others)
+            ):
+                label = f"{capitalised(first.prior_family)} ({analysis}, by network)"
+            priors[analysis] = PlottedPrior(analysis, label, first.prior_family, first.family)
         return priors
-
-    @cached_property
-    def pooled_rows(self) -> list[Row]:
-        return rows(self.batch.agreement, network=POOLED)
 
     @property
     def references(self) -> str:
-        return join(dict.fromkeys(self.priors[row.reference].label for row in self.pooled_rows))
+        return join(dict.fromkeys(self.priors[row.reference].label for row in self.batch.pooled))
 
-    def _prior_cell(self, row: Row) -> Cell:
+    def _prior_cell(self, row: AgreementRow) -> Cell:
         """Names the reference too, unless it is the only one that the prior's model has."""
-        model = self.priors[row.analysis].model
-        usual = {each.reference for each in self.pooled_rows if each.reference[:2] == model} == {row.reference}
+        prior = self.priors[row.analysis]
+        references = {each.reference for each in self.batch.pooled if self.priors[each.reference].model == prior.model}
         return Cell(
-            self.priors[row.analysis].label, below="" if usual else f"against {self.priors[row.reference].label}"
+            prior.label, below="" if references == {row.reference} else f"against {self.priors[row.reference].label}"
         )
 
     @property
     def pooled_agreement(self) -> Table:
-        lines = [[self._prior_cell(row), count_cell(row.pairs), *agreement_cells(row)] for row in self.pooled_rows]
-        return make_table([COLUMNS[0], Column("Pairs"), *COLUMNS[1:]], lines)
+        rows = [[self._prior_cell(row), count_cell(row.pairs), *agreement_cells(row)] for row in self.batch.pooled]
+        return make_table([COLUMNS[0], Column("Pairs"), *COLUMNS[1:]], rows)
 
-    @property
-    def agreement_by_network(self) -> list[tuple[Digest, Table]]:
-        return [
-            (
-                digest,
-                make_table(COLUMNS, [[self._prior_cell(row), *agreement_cells(row)] for row in rows(digest.agreement)]),
-            )
-            for digest in self.batch.digests
-            if len(digest.agreement)
-        ]
+    def own_agreement(self, digest: Digest) -> Table:
+        return make_table(COLUMNS, [[self._prior_cell(row), *agreement_cells(row)] for row in digest.agreement])
+
+    def _within_model(self, row: AgreementRow) -> bool:
+        return self.priors[row.analysis].model == self.priors[row.reference].model
 
     @property
     def figures(self) -> dict[str, Figure]:
-        if not self.pooled_rows:
+        """Each prior is set beside its model's reference, whichever that is in each network."""
+        compared = [row for row in self.batch.pooled if self._within_model(row)]
+        if sum(row.pairs for row in compared) < 2:
             return {}
-        paired, agreement = (_within_models(table) for table in (self.batch.stacked("paired"), self.batch.agreement))
-        if len(paired) < 2:
-            return {}
-        paired = paired.assign(
-            width=paired["upper"] - paired["lower"],
-            reference_width=paired["reference_upper"] - paired["reference_lower"],
-        )
-        pooled, single = (agreement[(agreement["network"] == POOLED) == wanted] for wanted in (True, False))
-        patients = single["network"].map({digest.file.name: digest.size["patients"] for digest in self.batch.digests})
-        priors = [self.priors[name] for name in pooled["analysis"].unique()]
-        groups = {
-            MODELS[str(name)].capitalize(): part
-            for name, part in paired.groupby(paired["analysis"].str[:2], sort=False)
-        }
+        priors = list(dict.fromkeys(self.priors[row.analysis] for row in compared))
+        digests, scale = self.batch.digests.values(), self.batch.scale
+        by_patients = all(digest.patients for digest in digests)
+        medians, widths, limits, sized = {}, {}, {}, {}
+        for prior in priors:
+            own = [
+                (each, row)
+                for each in digests
+                for row in each.agreement
+                if row.analysis == prior.id and self._within_model(row)
+            ]
+            median, lower, upper = paired_ends(own)
+            medians[prior], widths[prior] = median, upper - lower
+            limits[prior] = agreement(prior.id, "", median, lower, upper)
+            sized[prior] = [((by_patients and each.patients) or len(each.network.studies), row) for each, row in own]
+
+        def group(model: str) -> pd.DataFrame:
+            columns = ["analysis", "median", "reference_median", "width", "reference_width"]
+            rows = [
+                (p.id, *ends) for p in priors if p.model == model for ends in zip(*medians[p], *widths[p], strict=True)
+            ]
+            return pd.DataFrame(rows, columns=columns)
+
+        groups = {capitalised(MODELS[prior.model]): group(prior.model) for prior in priors}
+        median_limits = {prior: (row.median_limit_lower, row.median_limit_upper) for prior, row in limits.items()}
+        width_limits = {prior: (row.width_limit_lower, row.width_limit_upper) for prior, row in limits.items()}
         return {
-            "agreement": agreement_plots(groups, priors, pooled, scales.ODDS_RATIO),
-            "bland-altman-medians": bland_altman_plots(paired, pooled, priors, "median", scales.ODDS_RATIO),
-            "bland-altman-widths": bland_altman_plots(paired, pooled, priors, "width", scales.ODDS_RATIO),
-            "size": size_plots(single.assign(patients=patients), priors, MODELS),
+            "agreement": agreement_plots(groups, priors, pd.DataFrame(limits.values()), scale),
+            "bland-altman-medians": bland_altman_plots(medians, median_limits, "median", scale),
+            "bland-altman-widths": bland_altman_plots(widths, width_limits, "width", scale),
+            "size": size_plots(sized, "Patients" if by_patients else "Studies", MODELS),
         }
 
-
-def _within_models(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table["analysis"].str[:2] == table["reference"].str[:2]]
+    def document(self, title: str | None) -> Document:
+        title = f"{title}: all networks" if title else "Sensitivity to priors across networks"
+        context = {"title": title, "report": self, "batch": self.batch, "mixed": MIXED_SCALE}
+        attached = {f"{name}.csv": table_csv(table) for name, table in self.batch.tables.items()}
+        files = {f"tables/{name}": content for name, content in attached.items()}
+        return Document("batch/report.html", context, self.figures, files, attached)

@@ -1,6 +1,5 @@
 """`nmareport batch`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -31,24 +30,20 @@ def batch(
     Options apply to every file. In --config, a table such as [files."stroke.csv"] gives one file its own.
     """
     from nmareport.batch.files import batch_files
+    from nmareport.batch.jobs import Machines, exit_code
+    from nmareport.batch.report import PooledReport
     from nmareport.batch.run import run_batch
+    from nmareport.publish.document import publish
     from nmareport.publish.folder import check_destination
-    from nmareport.report.pooled.write import summary_lines, write_pooled
-    from nmareport.runtime.pango import pango_prefix
-    from nmareport.runtime.workers import cluster_workers
     from nmareport.settings import read_config
 
     set_quiet(quiet)
     shared, files = batch_files(data, read_config(config) if config else {}, options.given(typed))
     out = out or Path("batch-report")
     check_destination(out, filter(None, (*data, config)), "batch")
-    if any("pdf" in file.settings.format for file in files):
-        pango_prefix()
-    with cluster_workers(scheduler) if scheduler else nullcontext() as workers:
-        done = run_batch(files, out, jobs, workers.executor if workers else None, quiet)
-    written = write_pooled(done, shared, out)
-    say([*summary_lines(done), "", *written])
-    if any(digest.primary_failed for digest in done.digests) or not all(each.bad_input for each in done.failures):
-        raise click.exceptions.Exit(1)
-    if done.failures:
-        raise click.exceptions.Exit(2)
+    done = run_batch(files, out, Machines(jobs, scheduler), quiet)
+    report = PooledReport(done)
+    written = publish(report.document(shared.title), out, shared.format)
+    say([*report.summary_lines, "", *written])
+    primary_failed = any(digest.primary.status == "failed" for digest in done.digests.values())
+    raise click.exceptions.Exit(exit_code(list(done.failures.values()), primary_failed))

@@ -68,7 +68,9 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask: install nmareport again with its extra, nmareport[cluster].") from None
+        raise InputError(
+            "--scheduler needs Dask: install nmareport again with its extra, nmareport[cluster]."
+        ) from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)

@@ -1,6 +1,7 @@
 """Shares the cores between fits, chain by chain, and leaves no sampler behind."""
 
 import contextlib
+import copy
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -58,6 +59,12 @@ class Pool:
         self._scratch.cleanup()
         if self._use_cache:
             fit_cache.trim()
+
+    def sharing(self, seed: int, progress: Progress) -> Self:
+        """The same workers, for one of several analyses."""
+        shared = copy.copy(self)
+        shared.seed, shared.progress = seed, progress
+        return shared
 
     def _kill_samplers(self) -> None:
         for child in psutil.Process().children():

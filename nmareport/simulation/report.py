@@ -168,7 +168,11 @@ class SimulationReport:
     @property
     def losses(self) -> Table:
         """The priors and settings in which some replicates gave no estimate."""
-        columns = [Column("Prior", "name"), Column("Setting", "text"), *map(Column, ("Failed fits", "Fewest replicates"))]
+        columns = [
+            Column("Prior", "name"),
+            Column("Setting", "text"),
+            *map(Column, ("Failed fits", "Fewest replicates")),
+        ]
         rows = [
             [each.prior.label, f"{capitalised(part.name)}, {setting}", f"{each.failed:,}", f"{fewest:,}"]
             for part in self.parts
