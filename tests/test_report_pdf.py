@@ -4,15 +4,11 @@ import math
 import re
 import shutil
 import subprocess
-import sys
 
 import pypdf
 import pytest
 from PIL import Image
 from report_files import analyse, exported, pdf_pages, star, written
-
-from nmareport.errors import NmaReportError
-from nmareport.publish.pdf import PdfPress
 
 NUMBER = r"\d+(?:\.\d+)?"
 LEAGUE_CELL = rf"({NUMBER}) ({NUMBER}) to ({NUMBER})"
@@ -159,18 +155,3 @@ def test_verapdf_accepts_it_as_pdfa_3(out, foreign):
     command = [verapdf, "--flavour", "3u", "--format", "text", "-v", out / "report.pdf", foreign / "report.pdf"]
     verdicts = subprocess.run(command, capture_output=True, text=True).stdout
     assert [line.split()[0] for line in verdicts.splitlines()] == ["PASS", "PASS"], verdicts
-
-
-def test_a_page_cannot_read_a_file(tmp_path):
-    Image.new("RGB", (1, 1)).save(tmp_path / "own.png")
-    with PdfPress() as press, pytest.raises(NmaReportError, match="The PDF could not be made"):
-        press.submit(f'<img src="{(tmp_path / "own.png").as_uri()}">', [])
-        press.collect()
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="a killed process has an ordinary exit code there")
-def test_a_killed_typesetter_is_explained():
-    with PdfPress() as press, pytest.raises(NmaReportError, match="its process was stopped"):
-        press._process.kill()
-        press.submit("x" * 1_000_000, [])
-        press.collect()

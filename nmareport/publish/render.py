@@ -20,6 +20,8 @@ from nmareport.version import __version__
 
 Medium = Literal["draft", "print", "screen"]
 
+# A template is in templates/, or beside its code, as in "report/network/section.html".
+TEMPLATE_FOLDERS = [TEMPLATES, Path(__file__).parent.parent]
 _PLAIN_TEXT = "".join(map(chr, range(32, 127)))
 _SCRIPT_TEXT = "“”↕↑↓"
 _FONTS = "/* fonts */"
@@ -93,9 +95,8 @@ class Renderer:
 
 
 def _environment(**shared: object) -> jinja2.Environment:
-    """A template is in templates/, or beside its code, as in "report/network/section.html"."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([TEMPLATES, Path(__file__).parent.parent]),
+        loader=jinja2.FileSystemLoader(TEMPLATE_FOLDERS),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         auto_reload=False,

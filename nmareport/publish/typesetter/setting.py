@@ -1,11 +1,9 @@
 """Sets a `Job`. Pango must be loaded before this module is."""
 
 import logging
-import zlib
 from io import BytesIO
 from typing import Any
 
-import pydyf
 from weasyprint import CSS, HTML, Attachment, URLFetcher
 from weasyprint.text.fonts import FontConfiguration
 
@@ -23,7 +21,6 @@ class Typesetter:
         let_figures_float()
         self._fonts = FontConfiguration()
         self._fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-        HTML(string="<p>A first page is slow, so one is set while the job is awaited.").write_pdf()
 
     def pdf(self, job: Job) -> bytes:
         images = {address: DrawnImage(drawing, self._fonts) for address, drawing in job.drawings.items()}
@@ -35,9 +32,7 @@ class Typesetter:
             Attachment(file_obj=BytesIO(content), name=name, description=name, relationship="Data")
             for name, content in job.attached.items()
         ]
-        return self._page(html).write_pdf(
-            **options, pdf_variant="pdf/a-3u", pdf_tags=True, attachments=attachments, finisher=_compress_quickly
-        )
+        return self._page(html).write_pdf(**options, pdf_variant="pdf/a-3u", pdf_tags=True, attachments=attachments)
 
     def _first_page(self, versions: list[str], options: dict[str, Any]) -> str:
         """The first that fits with its type shrunk a little at most; failing that, the last, shrunk until it fits."""
@@ -58,11 +53,3 @@ class Typesetter:
 
     def _style(self, css: str) -> Any:
         return CSS(string=css, font_config=self._fonts, url_fetcher=self._fetcher)
-
-
-def _compress_quickly(_: object, pdf: Any) -> None:
-    """The level that pydyf uses takes several times as long over the attached tables, and saves little."""
-    for item in pdf.objects:
-        if isinstance(item, pydyf.Stream) and item.compress and all(isinstance(part, bytes) for part in item.stream):
-            item.stream, item.compress = [zlib.compress(b"\n".join(item.stream), 3)], False
-            item.extra["Filter"] = "/FlateDecode"
