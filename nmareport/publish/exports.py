@@ -19,7 +19,7 @@ def table_csv(table: pd.DataFrame) -> bytes:
 
 
 def _plain_values(column: pd.Series) -> list[object]:
-    values = column.astype(object).where(column.notna(), None).tolist()
+    values = column.to_numpy(object, na_value=None).tolist()
     return [value.item() if isinstance(value, np.generic) else value for value in values]
 
 

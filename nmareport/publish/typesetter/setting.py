@@ -13,7 +13,8 @@ from nmareport.publish.typesetter.pictures import PIXELS_PER_MM, DrawnImage
 
 _FIRST_PAGE_HEIGHT = 262.5 * PIXELS_PER_MM  # just within the margins of print.css
 _LEAST_SCALE = 0.92
-_ENDLESS_PAGE = "@page { size: 210mm 5000mm } .one-page { break-after: auto }"
+# Page one is measured alone, so it has room to grow, and stand-ins for the numbers of the pages that it cites.
+_TRIAL = '@page { size: 210mm 5000mm } .page::after { content: ", p.\xa000" !important }'
 
 
 class Typesetter:
@@ -21,6 +22,7 @@ class Typesetter:
         let_figures_float()
         self._fonts = FontConfiguration()
         self._fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+        self._page("<p>A first page is slow, so one is set while the job is awaited.").write_pdf()
 
     def pdf(self, job: Job) -> bytes:
         images = {address: DrawnImage(drawing, self._fonts) for address, drawing in job.drawings.items()}
@@ -36,17 +38,15 @@ class Typesetter:
 
     def _first_page(self, versions: list[str], options: dict[str, Any]) -> str:
         """The first that fits with its type shrunk a little at most; failing that, the last, shrunk until it fits."""
-        options = options | {"stylesheets": [*options["stylesheets"], self._style(_ENDLESS_PAGE)]}
+        options = options | {"stylesheets": [*options["stylesheets"], self._style(_TRIAL)]}
         for version in versions:
             trial = self._page(f'<div id="top"></div><div class="one-page">{version}</div><div id="end"></div>')
             anchors = trial.render(**options).pages[0].anchors
-            scale = _FIRST_PAGE_HEIGHT / (anchors["end"][1] - anchors["top"][1])
+            scale = min(1, _FIRST_PAGE_HEIGHT / (anchors["end"][1] - anchors["top"][1]))
             if scale >= _LEAST_SCALE:
                 break
-        if scale >= 1:
-            return f'<div class="one-page">{version}</div>'
         shrunk = f"width: {100 / scale:.2f}%; transform: scale({scale:.4f})"
-        return f'<div class="shrunk"><div class="one-page" style="{shrunk}">{version}</div></div>'
+        return f'<div class="first-page"><div class="one-page" style="{shrunk}">{version}</div></div>'
 
     def _page(self, html: str) -> Any:
         return HTML(string=html, url_fetcher=self._fetcher)
