@@ -15,8 +15,12 @@ def count(number: int, noun: str) -> str:
     """As in "no study", "1 study" and "1,200 studies"."""
     if number < 2:
         return f"{number or 'no'} {noun}"
+    return f"{number:,} {plural(noun)}"
+
+
+def plural(noun: str) -> str:
     *qualifiers, head = noun.split(" ")
-    return " ".join([f"{number:,}", *qualifiers, _IRREGULAR.get(head, head + "s")])
+    return " ".join([*qualifiers, _IRREGULAR.get(head, head + "s")])
 
 
 def agree(number: int, one: str, many: str) -> str:
@@ -27,7 +31,7 @@ def every(number: int, noun: str) -> str:
     """As in "the only prior", "both priors" and "all 12 priors"."""
     if number == 1:
         return f"the only {noun}"
-    return f"both {count(2, noun).removeprefix('2 ')}" if number == 2 else f"all {count(number, noun)}"
+    return f"both {plural(noun)}" if number == 2 else f"all {count(number, noun)}"
 
 
 def join(items: Iterable[str], limit: int | None = None, word: str = "and") -> str:

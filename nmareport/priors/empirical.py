@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from nmareport.errors import InputError
-from nmareport.outcomes.scales import Scale
+from nmareport.outcomes.scales import ODDS_RATIO, STANDARDISED_DIFFERENCE, Scale
 from nmareport.priors.tau import Citation, TauFamily, TauPrior
 from nmareport.settings import ComparisonType, OutcomeType
 
@@ -21,6 +21,7 @@ class EmpiricalTable:
     author: str
     year: int
     citation: Citation
+    derived_for: Scale
     distribution: str
     general: Cell
     rows: Mapping[OutcomeType, tuple[Cell, Cell, Cell]]  # in the order of ComparisonType
@@ -61,6 +62,7 @@ TURNER = EmpiricalTable(
     "Turner",
     2012,
     "turner2012",
+    ODDS_RATIO,
     "log-normal",
     general=(-2.56, 1.74),
     rows={
@@ -76,6 +78,7 @@ RHODES = EmpiricalTable(
     "Rhodes",
     2015,
     "rhodes2015",
+    STANDARDISED_DIFFERENCE,
     "log-t",
     general=(-3.44, 2.59),
     rows={

@@ -1,13 +1,18 @@
 """Numbers as a reader sees them: a true minus sign, and no more digits than the Monte Carlo error supports."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
+
+from nmareport.outcomes.scales import Scale
 
 UNDEFINED = "—"
 SMALLEST_RATIO, LARGEST_RATIO = 0.001, 1000.0
 # A last digit is dropped when the Monte Carlo standard error is more than this many units of it.
 UNITS_OF_ERROR = 2
+_MOST_FURTHER_DIGITS = 8
 
 
 class Estimate(NamedTuple):
@@ -28,18 +33,26 @@ class Estimate(NamedTuple):
     def excludes_zero(self) -> bool:
         return self.lower > 0 or self.upper < 0
 
+    @property
+    def width(self) -> float:
+        return self.upper - self.lower
+
     def flipped(self) -> "Estimate":
         """The same contrast, taken the other way round."""
         return Estimate(-self.median, -self.upper, -self.lower, self.mcse_median, self.mcse_upper, self.mcse_lower)
 
 
-Format = Callable[[float, float], str]
+Format = Callable[[float, float], str]  # of a value and its Monte Carlo standard error
 
 
-def fixed(value: float, decimals: int = 2, mcse: float = 0.0) -> str:
+def fixed(value: float, decimals: int = 2, mcse: float = 0.0, lines: Collection[float] = ()) -> str:
+    """With further digits where rounding would move the value onto or across one of the `lines`."""
     if not math.isfinite(value):
         return UNDEFINED
-    decimals = _supported(decimals, mcse, value)
+    fewest = _supported(decimals, mcse, value)
+    for decimals in range(fewest, fewest + _MOST_FURTHER_DIGITS + 1):
+        if all(value == line or (round(value, decimals) - line) * (value - line) > 0 for line in lines):
+            break
     return f"{round(value, decimals) + 0.0:.{max(decimals, 0)}f}".replace("-", "−")
 
 
@@ -47,29 +60,23 @@ def whole(value: float) -> str:
     return f"{round(value):,}" if math.isfinite(value) else UNDEFINED
 
 
-def positive(value: float, mcse: float = 0.0) -> str:
-    """A ratio or a standard deviation, to two or three significant digits."""
+def as_given(value: float) -> str:
+    """A datum or a setting, with the digits that it has."""
+    return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value + 0.0:,.5g}".replace("-", "−")
+
+
+def positive(value: float, mcse: float = 0.0, lines: Collection[float] = (), unit: float = 1.0) -> str:
+    """A ratio, or a standard deviation in an outcome's `unit`, to two or three significant digits."""
     if math.isnan(value):
         return UNDEFINED
-    if value < SMALLEST_RATIO:
-        return f"<{SMALLEST_RATIO:g}"
-    if value > LARGEST_RATIO:
-        return f">{LARGEST_RATIO:g}"
-    return fixed(value, 3 if value < 0.0995 else 2 if value < 9.995 else 1 if value < 99.95 else 0, mcse)
-
-
-def ratio(log_value: float, mcse: float = 0.0) -> str:
-    """A ratio from its logarithm, and the error of that logarithm."""
-    if math.isnan(log_value):
-        return UNDEFINED
-    value = math.exp(max(-50.0, min(50.0, log_value)))
-    return positive(value, value * mcse)
-
-
-def ratio_end(log_value: float, mcse: float = 0.0) -> str:
-    """An interval's end, where "1.00" would hide the side of 1 that a further, supported digit shows."""
-    text = ratio(log_value, mcse)
-    return fixed(math.exp(log_value), 3, mcse) if text == "1.00" else text
+    power = _power_of(unit)
+    size = value / 10**power
+    if size < SMALLEST_RATIO:
+        return f"<{SMALLEST_RATIO * 10**power:.10g}"
+    if size > LARGEST_RATIO:
+        return f">{LARGEST_RATIO * 10**power:.10g}"
+    decimals = 3 if size < 0.0995 else 2 if size < 9.995 else 1 if size < 99.95 else 0
+    return fixed(value, max(decimals - power, 0), mcse, lines)
 
 
 def signed(value: float, mcse: float = 0.0) -> str:
@@ -77,39 +84,97 @@ def signed(value: float, mcse: float = 0.0) -> str:
 
 
 def percentage(share: float, mcse: float = 0.0) -> str:
-    """A risk or a risk difference in percent, without the sign %."""
+    """A risk or a difference of risks in percent, without the sign %."""
     if 0 < share < 0.00005:
         return "<0.01"
-    return fixed(100 * share, 2 if abs(share) < 0.00995 else 1, 100 * mcse)
+    return fixed(100 * share, 2 if abs(share) < 0.00995 else 1, 100 * mcse, lines=[0])
 
 
-def probability(share: float) -> str:
-    """In whole percent. Simulation cannot show that anything is impossible or certain."""
+def probability(share: float, lines: Collection[float] = ()) -> str:
+    """In whole percent. Nothing is said to be impossible or certain."""
     if math.isnan(share):
         return UNDEFINED
-    return "<1%" if share < 0.005 else ">99%" if share >= 0.995 else f"{100 * share:.0f}%"
+    percent = fixed(100 * share, 0, lines=[100 * line for line in lines])
+    return "<1%" if share < 0.005 else ">99%" if share >= 0.995 else f"{percent}%"
+
+
+def p_value(p: float, lines: Collection[float] = ()) -> str:
+    return "<0.001" if p < 0.001 else fixed(p, 3 if p < 0.0095 else 2, lines=lines)
 
 
 def correlation(value: float) -> str:
     return ">0.999" if value >= 0.9995 else fixed(value, 3)
 
 
-def interval(estimate: Estimate, form: Format = ratio) -> str:
+def interval(estimate: Estimate, form: Format) -> str:
     if not estimate.defined:
         return UNDEFINED
-    end = ratio_end if form is ratio else form
-    return f"{end(estimate.lower, estimate.mcse_lower)} to {end(estimate.upper, estimate.mcse_upper)}"
+    return f"{form(estimate.lower, estimate.mcse_lower)} to {form(estimate.upper, estimate.mcse_upper)}"
 
 
-def with_interval(estimate: Estimate, form: Format = ratio, name: str = "") -> str:
+def with_interval(estimate: Estimate, form: Format, name: str = "", end_form: Format | None = None) -> str:
     """As in "0.62 (0.45 to 0.88)", or with a `name`, "0.62 (95% CrI 0.45 to 0.88)"."""
     if not estimate.defined:
         return UNDEFINED
-    return f"{form(estimate.median, estimate.mcse_median)} ({f'{name} {interval(estimate, form)}'.lstrip()})"
+    ends = f"{name} {interval(estimate, end_form or form)}".lstrip()
+    return f"{form(estimate.median, estimate.mcse_median)} ({ends})"
 
 
 def span(low: str, high: str) -> str:
     return low if low == high else f"{low} to {high}"
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Writes effects, given on the additive scale, on the natural one. `even` digits ignore the Monte Carlo error."""
+
+    scale: Scale
+    thresholds: Sequence[float] = ()
+    even: bool = False
+
+    def value(self, effect: float, mcse: float = 0.0, lines: Collection[float] = ()) -> str:
+        if math.isnan(effect):
+            return UNDEFINED
+        natural, mcse = self.scale.natural(effect), 0.0 if self.even else mcse
+        if self.scale.is_ratio:
+            return positive(natural, natural * mcse, lines)
+        return fixed(natural, max(2 - _power_of(self.scale.unit), 0), mcse, lines)
+
+    def end(self, effect: float, mcse: float = 0.0) -> str:
+        """Of an interval. It shows its side of the null and of every threshold."""
+        return self.value(effect, mcse, self._lines)
+
+    def interval(self, estimate: Estimate) -> str:
+        return interval(estimate, self.end)
+
+    def estimate(self, estimate: Estimate, name: str = "") -> str:
+        return with_interval(estimate, self.value, name, self.end)
+
+    def sd(self, value: float, mcse: float = 0.0) -> str:
+        return positive(value, 0.0 if self.even else mcse, unit=self.scale.unit)
+
+    def threshold_ends(self, threshold: float) -> list[str]:
+        """The threshold and its mirror image, the lower first."""
+        return [as_given(end) for end in self._rounded_ends(threshold)]
+
+    def threshold(self, threshold: float, word: str = "and") -> str:
+        """As in "0.8 and 1.25". The null is its own mirror image."""
+        return f" {word} ".join(dict.fromkeys(self.threshold_ends(threshold)))
+
+    def _rounded_ends(self, threshold: float) -> list[float]:
+        ends = self.scale.mirrored(threshold)
+        return [end if abs(end) == abs(threshold) else float(f"{end:.3g}") for end in ends]
+
+    @cached_property
+    def _lines(self) -> set[float]:
+        """As they are, and as they are printed."""
+        thresholds = (self.scale.null, *self.thresholds)
+        return {end for each in thresholds for end in (*self.scale.mirrored(each), *self._rounded_ends(each))}
+
+
+def _power_of(unit: float) -> int:
+    """Of ten. A unit from 0.5 to 5 is written as one of 1 is."""
+    return math.floor(math.log10(2 * unit))
 
 
 def _supported(decimals: int, mcse: float, value: float) -> int:

@@ -1,1 +1,1 @@
-"""Figures, wording, HTML, PDF and exports. Computes no posterior statistics."""
+"""The report of one analysis. A topic has a folder for its content, figures, words and template."""

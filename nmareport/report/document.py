@@ -1,33 +1,33 @@
 """The report of one analysis: its sections, figures and files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import PurePosixPath
+from string import ascii_uppercase
 
 from nmareport.publish.document import Document
 from nmareport.publish.exports import exported_files, table_csv
-from nmareport.report.sections import (
-    agreement,
-    arm_based,
-    comparisons,
-    convergence,
-    data,
-    dominance,
-    estimates,
-    fit,
-    network,
-    paper,
-    primary,
-    priors,
-    prisma,
-    record,
-    summary,
-    widths,
-)
-from nmareport.report.sections.content import Content
+from nmareport.report.agreement import content as agreement
+from nmareport.report.arm_based import content as arm_based
+from nmareport.report.comparisons import content as comparisons
+from nmareport.report.consistency import content as consistency
+from nmareport.report.convergence import content as convergence
+from nmareport.report.data import content as data
+from nmareport.report.estimates import content as estimates
+from nmareport.report.fit import content as fit
+from nmareport.report.heterogeneity import content as heterogeneity
+from nmareport.report.network import content as network
+from nmareport.report.paper import text as paper
+from nmareport.report.priors import content as priors
+from nmareport.report.prisma import content as prisma
+from nmareport.report.ranks import content as ranks
+from nmareport.report.record import content as record
+from nmareport.report.section import Content
+from nmareport.report.sensitivity import content as sensitivity
+from nmareport.report.summary import content as summary
+from nmareport.report.tipping import content as tipping
 from nmareport.report.view import MODELS, View
-from nmareport.report.wording.cautions import cautions
-from nmareport.report.wording.paper import paper_text
 from nmareport.results.record import AnalysisRecord
 
 DEFAULT_TITLE = "Sensitivity of a network meta-analysis to its priors"
@@ -35,48 +35,59 @@ DEFAULT_TITLE = "Sensitivity of a network meta-analysis to its priors"
 
 @dataclass(frozen=True)
 class Section:
-    """Its template is templates/sections/ID.html, where the values that `build` returns are `this`."""
+    """Its template is the section.html of the folder that `id` names. `build` gives None if it has nothing to say."""
 
     id: str
-    number: str
     title: str
-    build: Callable[[View], Content]
+    build: Callable[[View], Content | None]
+    in_main_part: bool = True
 
 
 SECTIONS = (
-    Section("summary", "", "Summary", summary.build),
-    Section("network", "1", "Network", network.build),
-    Section("estimates", "2", "Estimates under every prior", estimates.build),
-    Section("widths", "3", "Interval widths", widths.build),
-    Section("agreement", "4", "Agreement", agreement.build),
-    Section("dominance", "5", "Prior dominance", dominance.build),
-    Section("arm-based", "6", "Arm-based results", arm_based.build),
-    Section("primary", "7", "Primary analysis", primary.build),
-    Section("fit", "8", "Fit and consistency", fit.build),
-    Section("paper", "9", "Text for the paper", paper.build),
-    Section("prisma", "10", "PRISMA-NMA", prisma.build),
-    Section("priors", "A", "Models and priors", priors.build),
-    Section("convergence", "B", "Convergence", convergence.build),
-    Section("comparisons", "C", "Comparisons", comparisons.build),
-    Section("data", "D", "Data as read", data.build),
-    Section("record", "E", "Repeating the run", record.build),
+    Section("summary", "Summary", summary.build),
+    Section("network", "Network", network.build),
+    Section("estimates", "Main results", estimates.build),
+    Section("sensitivity", "Sensitivity to the prior", sensitivity.build),
+    Section("heterogeneity", "Heterogeneity", heterogeneity.build),
+    Section("consistency", "Consistency", consistency.build),
+    Section("paper", "Text for the paper", paper.build),
+    Section("prisma", "PRISMA-NMA", prisma.build),
+    Section("priors", "Models and priors", priors.build, in_main_part=False),
+    Section("ranks", "Ranks", ranks.build, in_main_part=False),
+    Section("comparisons", "Every comparison", comparisons.build, in_main_part=False),
+    Section("tipping", "Tipping points", tipping.build, in_main_part=False),
+    Section("agreement", "Widths and agreement", agreement.build, in_main_part=False),
+    Section("arm-based", "Arm-based model", arm_based.build, in_main_part=False),
+    Section("fit", "Model fit", fit.build, in_main_part=False),
+    Section("convergence", "Computation", convergence.build, in_main_part=False),
+    Section("data", "Data as read", data.build, in_main_part=False),
+    Section("record", "Repeating the run", record.build, in_main_part=False),
 )
 
 
 def report_document(results: AnalysisRecord) -> Document:
     view = View(results)
-    contents = {section.id: section.build(view) for section in SECTIONS}
-    files = exported_files(results) | {"text-for-paper.txt": paper_text(view).as_file().encode()}
+    contents = {section: content for section in SECTIONS if (content := section.build(view)) is not None}
+    files, figures, attached = exported_files(results), {}, {}
+    for content in contents.values():
+        files |= content.files
+        figures |= content.figures
+        attached |= {name: table_csv(table) for name, table in content.attached.items()}
     # results.json repeats the tables, and can be many times the size of the PDF.
-    attached = {PurePosixPath(name).name: content for name, content in files.items() if name != "results.json"}
-    attached |= {name: table_csv(table) for content in contents.values() for name, table in content.attached.items()}
+    attached |= {PurePosixPath(name).name: content for name, content in files.items() if name != "results.json"}
     context = {
         "title": results.settings.title or DEFAULT_TITLE,
         "view": view,
         "models": MODELS,
-        "sections": {section.id: section for section in SECTIONS},
-        "values": {name: content.values for name, content in contents.items()},
-        "cautions": cautions(view),
+        "contents": contents,
+        "titles": {section.id: section.title for section in contents},
+        "labels": dict(zip(contents, _labels(list(contents)), strict=True)),
     }
-    figures = {name: parts for content in contents.values() for name, parts in content.figures.items()}
-    return Document("report.html", context, figures, files, attached)
+    return Document("report/report.html", context, figures, files, attached)
+
+
+def _labels(sections: list[Section]) -> Iterator[str]:
+    """Page one has none, the main part has numbers, and the appendices have letters."""
+    numbers, letters = count(1), iter(ascii_uppercase)
+    yield ""
+    yield from (str(next(numbers)) if section.in_main_part else next(letters) for section in sections[1:])

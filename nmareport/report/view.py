@@ -1,186 +1,214 @@
-"""Look-ups into the results, shared by the sentences, the tables and the figures."""
+"""Look-ups into the results, shared by the sentences, the tables and the figures.
+
+The tables hold each pair of treatments one way round. Every look-up here takes a pair either way, and answers for it.
+"""
 
 from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Protocol, TypeVar
 
-import pandas as pd
-
-from nmareport.network.estimability import largest_estimable_set
-from nmareport.publish.drawing.style import PlottedPrior
-from nmareport.publish.numbers import Estimate
+from nmareport.models.checks import REGULARISED
+from nmareport.network.estimability import Pair
+from nmareport.priors.tau import Family
+from nmareport.publish.drawing import PlottedPrior
+from nmareport.publish.numbers import Estimate, Notation
+from nmareport.results.calls import Call, CallRow
+from nmareport.results.comparisons import ComparisonRow
+from nmareport.results.effects import EffectRow
+from nmareport.results.findings import Code, FindingRow
+from nmareport.results.fits import FitRow
+from nmareport.results.parameters import Parameter, ParameterRow
 from nmareport.results.record import AnalysisRecord
-
-Pair = tuple[str, str]  # treatment, comparator
-Row = Any  # a named tuple, with the columns of its table
+from nmareport.results.verdicts import VerdictRow
 
 MODELS = {"cb": "contrast-based", "ab": "arm-based"}
+_OPPOSITE: dict[Call, Call] = {"below": "above", "above": "below"}
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
 
 
-def rows(table: pd.DataFrame, **equal: object) -> list[Row]:
-    """The rows of `table` with the given values."""
-    for column, value in equal.items():
-        table = table[table[column] == value]
-    return list(table.itertuples(index=False))
+class OfPair(Protocol):
+    @property
+    def treatment(self) -> str: ...
+
+    @property
+    def comparator(self) -> str: ...
 
 
-def pair_of(row: Row) -> Pair:
+def pair_of(row: OfPair) -> Pair:
     return row.treatment, row.comparator
+
+
+def reverse(pair: Pair) -> Pair:
+    return pair[1], pair[0]
 
 
 def versus(pair: Pair) -> str:
     return f"{pair[0]} vs {pair[1]}"
 
 
-def estimate_of(row: Row) -> Estimate:
-    return Estimate(*(getattr(row, column) for column in Estimate._fields))
+def estimate_of(row: EffectRow | ParameterRow) -> Estimate:
+    return Estimate(row.median, row.lower, row.upper, row.mcse_median, row.mcse_lower, row.mcse_upper)
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 class View:
     def __init__(self, results: AnalysisRecord) -> None:
-        self.results = results
-        self.settings, self.network, self.run = results.settings, results.network, results.run
-        self.fits: dict[str, Row] = {fit.analysis: fit for fit in rows(results.fits)}
-        self.comparisons: dict[Pair, Row] = {pair_of(row): row for row in rows(results.comparisons)}
+        self.results, self.rows = results, results.rows
+        self.settings, self.network, self.run, self.scale = (
+            results.settings,
+            results.network,
+            results.run,
+            results.scale,
+        )
+        self.notation = Notation(self.scale, self.run.thresholds)
+        self.even_notation = Notation(self.scale, self.run.thresholds, even=True)  # for page one and the paper
+        self.null = self.notation.threshold(self.scale.null)
+        self.clinical_thresholds = self.run.thresholds[1:]
+        self.fits = {fit.analysis: fit for fit in self.rows(FitRow)}
         self.primary = self.fits[self.run.primary]
-        self.lead: str = self.primary.family
+        self.lead = self.primary.family
         self.families = sorted(self.run.references, key=lambda family: family != self.lead)
-        # The contrast-based model always decides the headline; the arm-based one does too when it leads.
-        self.deciding = [family for family in self.families if family in (self.lead, "cb")]
+        self.outcome_name = self.network.source.outcome or self.settings.outcome or ""
         self.studies_of = Counter(arm.treatment for arm in self.network.arms)
-        self._effects: dict[tuple[str, str], dict[Pair, Estimate]] = {}
 
     # Analyses
 
     def converged(self, analysis: str) -> bool:
-        return analysis in self.fits and bool(self.fits[analysis].converged)
+        return analysis in self.fits and self.fits[analysis].converged
 
     def label(self, analysis: str) -> str:
         return self.fits[analysis].label
 
-    def matrix(self, family: str) -> list[Row]:
+    def matrix(self, family: Family) -> list[FitRow]:
         """The family's analyses, whether or not they converged."""
         return [fit for fit in self.fits.values() if fit.family == family and fit.role == "matrix"]
 
-    def priors(self, *families: str) -> list[PlottedPrior]:
-        """The converged analyses of the `families`, or of all."""
+    def analyses(self, family: Family) -> list[str]:
+        """Those of the family's that have a result."""
+        return [fit.analysis for fit in self.matrix(family) if fit.converged]
+
+    def main(self, family: Family) -> list[str]:
+        """Its `analyses` that are not stress tests."""
+        return [analysis for analysis in self.analyses(family) if not self.fits[analysis].stress_test]
+
+    def stress_tests(self, family: Family) -> list[str]:
+        return [analysis for analysis in self.analyses(family) if self.fits[analysis].stress_test]
+
+    def priors(self, *families: Family) -> list[PlottedPrior]:
+        """The `analyses` of the `families`, or of all, as figures draw them."""
+        fits = (fit for family in families or self.families for fit in self.matrix(family) if fit.converged)
+        references = self.run.references.values()
         return [
-            PlottedPrior(fit.analysis, fit.label, fit.prior_family, family, fit.analysis == self.run.references[family])
-            for family in families or self.families
-            for fit in self.matrix(family)
-            if fit.converged
+            PlottedPrior(fit.analysis, fit.label, fit.prior_family, fit.family, fit.analysis in references)
+            for fit in fits
         ]
 
-    def reference(self, family: str) -> str | None:
-        """The family's reference analysis, if there is one and it converged."""
+    def reference(self, family: Family) -> str:
+        """The family's reference analysis; empty if there is none with a result."""
         analysis = self.run.references.get(family, "")
-        return analysis if self.converged(analysis) else None
+        return analysis if self.converged(analysis) else ""
 
     @property
     def primary_word(self) -> str:
         """The report never says that the authors chose a prior which they did not name."""
-        return "primary" if self.settings.primary else "reference"
+        return "primary" if self.settings.primary else "default"
 
     # Comparisons
 
-    def comparison(self, pair: Pair) -> Row:
-        return self.comparisons.get(pair) or self.comparisons[pair[1], pair[0]]
+    def oriented(self, pair: Pair) -> Pair:
+        """As a reader sees it: as a key comparison has it, or else with the reference treatment second."""
+        if pair in self._keys:
+            return pair
+        return reverse(pair) if reverse(pair) in self._keys or pair[0] == self.run.reference_treatment else pair
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return [self.oriented(pair) for pair in self._comparisons]
 
     @cached_property
     def estimable(self) -> list[Pair]:
-        return [pair for pair, row in self.comparisons.items() if row.estimable]
-
-    @cached_property
-    def resting(self) -> set[Pair]:
-        """The pairs that only --effect-prior-sd makes estimable."""
-        return {pair for pair in self.estimable if self.comparisons[pair].evidence != "estimable"}
+        return [pair for pair in self.pairs if self.comparison(pair).estimable]
 
     @cached_property
     def against_reference(self) -> list[Pair]:
         reference = self.run.reference_treatment
         return [(treatment, reference) for treatment in self.network.treatments if treatment != reference]
 
-    @cached_property
-    def cut_off(self) -> list[str]:
-        """The treatments outside the largest set that the counts alone can compare."""
-        core = largest_estimable_set(self.network)
-        return [treatment for treatment in self.network.treatments if treatment not in core]
-
-    def verdict(self, pair: Pair) -> str:
-        """In the leading model and against 1, for either orientation."""
-        return self.verdicts(self.lead)[pair_of(self.comparison(pair))].verdict
-
-    def effects(self, analysis: str | None, measure: str = "log_or") -> dict[Pair, Estimate]:
-        """The estimable pairs only, in their stored orientation; `cb-regularised` exists for the others."""
-        key = (analysis or "", measure)
-        if key not in self._effects:
-            found = rows(self._effects_by_key[key]) if key in self._effects_by_key else []
-            self._effects[key] = {
-                pair_of(row): estimate_of(row) for row in found if row.estimable or analysis == "cb-regularised"
-            }
-        return self._effects[key]
-
-    def effect(self, analysis: str | None, pair: Pair, measure: str = "log_or") -> Estimate:
-        """In either orientation; undefined where there is none."""
-        stored = self.effects(analysis, measure)
-        return stored[pair] if pair in stored else stored.get((pair[1], pair[0]), Estimate()).flipped()
+    def comparison(self, pair: Pair) -> ComparisonRow:
+        return self._comparisons.get(pair) or self._comparisons[reverse(pair)].reversed()
 
     @cached_property
-    def _effects_by_key(self) -> dict[Any, pd.DataFrame]:
-        return dict(iter(self.results.effects.groupby(["analysis", "measure"], sort=False)))
+    def resting(self) -> set[frozenset[str]]:
+        """The pairs that only --effect-prior-sd makes estimable."""
+        return {frozenset(pair) for pair in self.estimable if self.comparison(pair).evidence != "estimable"}
 
-    def parameter(self, analysis: str | None, parameter: str, treatment: str = "") -> Estimate:
-        row = self._parameters.get((analysis, parameter, treatment))
+    def effect(self, analysis: str, pair: Pair, measure: str = "") -> Estimate:
+        """In the run's own measure, unless another is named. Undefined where there is none."""
+        stored = self._effects.get((analysis, measure or self.scale.measure), {})
+        return stored[pair] if pair in stored else stored.get(reverse(pair), Estimate()).flipped()
+
+    def parameter(self, analysis: str, parameter: Parameter, treatment: str = "") -> Estimate:
+        row = self.parameters.get((analysis, parameter, treatment))
         return estimate_of(row) if row else Estimate()
 
     @cached_property
-    def _parameters(self) -> dict[tuple[str | None, str, str], Row]:
-        single = rows(self.results.parameters, comparator="")
-        return {(row.analysis, row.parameter, row.treatment): row for row in single}
+    def parameters(self) -> dict[tuple[str, Parameter, str], ParameterRow]:
+        """By analysis, parameter and treatment. Those of two treatments are left out."""
+        return {
+            (row.analysis, row.parameter, row.treatment): row for row in self.rows(ParameterRow) if not row.comparator
+        }
 
     # Verdicts
 
-    def verdicts(self, family: str, threshold: float = 1.0) -> dict[Pair, Row]:
-        return self._verdicts.get((family, threshold), {})
+    def verdict(self, family: Family, pair: Pair, threshold: float) -> VerdictRow:
+        return self._verdicts.get((family, threshold, pair)) or self._verdicts[family, threshold, reverse(pair)]
 
-    def judged(self, family: str, *verdicts: str) -> list[Row]:
-        """The comparisons with one of the `verdicts`, at every threshold, 1 first."""
-        every = (row for threshold in self.run.thresholds for row in self.verdicts(family, threshold).values())
-        return [row for row in every if row.verdict in verdicts]
+    def call(self, analysis: str, pair: Pair, threshold: float) -> CallRow | None:
+        if found := self._calls.get((analysis, threshold, pair)):
+            return found
+        found = self._calls.get((analysis, threshold, reverse(pair)))
+        return found and CallRow(*found[:3], *pair, self.turned(found.call), found.firm)
 
-    def sensitive(self, family: str) -> list[Row]:
-        return self.judged(family, "sensitive")
+    @staticmethod
+    def turned(call: Call) -> Call:
+        """For the pair the other way round."""
+        return _OPPOSITE.get(call, call)
 
-    def call(self, analysis: str | None, threshold: float, pair: Pair) -> tuple[str, bool]:
-        """The call and whether it is firm; no text where the analysis made none."""
-        return self._calls.get((analysis, threshold, *pair), ("", False))
-
-    def unanimous(self, verdict: Row) -> bool:
-        """Whether every prior makes the same call, firm or not."""
-        calls = (self.call(prior.id, verdict.threshold, pair_of(verdict)) for prior in self.priors(verdict.family))
-        return len({call for call, _ in calls}) == 1
-
-    def findings(self, code: str, *parameters: str) -> list[Row]:
-        return [row for row in self._findings.get(code, []) if not parameters or row.parameter in parameters]
-
-    def family_of(self, finding: Row) -> str:
-        return self.fits[finding.analysis].family
+    def findings(self, code: Code, parameter: str) -> list[FindingRow]:
+        return self._findings.get((code, parameter), [])
 
     @cached_property
-    def _verdicts(self) -> dict[tuple[str, float], dict[Pair, Row]]:
-        grouped: dict[tuple[str, float], dict[Pair, Row]] = {}
-        for row in rows(self.results.verdicts):
-            grouped.setdefault((row.family, row.threshold), {})[pair_of(row)] = row
-        return grouped
+    def _keys(self) -> set[Pair]:
+        return set(self.run.key_pairs)
 
     @cached_property
-    def _calls(self) -> dict[tuple[Any, ...], tuple[str, bool]]:
-        calls = self.results.calls
-        keys = zip(
-            *(calls[column].tolist() for column in ("analysis", "threshold", "treatment", "comparator")), strict=True
-        )
-        return dict(zip(keys, zip(calls["call"].tolist(), calls["firm"].tolist(), strict=True), strict=True))
+    def _comparisons(self) -> dict[Pair, ComparisonRow]:
+        return {pair_of(row): row for row in self.rows(ComparisonRow)}
 
     @cached_property
-    def _findings(self) -> dict[str, list[Row]]:
-        return {str(code): rows(found) for code, found in self.results.findings.groupby("code")}
+    def _effects(self) -> dict[tuple[str, str], dict[Pair, Estimate]]:
+        """The regularised analysis exists for the pairs that no other can estimate."""
+        shown = (row for row in self.rows(EffectRow) if row.estimable or row.analysis == REGULARISED)
+        groups = grouped(shown, lambda row: (row.analysis, row.measure))
+        return {key: {pair_of(row): estimate_of(row) for row in rows} for key, rows in groups.items()}
+
+    @cached_property
+    def _verdicts(self) -> dict[tuple[Family, float, Pair], VerdictRow]:
+        return {(row.family, row.threshold, pair_of(row)): row for row in self.rows(VerdictRow)}
+
+    @cached_property
+    def _calls(self) -> dict[tuple[str, float, Pair], CallRow]:
+        return {(row.analysis, row.threshold, pair_of(row)): row for row in self.rows(CallRow)}
+
+    @cached_property
+    def _findings(self) -> dict[tuple[Code, str], list[FindingRow]]:
+        return grouped(self.rows(FindingRow), lambda row: (row.code, row.parameter))

@@ -27,6 +27,18 @@ class ComparisonRow(NamedTuple):
     comparator_events: Number
     comparator_total: Number
 
+    def reversed(self) -> "ComparisonRow":
+        """The comparator against the treatment."""
+        return self._replace(
+            treatment=self.comparator,
+            comparator=self.treatment,
+            direction="more" if self.direction == "fewer" else "fewer" if self.direction else "",
+            treatment_events=self.comparator_events,
+            treatment_total=self.comparator_total,
+            comparator_events=self.treatment_events,
+            comparator_total=self.treatment_total,
+        )
+
 
 def comparison_rows(fitted: Fitted) -> Iterator[ComparisonRow]:
     plan, p_fewer = fitted.plan, _probabilities_of_fewer(fitted)

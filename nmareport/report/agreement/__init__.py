@@ -1,0 +1,1 @@
+"""Each prior's widths and medians beside the reference prior's."""

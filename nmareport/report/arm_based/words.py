@@ -1,0 +1,86 @@
+"""The findings about the arm-based model's SDs and correlations, and where it differs from the other model."""
+
+from nmareport.network.estimability import Pair
+from nmareport.report.heterogeneity.words import priors_with
+from nmareport.report.section import Caution
+from nmareport.report.sensitivity.words import name_pairs
+from nmareport.report.view import View, pair_of
+from nmareport.results.calls import AcrossRow
+from nmareport.results.findings import DOMINATED_WIDTH_SHARE
+from nmareport.words import agree, count, join
+
+
+def is_priors_doing(view: View, analysis: str, *treatments: str) -> bool:
+    """Whether a treatment's SD is dominated. Its risk is an average over that SD, and so is no estimate."""
+    dominated = (row.treatment for row in view.findings("prior-dominated", "sd") if row.analysis == analysis)
+    return any(name in ("", *treatments) for name in dominated)  # "" is the common SD
+
+
+def models_differ(view: View) -> list[Pair]:
+    return list(dict.fromkeys(view.oriented(pair_of(row)) for row in view.rows(AcrossRow) if row.differs))
+
+
+def arm_cautions(view: View) -> list[Caution]:
+    return [caution for caution in (_loose_sds(view), _sd_conflict(view), _model_matters(view)) if caution]
+
+
+def correlation_note(view: View) -> str:
+    parts = []
+    if dominated := view.findings("prior-dominated", "correlation"):
+        parts.append(
+            f"Under {priors_with(view, dominated)}, at least one correlation between treatments has an interval at "
+            f"least {DOMINATED_WIDTH_SHARE:.0%} as wide as its prior’s."
+        )
+    if conflicts := view.findings("prior-conflict", "correlation"):
+        parts.append(
+            f"Under {priors_with(view, conflicts)}, the median of at least one correlation lies outside the 95% "
+            "interval of the common correlation."
+        )
+    if parts:
+        parts.append("Correlations are seldom well determined; they set how much one treatment borrows from another.")
+    return " ".join(parts)
+
+
+def _loose_sds(view: View) -> Caution | None:
+    loose = [*view.findings("prior-dominated", "sd"), *view.findings("prior-bound", "sd")]
+    if not loose:
+        return None
+    flagged = {row.treatment for row in loose}
+    thin = [f"{name} ({count(view.studies_of[name], 'trial')})" for name in view.network.treatments if name in flagged]
+    subjects = [f"the between-trial {agree(len(thin), 'SD', 'SDs')} of {join(thin, limit=15)}"] if thin else []
+    subjects += ["the common SD"] if "" in flagged else []
+    return Caution(
+        "The data say little about how much some treatments’ risks vary between trials.",
+        f"At least one prior dominates or caps {', and '.join(subjects)}. It arises under {priors_with(view, loose)}.",
+        "Read the intervals of this model as resting on the prior."
+        if "" in flagged
+        else "Prefer an equal-SD analysis, if it is plausible that all treatments vary alike.",
+        "arm-based",
+        minor=all(row.analysis != view.run.primary for row in loose),
+    )
+
+
+def _sd_conflict(view: View) -> Caution | None:
+    if not (conflicts := view.findings("prior-conflict", "sd")):
+        return None
+    names = join(dict.fromkeys(row.treatment for row in conflicts), limit=3)
+    return Caution(
+        "A prior is at odds with how much the risks vary between trials.",
+        f"Under {priors_with(view, conflicts)}, the median SD of {names} lies outside its 95% interval under a uniform "
+        "prior.",
+        "The inverse-Wishart prior is informative about SDs; prefer one that treats SDs and correlations apart.",
+        "arm-based",
+        minor=all(row.analysis != view.run.primary for row in conflicts),
+    )
+
+
+def _model_matters(view: View) -> Caution | None:
+    if not (differing := models_differ(view)):
+        return None
+    return Caution(
+        "The choice of model matters.",
+        f"For {name_pairs(differing)}, the two models reach different conclusions with the same covariance structure.",
+        "Report both; the arm-based model also compares across trials, which randomisation does not protect.",
+        "arm-based",
+        minor=True,
+    )

@@ -1,0 +1,1 @@
+"""Every comparison, and every prior's call on it."""

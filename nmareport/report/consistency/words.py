@@ -1,0 +1,103 @@
+"""Direct against indirect evidence, in words. Finding no conflict is never said to show consistency."""
+
+from collections.abc import Iterator
+
+from nmareport.models.checks import UNRELATED
+from nmareport.publish import numbers
+from nmareport.report.consistency.splits import Split, main_tests, splits
+from nmareport.report.fit.words import DIC_MARGIN, STRICTER_DIC_MARGIN, dic_gain, dic_gap
+from nmareport.report.section import Caution
+from nmareport.report.sensitivity.words import RATING_DOWN
+from nmareport.report.view import View, versus
+from nmareport.results.node_splits import FLAG_LEVEL
+from nmareport.words import agree, count, every, join
+
+_MOST_NAMED = 3
+
+
+def flagged_splits(view: View) -> list[Split]:
+    return [split for split in splits(view) if split.flagged]
+
+
+def fits_better_without_consistency(view: View) -> bool:
+    return (dic_gain(view, UNRELATED) or 0) >= DIC_MARGIN
+
+
+def may_be_inconsistent(view: View) -> bool:
+    return bool(flagged_splits(view)) or fits_better_without_consistency(view)
+
+
+def p_words(p: float) -> str:
+    return numbers.p_value(p, lines=[FLAG_LEVEL])
+
+
+def consistency_cautions(view: View) -> list[Caution]:
+    if not may_be_inconsistent(view):
+        return []
+    names = join((versus(split.pair) for split in flagged_splits(view)), limit=_MOST_NAMED)
+    advice = (
+        "Before using the estimates, check the trials concerned for errors and for differences in patients or "
+        f"methods, and {RATING_DOWN.format('incoherence')}."
+    )
+    where = f"for {names}" if names else "somewhere in the network"
+    return [Caution(f"Direct and indirect evidence may disagree {where}.", "", advice, "consistency")]
+
+
+def consistency_summary(view: View, past: bool = False) -> str:
+    """In plain words."""
+    sentences = list(_splits_summary(view, past))
+    if fits_better_without_consistency(view):
+        sentences.append(f"A model that lets them disagree {'fitted' if past else 'fits'} the network better.")
+    elif any(split.tested for split in splits(view)) and not flagged_splits(view):
+        sentences.append("Such tests have little power, so this does not show that they agree.")
+    return " ".join(sentences)
+
+
+def global_check(view: View, past: bool = False) -> str:
+    """Empty where the network leaves nothing for it to check."""
+    if not view.run.consistency_constraints:
+        return ""
+    gain = dic_gain(view, UNRELATED)
+    if gain is None:
+        return "The global check has no result, because a fit that it needs has none."
+    fact = f"The DIC of the unrelated-mean-effects model {'was' if past else 'is'} {dic_gap(gain)} the main model’s"
+    if gain >= DIC_MARGIN:
+        return f"{fact}, which {'suggested' if past else 'suggests'} inconsistency."
+    if gain >= STRICTER_DIC_MARGIN:
+        return f"{fact}: short of the margin of {DIC_MARGIN} used here, though some use {STRICTER_DIC_MARGIN}."
+    return f"{fact}."
+
+
+def _splits_summary(view: View, past: bool) -> Iterator[str]:
+    found, can = splits(view), "could not" if past else "cannot"
+    tested, flagged = sum(split.tested for split in found), flagged_splits(view)
+    if not found:
+        has = "had" if past else "has"
+        yield f"No comparison {has} both direct and independent indirect evidence, so the two {can} be compared."
+    elif not view.run.graded:
+        yield "These results were stored before direct and indirect evidence were compared pair by pair."
+    elif not tested:
+        yield f"Direct and indirect evidence {can} be compared: wherever there are both, one has no finite estimate."
+    else:
+        rest = f" (for {len(found) - tested:,} more, one has no finite estimate)" if tested < len(found) else ""
+        result = count(len(flagged), "conflict") + f" {agree(len(flagged), 'was', 'were')} flagged"
+        yield f"Direct and indirect evidence were compared for {count(tested, 'comparison')}{rest}, and {result}."
+        yield from (_dependence(view, split, past) for split in flagged[:_MOST_NAMED])
+        others = [
+            versus(pair)
+            for pair, tests in main_tests(view).items()
+            if any(test.flagged for test in tests) and pair not in (split.pair for split in flagged)
+        ]
+        if others:
+            yield f"That {'depended' if past else 'depends'} on the prior: another flagged {join(others, _MOST_NAMED)}."
+
+
+def _dependence(view: View, split: Split, past: bool) -> str:
+    tests = main_tests(view)[split.pair]
+    flags, p = sum(test.flagged for test in tests), p_words(split.p_adjusted)
+    subject = f"That for {versus(split.pair)} (adjusted p {p if split.p_adjusted < 0.001 else f'= {p}'})"
+    if flags == len(tests):
+        return f"{subject} {'held' if past else 'holds'} under {every(flags, 'main prior')}."
+    return (
+        f"{subject} {'depended' if past else 'depends'} on the prior: {flags} of {len(tests)} main priors flagged it."
+    )

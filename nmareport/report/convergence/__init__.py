@@ -1,0 +1,1 @@
+"""How the posteriors were computed, and whether they can be trusted."""

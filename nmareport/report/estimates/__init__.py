@@ -1,0 +1,1 @@
+"""The primary analysis: relative and absolute effects."""

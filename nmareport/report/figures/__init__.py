@@ -1,1 +1,0 @@
-"""The figures, in one style. They take plain tables and return matplotlib figures."""

@@ -1,0 +1,1 @@
+"""Deviance and DIC."""

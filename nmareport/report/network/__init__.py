@@ -1,0 +1,1 @@
+"""The shape of the evidence, and its zero cells."""

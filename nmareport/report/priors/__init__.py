@@ -1,0 +1,1 @@
+"""The priors themselves: in the report, and in `nmareport priors`."""

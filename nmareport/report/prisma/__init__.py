@@ -1,0 +1,1 @@
+"""The items of PRISMA-NMA that the report supports."""

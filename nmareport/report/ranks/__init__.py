@@ -1,0 +1,1 @@
+"""The ranking, and whether the prior changes it."""

@@ -1,1 +1,0 @@
-"""The sections of the report. Each module gathers what the template of the same name shows."""

@@ -1,0 +1,1 @@
+"""Which conclusions depend on the prior, and by how much."""

@@ -1,0 +1,1 @@
+"""The values of tau at which a call changes."""
