@@ -15,14 +15,15 @@ from nmareport.publish.document import Document
 from nmareport.publish.drawing import Figure, PlottedPrior
 from nmareport.publish.exports import table_csv
 from nmareport.publish.tables import Cell, Column, Table, make_table
-from nmareport.report.figures.agreement import agreement_plots
-from nmareport.report.sections.agreement import COLUMNS, agreement_cells
-from nmareport.report.sections.content import count_cell
+from nmareport.report.agreement.figures import agreement_plots
+from nmareport.report.agreement.content import agreement_cells, agreement_columns
+from nmareport.report.cells import count_cell
 from nmareport.report.view import MODELS, pair_of, versus
 from nmareport.results.agreement import AgreementRow, agreement
 from nmareport.results.fits import FitRow
 from nmareport.words import capitalised, count, join
 
+_COLUMNS = agreement_columns("the null")
 # The gravest first, each with its heading and its words.
 _UNSETTLED = {
     "material": ("Material", "comparisons change materially with the prior"),
@@ -169,10 +170,10 @@ class PooledReport:
     @property
     def pooled_agreement(self) -> Table:
         rows = [[self._prior_cell(row), count_cell(row.pairs), *agreement_cells(row)] for row in self.batch.pooled]
-        return make_table([COLUMNS[0], Column("Pairs"), *COLUMNS[1:]], rows)
+        return make_table([_COLUMNS[0], Column("Pairs"), *_COLUMNS[1:]], rows)
 
     def own_agreement(self, digest: Digest) -> Table:
-        return make_table(COLUMNS, [[self._prior_cell(row), *agreement_cells(row)] for row in digest.agreement])
+        return make_table(_COLUMNS, [[self._prior_cell(row), *agreement_cells(row)] for row in digest.agreement])
 
     def _within_model(self, row: AgreementRow) -> bool:
         return self.priors[row.analysis].model == self.priors[row.reference].model
