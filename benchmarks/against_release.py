@@ -42,7 +42,8 @@ def run(source: Path, scratch: Path, *arguments: str | Path) -> Cost | None:
         toolchain.parent.mkdir()
         toolchain.symlink_to(toolchain_directory())
     environment = os.environ | {"PYTHONPATH": str(source), "NMAREPORT_CACHE": str(scratch / "cache")}
-    environment.pop("NMAREPORT_FIT_CACHE_MB", None)
+    for unlike_a_user in ("NMAREPORT_FIT_CACHE_MB", "PYTHONDONTWRITEBYTECODE"):
+        environment.pop(unlike_a_user, None)
     out = Path(tempfile.mkdtemp(dir=scratch))
     command = [sys.executable, "-m", "nmareport", "analyze", *arguments, "--out", out, "--quiet"]
     started, peak = time.monotonic(), 0

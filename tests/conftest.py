@@ -8,6 +8,8 @@ from example_results import fitted, frozen
 import nmareport
 from nmareport.runtime.directories import toolchain_directory
 
+pytest_plugins = ["chromium"]
+
 
 @pytest.fixture(scope="session", autouse=True)
 def own_fit_cache(tmp_path_factory):
