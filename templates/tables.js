@@ -4,7 +4,7 @@
 
 const collator = new Intl.Collator("en", { numeric: true });
 const all = (root, selector) => [...root.querySelectorAll(selector)];
-const textOf = (element) => element.textContent.replace(/\s+/g, " ").trim();
+const textOf = (element) => element.textContent.replaceAll("\u200e", "").replace(/\s+/g, " ").trim();
 
 function compareCells(a, b, direction) {
   const [x, y] = [a, b].map((cell) => Number.parseFloat(cell.dataset.order));

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.pdf
 BODY = """<p>{{ subset_link("long", "odd", "the odd ones") }}</p>
 {% for name, data in tables.items() %}{% call table(name, data, name) %}{% endcall %}{% endfor %}"""
 COLUMNS = [Column("Treatment", "name"), Column("Patients", group="All arms")]
-FORMULAS = ["=1+1", "@SUM(A1)", "-1", 'a;=1 "b", c', "Варфарин"]
+FORMULAS = ["=1+1", "@SUM(A1)", "-1", 'a;=1 "b", c', "Варфарин", "אספירין 5"]
 FACTOR = Choice("factor", "Factor", {"1": "once", "-2": "minus twice", "0": "never"}, "1")
 
 
@@ -74,7 +74,7 @@ def test_a_download_has_the_rows_shown_and_says_what_they_are(visit, out):
 
 def test_a_download_has_numbers_and_no_formula(visit, out):
     rows = downloaded(visit(out).locator("#table-names"))[1:-2]
-    assert rows == [[name, "-1234.5"] for name in ("'=1+1", "'@SUM(A1)", "'-1", 'a;\'=1 "b", c', "Варфарин")]
+    assert rows == [[name, "-1234.5"] for name in ("'=1+1", "'@SUM(A1)", "'-1", 'a;\'=1 "b", c', *FORMULAS[4:])]
 
 
 def test_without_scripts_the_tables_are_whole_and_offer_nothing(visit, out):
@@ -87,3 +87,10 @@ def test_a_table_too_long_for_the_page_says_where_the_rest_is(visit, tmp_path):
     tables = {"long": make_table(COLUMNS, [[f"Drug {n}", "1"] for n in range(SCREEN_ROWS + 1)])}
     caption = visit(published(tmp_path, BODY, ["html"], tables=tables)).locator(".caption").inner_text()
     assert f"This shows {SCREEN_ROWS:,} of {SCREEN_ROWS + 1:,} rows; all are in the exported tables." in caption
+
+
+def test_a_name_from_right_to_left_leaves_the_numbers_after_it_in_order(visit, tmp_path):
+    body = "<p>{{ name }} (<i>0.62</i>, <i>0.45</i> to <i>0.88</i>)</p>"
+    numbers = visit(published(tmp_path, body, ["html"], name="أسبرين 100 ملغ")).locator("i").all()
+    first, second, third = (number.bounding_box()["x"] for number in numbers)
+    assert first < second < third

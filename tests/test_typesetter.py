@@ -68,6 +68,7 @@ def test_a_figure_is_the_same_in_the_pdf_as_in_its_png(tmp_path, points):
     plot.area([0.5, 2], 0.4, [0.6, 1.5], "#d55e00", opacity=0.5)
     plot.curve([0, 1], [0.9, 0.4], "#000000", 2, (3, 2))
     sheet.text(60, 30, "A label at an angle", align="right", size=12, angle=50)
+    sheet.text(30, 14, "אספירין-2.5-מג (3) vs أسبرين", size=20)
     body = """{% call figure("only", "") %}{% endcall %}"""
     out = published(tmp_path, body, ["pdf"], {"only": [sheet]})
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from importlib.util import find_spec
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import uharfbuzz as harfbuzz
 
+from nmareport.publish.direction import confined, phrases
 from nmareport.resources import TEMPLATES
 
 MM_PER_POINT = 25.4 / 72
@@ -53,7 +55,8 @@ def code_point(character: str) -> str:
 
 def drawable(text: str) -> str:
     """`text` with each character that no font has spelled out, as in [U+0E01]. PDF/A forbids the empty box."""
-    return text.translate({ord(character): f"[{code_point(character)}]" for character in missing_characters(text)})
+    spelled = {ord(character): f"[{code_point(character)}]" for character in missing_characters(text)}
+    return confined(text.translate(spelled))
 
 
 class Glyph(NamedTuple):
@@ -67,12 +70,9 @@ class Glyph(NamedTuple):
 def shaped(text: str, bold: bool = False) -> tuple[list[Glyph], float]:
     """One line of sans-serif text, as its glyphs and its width in em."""
     runs: list[tuple[Face, str]] = []
-    for character in drawable(text):
-        face = _face_for(character) or SANS
-        if runs and (face is runs[-1][0] or character == " "):
-            runs[-1] = (runs[-1][0], runs[-1][1] + character)
-        else:
-            runs.append((face, character))
+    for phrase, right_to_left in phrases(drawable(text)):
+        by_face = [(face or SANS, "".join(run)) for face, run in groupby(phrase, _face_for)]
+        runs += reversed(by_face) if right_to_left else by_face
     glyphs, x = [], 0.0
     for face, run in runs:
         font, buffer = _font(SANS_BOLD if bold and face is SANS else face), harfbuzz.Buffer()

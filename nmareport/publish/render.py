@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from nmareport import words
 from nmareport.publish import fonts, numbers
+from nmareport.publish.direction import confined
 from nmareport.publish.drawing.picture import Picture
 from nmareport.publish.typesetter.job import FIRST_PAGE, Job
 from nmareport.resources import TEMPLATES
@@ -74,7 +75,7 @@ class Renderer:
             )
 
     def for_screen(self) -> str:
-        page = self._render("screen")
+        page = confined(self._render("screen"))
         return page.replace(f"<style>{_FONTS}", f"<style>{self._font_rules(page + _SCRIPT_TEXT)}", 1)
 
     def for_print(self, attached: Mapping[str, bytes]) -> Job:

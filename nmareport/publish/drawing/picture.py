@@ -76,7 +76,7 @@ class Picture:
 
 def pictures_of(figure: Figure) -> list[Picture]:
     """Its parts, without the blank paper at the sides of them all."""
-    marks: list[Shape | Label] = [mark for sheet in figure for mark in (*sheet.shapes, *sheet.labels)]
-    edges = [edge for mark in marks for edge in mark.sides]
+    edges = [edge for sheet in figure for shape in sheet.shapes for edge in shape.sides]
+    edges += [edge for sheet in figure for label in sheet.labels for edge in label.sides]
     left, right = min(edges, default=0) - _MARGIN, max(edges, default=0) + _MARGIN
     return [Picture(sheet, Box(left, 0, right - left, sheet.height)) for sheet in figure]
