@@ -122,9 +122,19 @@ def test_without_pango_a_run_goes_on_and_is_told_once_what_to_do(system, advice,
     assert caplog.text.count("no PDF") == caplog.text.count(advice) == 1
 
 
+def test_a_damaged_pango_is_found_out_before_sampling(monkeypatch, caplog):
+    monkeypatch.setenv("NMAREPORT_TOOLCHAIN", "conda-forge")
+    monkeypatch.setattr(pango, "sys", sys)
+    monkeypatch.setattr(readiness, "programs", lambda: None)
+    pango.PANGO.prefix.mkdir()
+    pango.PANGO._marker.write_text(pango.PANGO.spec)
+    readiness.get_ready(sampler=True, formats=["pdf"])
+    assert all(part in caplog.text for part in ("no PDF", "has no usable libgobject", "nmareport setup --afresh"))
+
+
 def test_pango_is_fetched_while_the_models_compile(monkeypatch):
     both = threading.Barrier(2, timeout=30)
     monkeypatch.setattr(readiness, "programs", both.wait)
-    monkeypatch.setattr(readiness, "can_set_pdf", both.wait)
+    monkeypatch.setattr(readiness, "can_set_pdf", lambda: both.wait() is None)
     readiness.get_ready(sampler=True, formats=["pdf"])
     assert not both.broken

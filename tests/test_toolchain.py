@@ -114,7 +114,9 @@ def test_a_long_path_is_written_once(fetched, monkeypatch):
 
 def test_offline_says_what_is_missing_and_leaves_no_half_installation():
     package = conda.Package("tool", "tool", "The tool")
-    with pytest.raises(NmaReportError, match=r"(?s)The tool is missing.*nmareport setup.*NMAREPORT_CHANNEL.*yourself"):
+    with pytest.raises(
+        NmaReportError, match=r"(?s)The tool could not be fetched.*nmareport setup.*NMAREPORT_CHANNEL.*yourself"
+    ):
         package.install("install it yourself.")
     assert not package.is_installed()
 
@@ -128,6 +130,19 @@ def test_a_package_comes_from_the_mirror_in_condarc(tmp_path, monkeypatch):
     assert (package.install("") / "share" / "proof.txt").read_text() == "fetched"
     shutil.rmtree(tmp_path / "mirror")
     assert package.install("") == package.prefix
+
+
+def test_fetching_afresh_mends_a_package_and_offline_keeps_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("NMAREPORT_CHANNEL", stand_ins.conda_channel(tmp_path / "mirror", "tool"))
+    package = conda.Package("tool", "tool", "The tool")
+    proof = package.install("") / "share" / "proof.txt"
+    proof.unlink()
+    package.refresh()
+    assert proof.read_text() == "fetched"
+    shutil.rmtree(tmp_path / "mirror")
+    with pytest.raises(NmaReportError, match="the copy that you have"):
+        package.refresh()
+    assert package.is_installed() and proof.exists()
 
 
 @pytest.mark.parametrize(

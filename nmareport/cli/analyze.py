@@ -12,6 +12,8 @@ from nmareport.cli.console import say, set_quiet
 if TYPE_CHECKING:
     from nmareport.settings import Settings
 
+log = logging.getLogger("nmareport")
+
 
 def settings_from(config: Path | None, typed: dict[str, Any]) -> "Settings":
     from nmareport.settings import combined, make_settings, read_config
@@ -30,23 +32,29 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
 
     DATA is a CSV, text, xlsx or Stata file with each trial's counts, rates, means or effects.
     """
-    from nmareport.analysis import carry_out, make_plan
+    from nmareport.analysis import cached_record, carry_out, make_plan
+    from nmareport.cli.default_folder import default_folder
     from nmareport.publish.folder import check_destination
+    from nmareport.runtime.pango import can_set_pdf
     from nmareport.runtime.readiness import get_ready
 
     set_quiet(quiet)
     plan = make_plan(data, settings_from(config, typed))
     plan.network.log_notes()
-    out = out or Path(f"{data.stem}-report")
+    out = out or default_folder(data, plan)
     check_destination(out, filter(None, (data, config)))
-    get_ready(not plan.network.outcome.exact, plan.settings.format)
-    results = carry_out(plan, jobs, quiet)
+    cached = cached_record(plan)
+    get_ready(not (cached or plan.network.outcome.exact), plan.settings.format)
+    results = cached or carry_out(plan, jobs, quiet)
 
     from nmareport.report.terminal import summary_lines
     from nmareport.report.write import write_report
 
-    logging.getLogger("nmareport").info("Writing the report")
+    log.info("Writing the report")
     written = write_report(results, out, settings_were_read=bool(config))  # check_destination saw which file
     say([*summary_lines(results), "", *written])
-    if results.primary_failed:
+    pdf_is_missing = "pdf" in plan.settings.format and out / "report.pdf" not in written
+    if pdf_is_missing and can_set_pdf():  # otherwise the user has been told what to do
+        log.warning("To test what the PDF needs, and see how to mend it:\n    nmareport setup")
+    if results.primary_failed or (pdf_is_missing and typed["format"]):
         raise click.exceptions.Exit(1)

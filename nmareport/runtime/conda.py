@@ -39,21 +39,20 @@ class Package:
     def is_installed(self) -> bool:
         return self._marker.exists() and self._marker.read_text() == self.spec
 
-    def forget(self) -> None:
-        """So that the next `install` fetches it again."""
-        self._marker.unlink(missing_ok=True)
+    def refresh(self) -> None:
+        if self.is_installed():
+            self.install("go on with the copy that you have.", afresh=True)
 
-    def install(self, by_hand: str) -> Path:
+    def install(self, by_hand: str, afresh: bool = False) -> Path:
         """`by_hand` ends the sentence that tells the user how to do without fetching."""
         with locked(self.prefix, f"Waiting for another nmareport that is fetching {self.description}"):
-            if not self.is_installed():
-                shutil.rmtree(self.prefix, ignore_errors=True)
+            if afresh or not self.is_installed():
                 source = channel()
                 try:
                     _run_in_own_loop(self, source)
                 except Exception as error:  # rattler's errors share no base class
                     raise NmaReportError(
-                        f"{self.description} is missing, and could not be fetched from {_named(source)} "
+                        f"{self.description} could not be fetched from {_named(source)} "
                         f"({str(error).strip().partition(chr(10))[0]}).\n"
                         "Connect to the internet, and run once:\n    nmareport setup\n"
                         "Or first name your institution's mirror of conda-forge:\n"
@@ -91,6 +90,7 @@ async def _fetch(package: Package, source: str) -> None:
     )
     megabytes = sum(record.size or 0 for record in records) / 1e6
     log.info("Fetching %s: %.0f MB, once, into %s", package.description, megabytes, package.prefix)
+    shutil.rmtree(package.prefix, ignore_errors=True)  # only now that another copy is within reach
     await install(records, package.prefix, cache_dir=downloads / "packages", show_progress=False)
     shutil.rmtree(downloads, ignore_errors=True)
 

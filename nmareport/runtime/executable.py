@@ -26,7 +26,7 @@ class Stopped(NmaReportError):
         self.output = output
 
 
-def run(command: Sequence[str | Path], folder: Path, environment: Mapping[str, str] | None = None) -> str:
+def run(command: Sequence[str | Path], folder: Path | None, environment: Mapping[str, str] | None = None) -> str:
     """All that the program printed."""
     try:
         done = subprocess.run(

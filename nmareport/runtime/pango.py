@@ -14,6 +14,7 @@ from typing import Any
 
 from nmareport import shell
 from nmareport.errors import NmaReportError
+from nmareport.runtime import executable
 from nmareport.runtime.conda import Package, ignore_system_tools
 
 PANGO = Package("pango", "pango", "Pango (for the PDF)")
@@ -47,22 +48,31 @@ def can_set_pdf() -> bool:
     try:
         pango_prefix()
     except NmaReportError as error:
-        logging.getLogger("nmareport").warning("This run writes the HTML report and tables, but no PDF. %s", error)
+        _warn(str(error))
         return False
     return True
+
+
+def try_loading() -> None:
+    """In a process like the typesetter's. If that fails, the user is told what to do."""
+    code = f"import {__name__} as pango; pango.load_weasyprint()"
+    try:
+        executable.run([sys.executable, "-P", "-c", code], None, os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
+    except executable.Stopped as error:
+        fetched = pango_prefix() == PANGO.prefix
+        remedy = "nmareport setup --afresh" if fetched else shell.assignment("NMAREPORT_TOOLCHAIN", "conda-forge")
+        _warn(f"The typesetter does not start: {error}. To use a fresh Pango from conda-forge:\n    {remedy}")
+
+
+def _warn(cause: str) -> None:
+    logging.getLogger("nmareport").warning("There can be an HTML report and tables, but no PDF. %s", cause)
 
 
 @cache
 def load_weasyprint() -> ModuleType:
     prefix = pango_prefix()
-    try:
-        with _libraries_from(prefix) if prefix else nullcontext():
-            return import_module("weasyprint")
-    except OSError as error:
-        raise NmaReportError(
-            f"Pango could not be loaded ({error}). To use a fresh copy from conda-forge:\n"
-            f"    {shell.assignment('NMAREPORT_TOOLCHAIN', 'conda-forge')}\n    nmareport setup --afresh"
-        ) from error
+    with _libraries_from(prefix) if prefix else nullcontext():
+        return import_module("weasyprint")
 
 
 @contextmanager

@@ -3,14 +3,19 @@
 import threading
 from collections.abc import Collection
 
-from nmareport.runtime.pango import can_set_pdf
+from nmareport.runtime.pango import can_set_pdf, try_loading
 from nmareport.runtime.toolchain import programs
 
 
 def get_ready(sampler: bool, formats: Collection[str]) -> None:
     """A run that needs the `sampler` stops here if it cannot have it. One that cannot have its PDF goes on."""
-    # A daemon, so that Ctrl-C need not wait for a download.
-    fetching = threading.Thread(target=can_set_pdf if "pdf" in formats else None, daemon=True)
+
+    def prepare_pdf() -> None:
+        # Without sampling, the PDF itself is tried within seconds.
+        if "pdf" in formats and can_set_pdf() and sampler:
+            try_loading()
+
+    fetching = threading.Thread(target=prepare_pdf, daemon=True)  # so that Ctrl-C need not wait for a download
     fetching.start()
     if sampler:
         programs()
