@@ -14,7 +14,7 @@ from nmareport.publish.document import Document, publish
 from nmareport.publish.drawing import Sheet
 
 _FRAME = """{% extends "base.html" %}{% block body %}
-{% from "macros.html" import cite, figure, one_page, references, see, subset_link, table %}BODY{% endblock %}"""
+{% from "macros.html" import figure, one_page, printed_contents, see, subset_link, table %}BODY{% endblock %}"""
 _DPI, _TOP, _BOTTOM = 50, 19, 297 - 18  # the page's text, in mm
 
 

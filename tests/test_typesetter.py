@@ -20,7 +20,8 @@ pytestmark = pytest.mark.pdf
 SENTENCE = "Words that fill a line or two of the page, so that there is something to set. "
 PAGE_ONE = """{% call(rows) one_page() %}<h1>Title</h1>
 {% for n in range(paragraphs) %}<p>Paragraph {{ n }}.</p>{% endfor %}
-{% call table("key", key, "Key", print_rows=rows) %}{% endcall %}<p>{{ see("next", "Last line") }}</p>{% endcall %}
+{% call table("key", key, "Key", print_rows=rows) %}{% endcall %}<p>{{ see("next", "Last line") }}</p>
+{{ printed_contents([{"id": "next", "title": "Contents"}]) }}{% endcall %}
 <section id="next"><h2>Next</h2></section>"""
 
 
@@ -36,7 +37,7 @@ def test_page_one_gives_up_rows_and_then_size_to_stay_one_page(tmp_path, paragra
     rows = len(re.findall(r"Row \d+\.", first))
     assert fewest <= rows <= most
     assert (f"This shows {rows} of 20 rows" in first) == (rows < 20)
-    assert re.search(r"Last line ?, p\. 2", first)
+    assert re.search(r"Last line ?, p\. 2 Contents ?2", first)
     assert "Paragraph" not in second
     # Nothing is between the text's lower edge and the footer.
     assert np.asarray(page_pictures(out, 254)[0].convert("L"))[2795:2835].min() == 255

@@ -42,7 +42,7 @@ PAGE_FACES = (SANS, SANS_BOLD, SERIF, SERIF_BOLD)
 
 # Page numbers and stand-ins for missing glyphs are set after the text has been searched for its characters.
 _ALWAYS_KEPT = frozenset("0123456789ABCDEFU[]+-–‐•·. \u00a0")
-_SHAPING_FEATURES = ["kern", "tnum", "lnum", "ccmp", "mark", "mkmk", "init", "medi", "fina", "rlig"]
+_SHAPING_FEATURES = ["kern", "ccmp", "mark", "mkmk", "init", "medi", "fina", "rlig"]
 
 
 def missing_characters(text: str) -> list[str]:
@@ -78,7 +78,7 @@ def shaped(text: str, bold: bool = False) -> tuple[list[Glyph], float]:
         font, buffer = _font(SANS_BOLD if bold and face is SANS else face), harfbuzz.Buffer()
         buffer.add_str(run)
         buffer.guess_segment_properties()
-        harfbuzz.shape(font, buffer, {"liga": False, "tnum": True})
+        harfbuzz.shape(font, buffer, {"liga": False})
         em = font.face.upem
         for info, position in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
             glyphs.append(Glyph(font, info.codepoint, x + position.x_offset / em, position.y_offset / em))

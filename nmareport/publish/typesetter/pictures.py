@@ -43,12 +43,6 @@ class DrawnImage:
 
 @cache
 def _line(text: str, bold: bool, fonts: tuple[str, ...], font_configuration: Any) -> Any:
-    style = Style(
-        INITIAL_VALUES,
-        font_family=fonts,
-        font_weight=600 if bold else 400,
-        font_size=_SIZE,
-        font_variant_numeric=("tabular-nums",),
-    )
+    style = Style(INITIAL_VALUES, font_family=fonts, font_weight=600 if bold else 400, font_size=_SIZE)
     style.font_config = font_configuration
     return TextBox(create_layout(text, style, None, None, 0), style)
