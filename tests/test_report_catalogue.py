@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from nmareport.report.correlations import conditional_densities, correlation_draws
 
 from nmareport.cli import main
 from nmareport.priors.covariance import CovariancePrior
-from nmareport.report.correlations import conditional_densities, correlation_draws
 
 
 @pytest.mark.parametrize("treatments", ["2", "10"])

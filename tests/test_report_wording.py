@@ -7,13 +7,6 @@ import re
 import msgspec
 import numpy as np
 import pytest
-from report_files import ROOT, analyse, network, star
-
-import nmareport.analysis
-from nmareport.models.posterior import Absent
-from nmareport.publish import numbers
-from nmareport.report.terminal import summary_lines
-from nmareport.report.view import View
 from nmareport.report.wording import checks
 from nmareport.report.wording.cautions import cautions
 from nmareport.report.wording.headline import headline
@@ -21,6 +14,13 @@ from nmareport.report.wording.paper import paper_text
 from nmareport.report.wording.priors import name_priors, primary_prior
 from nmareport.report.wording.ranks import leader_sentences
 from nmareport.report.wording.verdicts import change_words, is_borderline, verdict_sentence
+from report_files import ROOT, analyse, network, star
+
+import nmareport.analysis
+from nmareport.models.posterior import Absent
+from nmareport.publish import numbers
+from nmareport.report.terminal import summary_lines
+from nmareport.report.view import View
 from nmareport.words import count, every, join, opening
 
 SMOKING = ROOT / "examples" / "smoking.csv"

@@ -10,6 +10,7 @@ from nmareport.outcomes.scales import Scale
 
 UNDEFINED = "—"
 SMALLEST_RATIO, LARGEST_RATIO = 0.001, 1000.0
+SMALLEST_P = 0.001
 # A last digit is dropped when the Monte Carlo standard error is more than this many units of it.
 UNITS_OF_ERROR = 2
 _MOST_FURTHER_DIGITS = 8
@@ -65,8 +66,10 @@ def as_given(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value + 0.0:,.5g}".replace("-", "−")
 
 
-def positive(value: float, mcse: float = 0.0, lines: Collection[float] = (), unit: float = 1.0) -> str:
-    """A ratio, or a standard deviation in an outcome's `unit`, to two or three significant digits."""
+def positive(
+    value: float, mcse: float = 0.0, lines: Collection[float] = (), unit: float = 1.0, even: bool = False
+) -> str:
+    """A ratio, or an SD in an outcome's `unit`: to two or three significant digits, or if `even`, to two decimals."""
     if math.isnan(value):
         return UNDEFINED
     power = _power_of(unit)
@@ -76,7 +79,9 @@ def positive(value: float, mcse: float = 0.0, lines: Collection[float] = (), uni
     if size > LARGEST_RATIO:
         return f">{LARGEST_RATIO * 10**power:.10g}"
     decimals = 3 if size < 0.0995 else 2 if size < 9.995 else 1 if size < 99.95 else 0
-    return fixed(value, max(decimals - power, 0), mcse, lines)
+    if even and 0.00995 <= size < 99.95:
+        decimals = 2
+    return fixed(value, max(decimals - power, 0), 0.0 if even else mcse, lines)
 
 
 def signed(value: float, mcse: float = 0.0) -> str:
@@ -99,7 +104,7 @@ def probability(share: float, lines: Collection[float] = ()) -> str:
 
 
 def p_value(p: float, lines: Collection[float] = ()) -> str:
-    return "<0.001" if p < 0.001 else fixed(p, 3 if p < 0.0095 else 2, lines=lines)
+    return f"<{SMALLEST_P}" if p < SMALLEST_P else fixed(p, 3 if p < 0.0095 else 2, lines=lines)
 
 
 def correlation(value: float) -> str:
@@ -135,10 +140,10 @@ class Notation:
     def value(self, effect: float, mcse: float = 0.0, lines: Collection[float] = ()) -> str:
         if math.isnan(effect):
             return UNDEFINED
-        natural, mcse = self.scale.natural(effect), 0.0 if self.even else mcse
+        natural = self.scale.natural(effect)
         if self.scale.is_ratio:
-            return positive(natural, natural * mcse, lines)
-        return fixed(natural, max(2 - _power_of(self.scale.unit), 0), mcse, lines)
+            return positive(natural, natural * mcse, lines, even=self.even)
+        return fixed(natural, max(2 - _power_of(self.scale.unit), 0), 0.0 if self.even else mcse, lines)
 
     def end(self, effect: float, mcse: float = 0.0) -> str:
         """Of an interval. It shows its side of the null and of every threshold."""
@@ -151,7 +156,7 @@ class Notation:
         return with_interval(estimate, self.value, name, self.end)
 
     def sd(self, value: float, mcse: float = 0.0) -> str:
-        return positive(value, 0.0 if self.even else mcse, unit=self.scale.unit)
+        return positive(value, mcse, unit=self.scale.unit, even=self.even)
 
     def threshold_ends(self, threshold: float) -> list[str]:
         """The threshold and its mirror image, the lower first."""

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from string import ascii_uppercase
 
 from nmareport.publish.document import Document
+from nmareport.publish.drawing import Figure
 from nmareport.publish.exports import exported_files, table_csv
 from nmareport.report.agreement import content as agreement
 from nmareport.report.arm_based import content as arm_based
@@ -68,7 +69,9 @@ SECTIONS = (
 def report_document(results: AnalysisRecord) -> Document:
     view = View(results)
     contents = {section: content for section in SECTIONS if (content := section.build(view)) is not None}
-    files, figures, attached = exported_files(results), {}, {}
+    files = exported_files(results)
+    figures: dict[str, Figure] = {}
+    attached: dict[str, bytes] = {}
     for content in contents.values():
         files |= content.files
         figures |= content.figures

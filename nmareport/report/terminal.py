@@ -7,7 +7,7 @@ from nmareport.report.summary.actions import cautions
 from nmareport.report.summary.headline import headline
 from nmareport.report.view import View, versus
 from nmareport.results.record import AnalysisRecord
-from nmareport.words import capitalised, count, join
+from nmareport.words import count, join, opening
 
 MOST_LINES = 7  # which leaves three of ten for the files
 _MOST_ACTIONS = 2
@@ -17,19 +17,19 @@ def summary_lines(results: AnalysisRecord) -> list[str]:
     """Names are as typed: print the lines without markup."""
     view = View(results)
     dropped = dropped_priors(view)
-    about = [tally_sentence(view, view.lead), threshold_sentence(view), dropped and f"{capitalised(dropped)}."]
-    opening = [f"{headline(view).text}.", " ".join(filter(None, about))]
+    about = [tally_sentence(view, view.lead), threshold_sentence(view), dropped and f"{opening(dropped)}."]
+    top = [f"{headline(view).text}.", " ".join(filter(None, about))]
     actions = [f"{caution.title} {caution.advice}" for caution in cautions(view)]
     keys = [_key_line(view, key) for key in key_comparisons(view) if key.estimate.defined]
 
-    room = MOST_LINES - len(opening)
+    room = MOST_LINES - len(top)
     if len(keys) + len(actions) <= room:
-        return [*opening, *keys, *actions]
+        return [*top, *keys, *actions]
     shown = actions[:_MOST_ACTIONS]
     listed = keys[: room - len(shown) - 1]
     left = {"more key comparison": len(keys) - len(listed), "more warning": len(actions) - len(shown)}
     rest = join(count(number, noun) for noun, number in left.items() if number)
-    return [*opening, *listed, *shown, f"The report has {rest}."]
+    return [*top, *listed, *shown, f"The report has {rest}."]
 
 
 def _key_line(view: View, key: Assessment) -> str:

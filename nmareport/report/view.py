@@ -22,7 +22,7 @@ from nmareport.results.parameters import Parameter, ParameterRow
 from nmareport.results.record import AnalysisRecord
 from nmareport.results.verdicts import VerdictRow
 
-MODELS = {"cb": "contrast-based", "ab": "arm-based"}
+MODELS: dict[Family, str] = {"cb": "contrast-based", "ab": "arm-based"}
 _OPPOSITE: dict[Call, Call] = {"below": "above", "above": "below"}
 
 Item = TypeVar("Item")

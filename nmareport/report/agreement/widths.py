@@ -29,11 +29,13 @@ def width_cautions(view: View) -> Iterator[Caution]:
         if not (varying := [pair for pair, ratio in ratios.items() if ratio >= SENSITIVE_WIDTH_RATIO]):
             continue
         most, leading = max(varying, key=ratios.__getitem__), family == view.lead
+        facts = f"For {versus(most)}, the widest among the main priors is {numbers.fixed(ratios[most], 1)} times the narrowest."
+        if len(varying) > 1:
+            facts += f" That ratio is at least {SENSITIVE_WIDTH_RATIO} for {count(len(varying), 'comparison')}."
         yield Caution(
             f"The width of {'some intervals' if len(varying) > 1 else 'an interval'} depends on the prior"
             f"{'' if leading else f' in the {MODELS[family]} model'}.",
-            f"For {count(len(varying), 'comparison')}, the widest among the main priors is at least "
-            f"{SENSITIVE_WIDTH_RATIO} times the narrowest; for {versus(most)}, {numbers.fixed(ratios[most], 1)} times.",
+            facts,
             "Judge imprecision on the range of intervals, not on one of them.",
             "agreement",
             minor=not (leading and set(varying) & set(view.run.key_pairs)),

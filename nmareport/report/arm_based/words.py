@@ -1,9 +1,12 @@
 """The findings about the arm-based model's SDs and correlations, and where it differs from the other model."""
 
 from nmareport.network.estimability import Pair
+from nmareport.priors.matrix import LEAST_TRIALS_FOR_OWN_SD
+from nmareport.priors.tau import Family
 from nmareport.report.heterogeneity.words import priors_with
 from nmareport.report.section import Caution
-from nmareport.report.sensitivity.words import name_pairs
+from nmareport.report.sensitivity.grades import ALARMING, graded, tally
+from nmareport.report.sensitivity.words import name_pairs, predicate, why_incomplete
 from nmareport.report.view import View, pair_of
 from nmareport.results.calls import AcrossRow
 from nmareport.results.findings import DOMINATED_WIDTH_SHARE
@@ -18,6 +21,21 @@ def is_priors_doing(view: View, analysis: str, *treatments: str) -> bool:
 
 def models_differ(view: View) -> list[Pair]:
     return list(dict.fromkeys(view.oriented(pair_of(row)) for row in view.rows(AcrossRow) if row.differs))
+
+
+def other_model_sentence(view: View, family: Family, past: bool = False) -> str:
+    """Of the model that does not lead."""
+    material, differing = graded(view, family, *ALARMING), len(models_differ(view))
+    if tally(view, family)["incomplete"] and not material:
+        return f"The check of that model {'was' if past else 'is'} incomplete: {why_incomplete(view, family)}."
+    changed = predicate("material" if view.run.graded else "ungraded", len(material), past)
+    within = f"In that model, {count(len(material), 'comparison')} {changed} with the prior"
+    thin = {name for name, trials in view.studies_of.items() if trials < LEAST_TRIALS_FOR_OWN_SD}
+    if family == "ab" and material and all(thin & set(pair) for pair in material):
+        within += f" ({'each ' * (len(material) > 1)}with a treatment in fewer than {LEAST_TRIALS_FOR_OWN_SD} trials)"
+    reach = "reached" if past else "reach"
+    across = f", and the two models {reach} different conclusions for {count(differing, 'comparison')}"
+    return f"{within}{across if differing else ''}."
 
 
 def arm_cautions(view: View) -> list[Caution]:

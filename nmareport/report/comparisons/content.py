@@ -4,12 +4,12 @@ from nmareport.network.estimability import Pair
 from nmareport.publish.drawing import Figure
 from nmareport.publish.tables import Cell, Column, Table, Tagged, make_table
 from nmareport.report.agreement.widths import width_ratio
-from nmareport.report.cells import count_cell, effect_cell, effect_heading, fixed_cell
+from nmareport.report.cells import Cells, count_cell, effect_cell, effect_heading, fixed_cell
 from nmareport.report.comparisons.maps import call_map, verdict_map
 from nmareport.report.section import Content
 from nmareport.report.sensitivity.content import FIRST_PANELS, changes_table, drawable_keys
 from nmareport.report.sensitivity.forest import effect_forest
-from nmareport.report.sensitivity.grades import ALARMING, CHANGES, GRADE_NAMES, grade, graded, urgency
+from nmareport.report.sensitivity.grades import ALARMING, CHANGES, GRADE_NAMES, GRADES, grade, graded, tally, urgency
 from nmareport.report.view import MODELS, View, versus
 from nmareport.words import capitalised
 
@@ -33,6 +33,7 @@ def build(view: View) -> Content:
             figures[name] = call_map(view, shown, threshold)
             maps.append((name, view.notation.threshold(threshold), everything, len(pairs) - len(shown)))
     values = {
+        "tally": _tally(view),
         "pairs": _pairs(view),
         "beyond_limit": len(keys[_MOST_PANELS:]),
         "other_changes": {family: changes_table(view, family, print_rows=16) for family in others},
@@ -51,6 +52,22 @@ def _changing(view: View, threshold: float) -> list[Pair]:
         if grade(view, family, pair, threshold) == change
     )
     return list(dict.fromkeys(found))
+
+
+def _tally(view: View) -> Table:
+    counts = {(family, each): tally(view, family, each) for family in view.families for each in view.run.thresholds}
+    shown = [each for each in GRADES if any(found[each] for found in counts.values())]
+    rows: list[Cells] = [
+        [
+            capitalised(MODELS[family]),
+            view.notation.threshold(threshold),
+            *map(count_cell, [len(view.analyses(family)), *(found[each] for each in shown)]),
+        ]
+        for (family, threshold), found in counts.items()
+    ]
+    headings = ["Threshold", "Priors", *(capitalised(GRADE_NAMES[each]) for each in shown)]
+    # With one row, page one has said it all.
+    return make_table([Column("Model", "text"), *map(Column, headings)], rows if len(rows) > 1 else [])
 
 
 def _pairs(view: View) -> Table:

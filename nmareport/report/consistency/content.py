@@ -9,7 +9,7 @@ from nmareport.publish.drawing.style import ACCENT, AMBER, INK
 from nmareport.publish.tables import Cell, Choice, Column, Table, switched_table
 from nmareport.report.cells import Cells, count_cell, estimate_cell, prior_name
 from nmareport.report.consistency.splits import Split, main_tests, splits
-from nmareport.report.consistency.words import consistency_cautions, consistency_summary, global_check, p_words
+from nmareport.report.consistency.words import consistency_summary, global_check, p_words
 from nmareport.report.fit.words import DIC_MARGIN, dic_gain
 from nmareport.report.section import Content
 from nmareport.report.sensitivity.forest import effect_axis, name_effect_axis
@@ -32,7 +32,7 @@ def build(view: View) -> Content:
         "table": _table(view) if drawn else None,
         "not_drawn": len(drawn[_MOST_PANELS:]),
     }
-    return Content(values, {"node-splits": _forest(view, drawn[:_MOST_PANELS])}, consistency_cautions(view))
+    return Content(values, {"node-splits": _forest(view, drawn[:_MOST_PANELS])})
 
 
 def _table(view: View) -> Table:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nmareport.models.checks import UNRELATED
 from nmareport.publish import numbers
+from nmareport.publish.numbers import SMALLEST_P
 from nmareport.report.consistency.splits import Split, main_tests, splits
 from nmareport.report.fit.words import DIC_MARGIN, STRICTER_DIC_MARGIN, dic_gain, dic_gap
 from nmareport.report.section import Caution
@@ -77,27 +78,22 @@ def _splits_summary(view: View, past: bool) -> Iterator[str]:
     elif not view.run.graded:
         yield "These results were stored before direct and indirect evidence were compared pair by pair."
     elif not tested:
-        yield f"Direct and indirect evidence {can} be compared: wherever there are both, one has no finite estimate."
+        yield f"Direct and indirect evidence {can} be compared: wherever there are both, one has too few data."
     else:
-        rest = f" (for {len(found) - tested:,} more, one has no finite estimate)" if tested < len(found) else ""
-        result = count(len(flagged), "conflict") + f" {agree(len(flagged), 'was', 'were')} flagged"
-        yield f"Direct and indirect evidence were compared for {count(tested, 'comparison')}{rest}, and {result}."
-        yield from (_dependence(view, split, past) for split in flagged[:_MOST_NAMED])
-        others = [
-            versus(pair)
-            for pair, tests in main_tests(view).items()
-            if any(test.flagged for test in tests) and pair not in (split.pair for split in flagged)
-        ]
-        if others:
-            yield f"That {'depended' if past else 'depends'} on the prior: another flagged {join(others, _MOST_NAMED)}."
+        rest = f" ({len(found) - tested:,} more had too few data)" if tested < len(found) else ""
+        result = f"{count(len(flagged), 'conflict')} {agree(len(flagged), 'was', 'were')} flagged"
+        names = join((_with_dependence(view, split, past) for split in flagged), limit=_MOST_NAMED)
+        compared = f"Direct and indirect evidence were compared for {count(tested, 'comparison')}{rest}"
+        yield f"{compared}, and {result}{f': {names}' if names else ''}."
+        elsewhere = [pair for pair, tests in main_tests(view).items() if any(test.flagged for test in tests)]
+        if others := [versus(pair) for pair in elsewhere if pair not in (split.pair for split in flagged)]:
+            yield f"Under at least one other main prior, a conflict was flagged for {join(others, _MOST_NAMED)}."
 
 
-def _dependence(view: View, split: Split, past: bool) -> str:
+def _with_dependence(view: View, split: Split, past: bool) -> str:
     tests = main_tests(view)[split.pair]
     flags, p = sum(test.flagged for test in tests), p_words(split.p_adjusted)
-    subject = f"That for {versus(split.pair)} (adjusted p {p if split.p_adjusted < 0.001 else f'= {p}'})"
-    if flags == len(tests):
-        return f"{subject} {'held' if past else 'holds'} under {every(flags, 'main prior')}."
-    return (
-        f"{subject} {'depended' if past else 'depends'} on the prior: {flags} of {len(tests)} main priors flagged it."
-    )
+    under = f"flagged under {every(flags, 'main prior')}"
+    if flags < len(tests):
+        under = f"this {'depended' if past else 'depends'} on the prior: flagged under {flags} of {len(tests)}"
+    return f"{versus(split.pair)} (adjusted p {p if split.p_adjusted < SMALLEST_P else f'= {p}'}; {under})"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nmareport.models.checks import COMMON
 from nmareport.network.estimability import Pair
+from nmareport.outcomes.scales import risk_on_treatment
 from nmareport.publish.tables import Cell, Column, Table, make_table, switched_table
 from nmareport.report.cells import Cells, dagger, effect_cell, effect_heading, estimate_cell, prior_choice
 from nmareport.report.estimates.absolute import absolute_tables
@@ -11,6 +12,7 @@ from nmareport.report.priors.words import primary_formula
 from nmareport.report.section import Content
 from nmareport.report.sensitivity.grades import ALARMING, GRADE_NAMES, grade
 from nmareport.report.view import View
+from nmareport.results.absolute import AbsoluteRow
 
 _WHOLE_LEAGUE_UP_TO, _COLUMNS_BEYOND = 50, 7
 
@@ -29,6 +31,7 @@ def build(view: View) -> Content:
         "against_reference": _against_reference(view),
         "common": view.converged(COMMON),
         "absolute": absolute_tables(view),
+        "needs_baseline": risk_on_treatment(view.scale, 0.5, 0) is not None and not view.rows(AbsoluteRow),
         "league": _league(view),
         "whole_league": len(view.network.treatments) <= _WHOLE_LEAGUE_UP_TO,
     }

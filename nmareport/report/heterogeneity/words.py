@@ -49,7 +49,7 @@ def tau_statement(view: View) -> str:
         statements.append("No comparison was replicated, so τ rested on the priors.")
     elif (dominated := _dominated(view)) and not dominated.minor:
         statements.append("The data held little information on τ.")
-    if _touches_primary(view, view.findings("prior-conflict", "tau")):
+    if _has_conflict(view, view.run.primary):
         flat = numbers.interval(view.parameter(FLAT_TAU, "tau"), view.even_notation.sd)
         statements.append(
             f"The median of τ under the {view.primary_word} prior lay outside its CrI under a flat prior ({flat})."
@@ -58,7 +58,20 @@ def tau_statement(view: View) -> str:
 
 
 def _is_large(view: View) -> bool:
-    return view.run.informs_tau and view.parameter(FLAT_TAU, "tau").lower > _LARGE_TAU * view.scale.unit
+    """Under every main prior. A wide flat prior alone makes tau look large wherever the data are few."""
+    lowest = min((view.parameter(analysis, "tau").lower for analysis in view.main("cb")), default=0)
+    return view.run.informs_tau and lowest > _LARGE_TAU * view.scale.unit
+
+
+def _has_conflict(view: View, analysis: str) -> bool:
+    """With the data. A flat prior that dominates tau is no measure of what they say."""
+    return _fired(view, "prior-conflict", analysis) and (
+        _is_large(view) or not _fired(view, "prior-dominated", FLAT_TAU)
+    )
+
+
+def _fired(view: View, code: Code, analysis: str, parameter: str = "tau") -> bool:
+    return any(row.analysis == analysis for row in view.findings(code, parameter))
 
 
 def _caution(title: str, facts: str, advice: str, minor: bool = False) -> Caution:
@@ -68,10 +81,9 @@ def _caution(title: str, facts: str, advice: str, minor: bool = False) -> Cautio
 def _large(view: View) -> Caution | None:
     if not ((bound := view.findings("prior-bound", "tau")) and _is_large(view)):
         return None
-    flat = numbers.with_interval(view.parameter(FLAT_TAU, "tau"), view.even_notation.sd)
     facts = (
-        f"Heterogeneity is large: under {view.label(FLAT_TAU)}, τ is {flat}. Under {priors_with(view, bound)}, it "
-        "presses against the prior’s upper limit, which is too low for these data."
+        f"Heterogeneity is large under every main prior. Under {priors_with(view, bound)}, τ presses against the "
+        "prior’s upper limit, which is too low for these data."
     )
     advice = "Look for errors in the data and for differences between the trials, and report prediction intervals."
     return _caution("The trials’ results differ greatly.", facts, advice)
@@ -94,7 +106,8 @@ def _dominated(view: View) -> Caution | None:
         return None
     # A prior with no usable interval only borrows its finding, so the sentence would not be true of it.
     own = [row.analysis for row in dominated if math.isfinite(view.parameters[row.analysis, "tau", ""].prior_upper)]
-    studies = count(len(view.network.studies) - len(view.network.uninformative_studies), "study")
+    silent = len(view.network.uninformative_studies)
+    studies = count(len(view.network.studies) - silent, "informative study" if silent else "study")
     facts = (
         f"With {studies}, the posterior interval of τ is at least {DOMINATED_WIDTH_SHARE:.0%} as wide as the prior’s "
         f"under {name_priors(view, own, by_exception=False) if own else view.label(NARROW_FLAT_TAU)}."
@@ -112,7 +125,9 @@ def _bound(view: View) -> Caution | None:
         return None
     facts = f"Under {priors_with(view, bound)}, τ presses against the prior’s upper limit."
     title = "A prior’s limit on how much the trials differ is too low for these data."
-    return _caution(title, facts, "Do not rely on that prior alone.", minor=not _touches_primary(view, bound))
+    return _caution(
+        title, facts, "Do not rely on that prior alone.", minor=not _fired(view, "prior-bound", view.run.primary)
+    )
 
 
 def _conflict(view: View) -> Caution | None:
@@ -124,10 +139,10 @@ def _conflict(view: View) -> Caution | None:
         f"Under {priors_with(view, conflicts)}, the median of τ ({medians}) lies outside its 95% interval under "
         f"{view.label(FLAT_TAU)} ({numbers.interval(flat, sd)})."
     )
-    if _touches_primary(view, conflicts):
+    if _has_conflict(view, view.run.primary):
         title = f"The {view.primary_word} prior is at odds with how much these trials differ."
         return _caution(title, facts, "Say so, and report the least favourable intervals beside the estimates.")
-    return _caution("A prior pulls τ away from the data.", facts, "Do not rely on such a prior alone.", minor=True)
+    return _caution("The priors disagree on τ.", facts, "Do not rely on one of them alone.", minor=True)
 
 
 def _floor(view: View) -> Caution | None:
@@ -139,20 +154,11 @@ def _floor(view: View) -> Caution | None:
         f"{view.label(FLAT_TAU)}, they have a probability of {numbers.probability(row.value)}."
         for row in floors
     )
-    primary = _touches_primary(view, floors)
+    primary = _fired(view, "prior-floor", view.run.primary)
     title = f"{f'The {view.primary_word}' if primary else 'A'} prior rules out close agreement between trials."
     return _caution(title, facts, "The data allow it, so do not call that prior vague.", minor=not primary)
 
 
-def _touches_primary(view: View, findings: Iterable[FindingRow]) -> bool:
-    return any(row.analysis == view.run.primary for row in findings)
-
-
 def finding_words(view: View, analysis: str, parameter: str) -> str:
     """For a table."""
-    fired = (
-        word
-        for code, word in FINDING_WORDS.items()
-        if any(row.analysis == analysis for row in view.findings(code, parameter))
-    )
-    return ", ".join(fired) or "none"
+    return ", ".join(word for code, word in FINDING_WORDS.items() if _fired(view, code, analysis, parameter)) or "none"

@@ -11,6 +11,8 @@ from nmareport.report.view import View, grouped, pair_of, versus
 from nmareport.results.comparisons import ComparisonRow
 from nmareport.words import agree, count, join, opening
 
+_CAUSE = "In some arms nobody, or everybody, had the event"
+
 
 def zero_cell_cautions(view: View) -> list[Caution]:
     by_evidence = grouped(map(view.comparison, view.pairs), lambda row: row.evidence)
@@ -33,10 +35,10 @@ def zero_cell_cautions(view: View) -> list[Caution]:
     number = len(one_sided) + len(unknown)
     if view.resting:
         title = f"{count(number, 'estimate')} {agree(number, 'rests', 'rest')} on the prior for effects."
-        advice = "Arms with a count of zero leave them open: report the counts beside them."
+        advice = f"{_CAUSE}: report the counts beside any such estimate."
     else:
-        title = f"{count(number, 'comparison')} cannot be estimated, because of arms with a count of zero."
-        advice = "Report the counts in place of an estimate."
+        title = f"{count(number, 'comparison')} cannot be estimated."
+        advice = f"{_CAUSE}: report the counts in place of an estimate."
     return [Caution(opening(title), " ".join(facts), advice, "network")]
 
 
@@ -57,7 +59,8 @@ def uninformative_studies(view: View, limit: int = 3, past: bool = False, in_det
     if not studies:
         return ""
     kinds = {"only events" if tallies_of(network.studies[study])["event"] else "no events" for study in studies}
-    which = f"{opening(count(len(studies), 'study'))} with {join(sorted(kinds), word='or')} ({join(studies, limit)})"
+    what = f"{join(sorted(kinds), word='or')} ({join(studies, limit)})"
+    which = f"Of the {count(len(network.studies), 'study')}, {len(studies):,} with {what}"
     verb = agree(len(studies), *(("was", "were") if past else ("is", "are")))
     if view.families == ["cb"] or (view.lead == "cb" and not in_detail):
         return f"{which} {verb} left out{' of the main model' if len(view.families) > 1 else ''}."

@@ -17,7 +17,7 @@ from nmareport.results.absolute import AbsoluteRow
 from nmareport.results.node_splits import FLAG_LEVEL
 from nmareport.results.ranks import RankRow
 from nmareport.sampling.convergence import LEAST_ESS, MOST_RHAT
-from nmareport.words import capitalised, count, join, plural, sentence
+from nmareport.words import count, join, opening, sentence
 
 _SOURCES = {"cb": "rosenberger2021", "ab": "wang2020"}
 
@@ -31,7 +31,7 @@ def methods_paragraphs(views: Mapping[str, View], cite: Citations) -> list[str]:
             for statement, names in grouped(views, by_outcome.__getitem__).items():
                 if statement:
                     shared = len(names) == len(views)
-                    sentences.append(capitalised(statement) if shared else f"For {join(names)}, {statement}")
+                    sentences.append(opening(statement) if shared else f"For {join(names)}, {statement}")
         paragraphs.append(" ".join(sentences))
     return [paragraph for paragraph in paragraphs if paragraph]
 
@@ -39,7 +39,7 @@ def methods_paragraphs(views: Mapping[str, View], cite: Citations) -> list[str]:
 def _model(view: View, cite: Citations) -> Iterator[str]:
     scale, primary = view.scale, view.primary
     yield f"we performed a Bayesian network meta-analysis with {_model_name(view.lead, cite)}."
-    yield f"we estimated {plural(scale.name)} ({scale.abbreviation}), with a {view.run.likelihood}."
+    yield f"the effect measure was the {scale.name} ({scale.abbreviation}; {view.run.likelihood})."
     yield priors.effect_prior(view)
     whose = "our primary" if view.settings.primary else "we kept the software’s default"
     kind, formula = priors.PRIOR_KINDS[view.lead], priors.primary_formula(view)
@@ -59,7 +59,7 @@ def _sensitivity(view: View, cite: Citations) -> Iterator[str]:
     run = [fit for fit in view.matrix(view.lead) if fit.status != "skipped"]
     main, stress = [fit for fit in run if not fit.stress_test], [fit.label for fit in run if fit.stress_test]
     kinds = join(dict.fromkeys(priors.family_name(fit.prior_family) for fit in main))
-    varied = len(run) > 1
+    varied, doubt = len(run) > 1, "" if view.run.exact else " (or was within Monte Carlo error of that)"
     tested = f", and under {join(stress)}, a prior known to be extreme, as a stress test" if stress else ""
     yield (
         f"to assess sensitivity, we fitted the model under {count(len(main), 'main prior')} ({kinds}){tested} "
@@ -67,11 +67,11 @@ def _sensitivity(view: View, cite: Citations) -> Iterator[str]:
         if varied
         else ""
     )
-    yield f"of the software’s, {dropped}." if (dropped := priors.dropped_priors(view)) else ""
+    yield f"{dropped}." if (dropped := priors.dropped_priors(view)) else ""
     yield (
-        f"we called a change material if {material_rule(view.notation, past=True)}. We called a result borderline (a "
-        "marginal change) if the main priors disagreed by less, or nearly disagreed. The least favourable interval "
-        "was that under the main prior that gave the estimate’s direction the lowest probability."
+        f"we called a change material if {material_rule(view.notation, past=True)}{doubt}. We called a result "
+        "borderline (a marginal change) if the main priors disagreed by less, or nearly disagreed. The least "
+        "favourable interval was the main prior’s that reached furthest against the estimate’s direction."
         if varied and view.run.graded
         else ""
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nmareport.publish import numbers
-from nmareport.report.arm_based.words import models_differ
+from nmareport.report.arm_based.words import other_model_sentence
 from nmareport.report.consistency.words import consistency_summary, global_check
 from nmareport.report.estimates.absolute import absolute_effects, absolute_words, baseline_words
 from nmareport.report.heterogeneity.words import median_range, tau_statement
@@ -11,18 +11,15 @@ from nmareport.report.network.content import size_words
 from nmareport.report.network.zero_cells import direct_counts, uninformative_studies
 from nmareport.report.ranks.words import leader_sentence, rank_cautions
 from nmareport.report.sensitivity.grades import (
-    ALARMING,
     Assessment,
     assess,
     calls_made,
     finding_words,
-    graded,
     key_comparisons,
-    tally,
 )
-from nmareport.report.sensitivity.words import predicate, tally_sentence, threshold_sentence, why_incomplete
+from nmareport.report.sensitivity.words import tally_sentence, threshold_sentence
 from nmareport.report.view import MODELS, View, grouped
-from nmareport.words import count, join
+from nmareport.words import join
 
 _MOST_ABSOLUTE = 8
 # `names` are the treatments with their numbers, and `pairs` the same with their comparator.
@@ -81,7 +78,9 @@ def _numbers(view: View, key: Assessment) -> str:
     """In brackets: the estimate, and its range across the main priors."""
     if not key.estimate.defined:
         comparison = view.comparison(key.pair)
-        return f" ({direct_counts(comparison)} events)" if comparison.direct_studies else ""
+        parts = [f"{direct_counts(comparison)} events"] if comparison.direct_studies else []
+        parts += [f"the counts pointed to {comparison.direction} events"] if comparison.direction else []
+        return f" ({'; '.join(parts)})" if parts else ""
     notation = view.even_notation
     parts = [
         f"{view.scale.abbreviation} {notation.value(key.estimate.median)}, 95% CrI {notation.interval(key.estimate)}"
@@ -121,13 +120,7 @@ def _all_comparisons(view: View) -> Iterator[str]:
             not each.minor for each in rank_cautions(view)
         )
     for family in view.families[1:] if view.estimable else ():
-        material, differing = len(graded(view, family, *ALARMING)), len(models_differ(view))
-        changed_words = predicate("material" if view.run.graded else "ungraded", material, past=True)
-        if tally(view, family)["incomplete"] and not material:
-            yield f"The check of the {MODELS[family]} model was incomplete: {why_incomplete(view, family)}."
-        else:
-            yield f"In the {MODELS[family]} model, {count(material, 'comparison')} {changed_words} with the prior."
-        yield f"The two models reached different conclusions for {count(differing, 'comparison')}." if differing else ""
+        yield f"The supplement also reports the {MODELS[family]} model. {other_model_sentence(view, family, past=True)}"
 
 
 def _checks(view: View) -> Iterator[str]:

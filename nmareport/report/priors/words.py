@@ -15,8 +15,8 @@ from nmareport.words import agree, count, every, join, plural
 
 PRIOR_KINDS = {"cb": "heterogeneity prior", "ab": "covariance prior"}
 _FAMILY_NAMES = {
-    "turner": "Turner",
-    "rhodes": "Rhodes",
+    "turner": "empirical",
+    "rhodes": "empirical",
     "own": "user-specified",
     "iw": "inverse-Wishart",
     "rw": "restricted Wishart",
@@ -71,20 +71,18 @@ def _by_kind(view: View, analyses: Sequence[str]) -> list[str]:
 
 def dropped_priors(view: View) -> str:
     """How many built-in priors --only left out, and which; empty if none."""
-    dropped = dict(view.run.dropped_priors)
-    number, names = len(dropped), []
-    for family, priors in built_in_priors(view).items():
-        if family not in view.families:
-            names.append(f"all {len(priors)} of the {MODELS[family]} model")
-        else:
-            names += [dropped[analysis] for analysis in priors if analysis in dropped]
-    return f"{count(number, 'built-in prior')} {agree(number, 'was', 'were')} left out: {join(names)}" if number else ""
-
-
-def built_in_priors(view: View) -> dict[Family, list[str]]:
+    dropped = view.run.dropped_priors
+    if not dropped:
+        return ""
     priors = all_priors(view.settings, view.scale, view.run.has_arm_based_model)
-    by_family = grouped((prior for prior in priors if prior.prior_family != "own"), lambda prior: prior.family)
-    return {family: [prior.id for prior in members] for family, members in by_family.items()}
+    built_in = [prior for prior in priors if prior.prior_family != "own"]
+    names = dict.fromkeys(
+        prior.label if prior.family in view.families else f"those of the {MODELS[prior.family]} model"
+        for prior in built_in
+        if prior.id in dropped
+    )
+    verb = agree(len(dropped), "was", "were")
+    return f"{len(dropped)} of the software’s {len(built_in)} priors {verb} left out: {join(names)}"
 
 
 def typeset(formula: str) -> str:

@@ -39,9 +39,10 @@ def leader_sentence(view: View, past: bool = False) -> str:
     place = "being the best" if view.scale.better else f"having the {first_place(view)}"
     if leader := clear_leader(view):
         chance = numbers.probability(leader.p_first)
-        return f"For {leader.treatment}, the probability of {place}{among} {'was' if past else 'is'} {chance}."
+        verb = "was" if past else "is"
+        return f"The top-ranked treatment{among} {verb} {leader.treatment}, with a probability of {chance} of {place}."
     stands, can = ("stood", "could not") if past else ("stands", "cannot")
-    return f"No treatment{among} {stands} out as {place}: the first {can} be told from its nearest rivals."
+    return f"No treatment{among} {stands} out as {place}: the top-ranked one {can} be told from its nearest rivals."
 
 
 def rank_cautions(view: View) -> Iterator[Caution]:

@@ -16,7 +16,7 @@ from nmareport.words import capitalised, join
 Grade = Literal[
     "material", "ungraded", "marginal", "stress-only", "robust", "incomplete", "inconclusive", "not-estimable"
 ]
-Tone = Literal["", "calm", "caution", "quiet"]
+Tone = Literal["", "caution", "quiet"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
 ALARMING: tuple[Grade, ...] = ("material", "ungraded")
 CHANGES: tuple[Grade, ...] = (*ALARMING, "marginal", "stress-only")
@@ -30,7 +30,7 @@ GRADE_NAMES: dict[Grade, str] = {
     "inconclusive": "inconclusive",
     "not-estimable": "not estimable",
 }
-_TONES: dict[Grade, Tone] = {"material": "caution", "ungraded": "caution", "robust": "calm", "not-estimable": "quiet"}
+_TONES: dict[Grade, Tone] = {"material": "caution", "ungraded": "caution", "not-estimable": "quiet"}
 
 
 class Assessment(NamedTuple):
@@ -129,15 +129,14 @@ def finding_words(view: View, call: Call, threshold: float) -> str:
 def _verdict_words(view: View, pair: Pair, row: VerdictRow) -> str:
     calls = calls_made(view, view.main(view.lead), pair, row.threshold)
     found = join((finding_words(view, call, row.threshold) for call in calls), word="or")
+    direction = view.comparison(pair).direction if row.threshold == view.scale.null else ""
     return {
         "material": f"material change: {found}",
         "ungraded": "depends on the prior" if row.verdict == "sensitive" else "may depend on the prior",
         "marginal": f"marginal: {found}" + (", but borderline" if len(calls) == 1 else ""),
-        "stress-only": f"{found}; in doubt only in the stress test",
+        "stress-only": f"{found}; doubt only in the stress test",
         "robust": f"robust: {found}",
         "incomplete": "not fully checked",
-        "inconclusive": f"{found} under any prior"
-        if row.threshold == view.scale.null
-        else f"{found} under every prior",
-        "not-estimable": "cannot be estimated",
+        "inconclusive": found,
+        "not-estimable": f"no estimate; the counts point to {direction} events" if direction else "cannot be estimated",
     }[grade_of(row)]

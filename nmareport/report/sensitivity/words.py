@@ -21,7 +21,7 @@ _PREDICATES: dict[Grade, tuple[str, str]] = {
     "robust": ("show", "a difference under every prior"),
     "inconclusive": ("show", "no clear difference under any prior"),
     "material": ("change", "materially"),
-    "ungraded": ("change", "with the prior, or nearly"),
+    "ungraded": ("change", "(or nearly so)"),
     "marginal": ("be", "borderline (a marginal change)"),
     "stress-only": ("be", "in doubt only in the stress test"),
     "incomplete": ("have", "no verdict"),
@@ -48,6 +48,10 @@ def tally_sentence(view: View, family: Family, past: bool = False) -> str:
     said = {each: predicate(each, counts[each], past) for each in _PREDICATES if counts[each]}
     if "incomplete" in said:
         said["incomplete"] += f" ({why_incomplete(view, family)})"
+    if counts["inconclusive"] == total > 1:
+        return f"None of the {total:,} comparisons {'showed' if past else 'shows'} a clear difference under any prior."
+    if counts["not-estimable"] == total > 1:
+        return f"None of the {total:,} comparisons {'could' if past else 'can'} be estimated."
     if len(said) == 1:
         return opening(f"{every(total, 'comparison')} {join(said.values())}.")
     return f"Of all {count(total, 'comparison')}, {join(f'{counts[each]:,} {said[each]}' for each in said)}."
@@ -106,7 +110,7 @@ def call_words(view: View, call: Call, threshold: float) -> str:
 
 def change_words(view: View, family: Family, pair: Pair, threshold: float) -> str:
     """What a comparison's interval does under the priors that differ from the reference, or else under all."""
-    made = [call for analysis in view.analyses(family) if (call := view.call(analysis, pair, threshold))]
+    made = [each for analysis in view.analyses(family) if (each := view.call(analysis, pair, threshold))]
     by_call = grouped(made, lambda each: each.call)
     if len(by_call) == 1:
         narrowly = "" if all(each.firm for each in made) else ", but not always firmly"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nmareport.publish.drawing import IntervalStrip
 from nmareport.publish.tables import Cell, Column, Table, switched_table
-from nmareport.report.arm_based.words import models_differ
+from nmareport.report.arm_based.words import other_model_sentence
 from nmareport.report.cells import Cells, dagger, effect_heading, prior_choice
 from nmareport.report.consistency.words import consistency_summary
 from nmareport.report.convergence.words import convergence_summary
@@ -22,17 +22,16 @@ from nmareport.report.sensitivity.grades import (
     key_comparisons,
     tally,
 )
-from nmareport.report.sensitivity.words import predicate, why_incomplete
 from nmareport.report.summary.actions import cautions
 from nmareport.report.summary.headline import box_sentences, headline
 from nmareport.report.view import View, versus
 from nmareport.results.verdicts import MATERIAL_TAIL
-from nmareport.words import count, sentence
+from nmareport.words import sentence
 
 _MOST_NOTES = 2
 _SECOND_MODELS = {
-    "ab": "A second model, which also compares across trials (“arm-based”), is in the appendix.",
-    "cb": "A second model, which compares within trials only (“contrast-based”), was also run.",
+    "ab": "A second, “arm-based” model also compares patients across trials.",
+    "cb": "A second, “contrast-based” model compares patients within trials only.",
 }
 
 
@@ -79,7 +78,7 @@ def _key_table(view: View) -> Table:
         Column("", "picture", picture=strip.heading()),
         Column("Least favourable"),
         Column("Probability"),
-        Column("Verdict", "text"),
+        Column("Verdict across priors", "text"),
     ]
     return switched_table(columns, [prior_choice(view)], rows)
 
@@ -109,18 +108,7 @@ def _primary_prior(view: View) -> str:
 
 
 def _second_model(view: View) -> str:
-    if len(view.families) == 1:
-        return ""
-    family = view.families[1]
-    material = len(graded(view, family, *ALARMING))
-    if tally(view, family)["incomplete"] and not material:
-        within = f"Its check is incomplete: {why_incomplete(view, family)}"
-    else:
-        changed = predicate("material" if view.run.graded else "ungraded", material)
-        within = f"Under its own priors, {count(material, 'comparison')} {changed}"
-    differing = len(models_differ(view))
-    across = f"; the two models reach different conclusions for {count(differing, 'comparison')}" if differing else ""
-    return f"{_SECOND_MODELS[family]} {within}{across}."
+    return " ".join(f"{_SECOND_MODELS[family]} {other_model_sentence(view, family)}" for family in view.families[1:])
 
 
 def _left_out(view: View) -> str:

@@ -8,7 +8,7 @@ from nmareport.report.priors.words import dropped_priors
 from nmareport.report.sensitivity.grades import ALARMING, CHANGES, graded, tally
 from nmareport.report.sensitivity.words import tally_sentence, threshold_sentence, why_incomplete
 from nmareport.report.view import View
-from nmareport.words import count
+from nmareport.words import count, opening
 
 _ASSUMPTION = "how much the trials are assumed to differ"
 
@@ -30,9 +30,9 @@ def headline(view: View) -> Headline:
     if unsettled := _changed(view) or _untested(view):
         return Headline("caution", unsettled + (f", and {conflict}" if conflict else ""))
     failed = sum(fit.status == "failed" for fit in view.fits.values())
-    if reservation := conflict or (f"{count(failed, 'other analysis')} did not converge" if failed else ""):
-        return Headline("caution", f"{_settled(view)}, but {reservation}")
-    return Headline("calm", _settled(view))
+    if alarm := conflict or (f"{count(failed, 'supporting analysis')} did not converge" if failed else ""):
+        return Headline("caution", f"{opening(alarm)}; {_settled(view)}")
+    return Headline("calm", opening(_settled(view)))
 
 
 def box_sentences(view: View) -> list[str]:
@@ -69,7 +69,8 @@ def _untested(view: View) -> str:
 
 def _settled(view: View) -> str:
     if graded(view, view.lead, *CHANGES):
-        return f"No conclusion depends materially on {_ASSUMPTION}"
+        return f"no conclusion depends materially on {_ASSUMPTION}"
     if not tally(view, view.lead)["robust"]:
-        return "No comparison shows a clear difference, under any of the assumptions tested"
-    return f"No conclusion depends on {_ASSUMPTION}"
+        which = "estimable " if len(view.estimable) < len(view.pairs) else ""
+        return f"no {which}comparison shows a clear difference, under any of the assumptions tested"
+    return f"no conclusion depends on {_ASSUMPTION}"

@@ -85,11 +85,13 @@ def _figure(view: View, points: list[_Point]) -> Figure:
         (point for point in points if point.pair in curves), lambda point: (point.pair, point.row.threshold)
     )
     tipped = {pair for pair, _ in tipping}
-    candidates = tipping | {(pair, view.scale.null): [] for pair in curves if pair not in tipped}
+    untipped: dict[tuple[Pair, float], list[_Point]] = {
+        (pair, view.scale.null): [] for pair in curves if pair not in tipped
+    }
     changing = sum(found[0].grade in CHANGES for found in tipping.values())
     panels = [
         TauCurve(_title(view, pair, threshold), curves[pair], threshold, [point.row.tau for point in found])
-        for (pair, threshold), found in candidates.items()
+        for (pair, threshold), found in (tipping | untipped).items()
     ]
     return interval_against_tau(
         view, panels[: _MOST_PANELS if changing > _PANELS_WITHOUT_CHANGE else _PANELS_WITHOUT_CHANGE]
