@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from itertools import combinations
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from nmareport.reading.read import read_network
 from nmareport.settings import make_settings
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
+FAULTS = Path(__file__).parent / "faults"
 HEADER = "study,treatment,events,total\n"
 
 
@@ -69,13 +71,16 @@ def as_text(rows, separator=",", line_end="\n"):
     return text.getvalue()
 
 
-def as_workbook(**sheets):
+def as_workbook(edit=None, **sheets):
+    """`edit` is applied to each sheet, to format it."""
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+        if edit:
+            edit(sheet)
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
@@ -91,6 +96,19 @@ def refusal(folder, content, **settings):
     with pytest.raises(InputError) as caught:
         read(folder, content, **settings)
     return str(caught.value)
+
+
+def offered(message, option):
+    """Each use of the option in a message, as settings."""
+    words = re.findall(rf"""{option} (?:"([^"]*)"|'([^']*)'|(\S*[^\s.,;]))""", message)
+    values = ["".join(word) for word in words]
+    assert values, message
+    name = option.removeprefix("--").replace("-", "_")
+    return {name: dict(value.split("=") for value in values) if option in ("--column", "--rename") else values[0]}
+
+
+def size(network):
+    return network.tallies["event"], network.tallies["patient"]
 
 
 def notes(network, kind):

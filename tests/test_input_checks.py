@@ -30,8 +30,8 @@ def test_all_bad_counts_are_refused_at_once_by_line(tmp_path):
     )
     lines = message.splitlines()
     assert lines[0] == "5 arms cannot be read:"
-    causes = {4: "exceed the total", 6: "negative", 8: "not a whole number", 9: "total is 0", 10: "not a count"}
-    for line, (number, cause) in zip(lines[1:], causes.items(), strict=True):
+    causes = {4: "more than the total", 6: "negative", 8: "not a whole number", 9: "total is 0", 10: "not a count"}
+    for line, (number, cause) in zip(lines[1:6], causes.items(), strict=True):
         assert line.startswith(f"  line {number} ")
         assert cause in line
 
@@ -58,15 +58,15 @@ def test_all_bad_counts_are_refused_at_once_by_line(tmp_path):
         (f"study,treatment,Events per 100 years,total\n{S}", "--column events=HEADER"),
         ("study,t1,nonevents1,n1,t2,nonevents2,n2\nS,A,1,10,B,2,20\n", "--column events1=HEADER"),
         (f"a,b,c,d\n{S}", '"a", "b", "c" and "d"'),
-        ("study,t,events,deaths,n\nS,A,2,1,10\nS,B,3,1,10\n", "--column events=events or --column events=deaths"),
-        ("study,id,t,r,n\nS,1,A,1,9\nS,1,B,1,9\nS,2,C,1,9\nS,2,D,1,9\n", "--column study=id"),
+        ("study,t,events,deaths,n\nS,A,2,1,10\nS,B,3,1,10\n", '2 outcomes: "events" and "deaths"'),
+        ("study,id,t,r,n\nS,1,A,1,9\nS,1,B,1,9\nS,2,C,1,9\nS,3,D,1,9\n", "--column study=id"),
         ("study,year,t,r,n\nS,1999,A,1,9\nS,1999,B,1,9\nS,2004,C,1,9\nS,2004,D,1,9\n", "--column study=study+year"),
         ("study,arm,what,r,n\nS,1,A,1,9\nS,2,B,1,9\nT,1,B,1,9\nT,2,C,1,9\n", "--column treatment=HEADER"),
         ("study,medA,rA,nA,medB,rB,nB\nS,X,1,10,Y,2,20\n", "--column treatment.a=HEADER"),
         ("study,first,d1,n1,second,d2,n2\nS,A,1,10,B,2,20\n", "--column treatment1=HEADER"),
         ("study,what,r active,n active,r sham,n sham\nS,A,1,10,2,20\n", "--column treatment.active=HEADER"),
-        ("study,t,Events at 1 year,Deaths,n\nS,A,2,1,10\nS,B,3,1,10\n", "--column events=Deaths"),
-        ("study t r n\n1 S A 1 10\n2 S B 2 20\n", "row.names = FALSE"),
+        ("study,t,Events at 1 year,Deaths,n\nS,A,2,1,10\nS,B,3,1,10\n", '2 outcomes: "Events at 1 year" and "Deaths"'),
+        ("t study r n\nx A S 1 10\ny B S 2 20\n", "row.names = FALSE"),
         ("study,r1,n1,r2,n2\nS,1,10,2,20\n", "--column treatment1=HEADER"),
         ("study,t1,r1,n1,t2,r2,n2,t3,r3\nS,A,1,10,B,2,20,C,3\n", "--column total3=HEADER"),
         ("study,treatment,mean,sd,n\nS,A,1.5,1,10\n", "continuous outcome"),
@@ -100,7 +100,8 @@ def test_column_settles_a_role(tmp_path):
     assert ordered(network.arms) == [("S 1999", "A", 1, 10), ("S 1999", "B", 2, 20)]
     assert network.source.columns == {**column, "study": "Essai+year"}
     assert 'no single column is headed "n"' in refusal(tmp_path, content, column={**column, "total": "n"})
-    assert "more than one role" in refusal(tmp_path, content, column={**column, "total": "deaths"})
+    assert "more than one role" in refusal(tmp_path, content, column={**column, "total": "Bras"})
+    assert "cannot hold both" in refusal(tmp_path, content, column={**column, "total": "deaths"})
     assert "no role" in refusal(tmp_path, content, column={"dose": "n"})
 
 
@@ -120,15 +121,15 @@ def test_the_options_offered_for_repeated_headers_work(tmp_path):
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        ("study,t,Deaths,n,Stroke events\nS,A,1,10,3\nS,B,2,20,4\n", 'not read from "Stroke events"'),
-        ("study,A events,A total,B events,B total,C events,C totl\nS,1,10,2,20,3,30\n", 'not read from "C events"'),
-        ("study,dA,nA,dB,nB,dC,mC\nS,1,10,2,20,3,30\n", 'not read from "dC"'),
-        (f"{HEADER}{S}{HEADER}T,A,1,10\nT,B,2,20\n", "headers come again in line 4"),
-        (f"{PAIRS}S,1,1,10,2,2,20\nT,1,3,30,2*,4,40\n", 'a number except "2*"'),
+        ("study,t,Deaths,n,Stroke events\nS,A,1,10,3\nS,B,2,20,4\n", '2 outcomes: "Deaths" and "Stroke"'),
+        ("study,A events,A total,B events,B total,C events,C totl\nS,1,10,2,20,3,30\n", "--column total.c=HEADER"),
+        ("study,dA,nA,dB,nB,dC,mC\nS,1,10,2,20,3,30\n", "--column total.c=HEADER"),
+        (f"{HEADER}{S}{HEADER}T,A,1,10\nT,B,2,20\n", "headers, which come again above line 5"),
+        (f"{PAIRS}S,1,1,10,2,2,20\nT,1,3,30,2*,4,40\n", '"2" and "2*"'),
     ],
 )
-def test_what_may_have_been_misread_is_a_warning(tmp_path, content, expected):
-    assert expected in notes(read(tmp_path, content), "warning")
+def test_what_may_have_been_misread_is_asked_about(tmp_path, content, expected):
+    assert expected in refusal(tmp_path, content)
 
 
 def test_extra_columns_that_are_not_counts_need_no_warning(tmp_path):
@@ -142,10 +143,11 @@ def test_author_and_year_name_a_study(tmp_path):
 
 
 def test_letter_case_is_merged_and_punctuation_is_not(tmp_path):
-    network = read(tmp_path, f"{HEADER}S,Placebo,1,10\nS,A-x,2,20\nT,placebo ,3,30\nT,A x,4,40\n")
+    content = f"{HEADER}S,Placebo,1,10\nS,A-x,2,20\nT,placebo ,3,30\nT,A x,4,40\n"
+    assert '"A-x" and "A x"' in refusal(tmp_path, content)
+    network = read(tmp_path, content, rename={"A x": "A x"})
     assert network.treatments == ("Placebo", "A x", "A-x")
     assert '"Placebo" and "placebo"' in notes(network, "merged")
-    assert '"A x" and "A-x"' in notes(network, "warning")
 
 
 def test_codes_written_as_decimals_are_the_same_treatment(tmp_path):
@@ -191,9 +193,12 @@ def test_the_options_offered_for_a_disconnected_network_work(tmp_path):
     assert set(read(tmp_path, content, exclude_treatment=offered).treatments) == {"A", "B", "C"}
 
 
-def test_scattered_rows_are_a_warning_only_in_a_grouped_file(tmp_path):
+def test_scattered_rows_are_doubted_only_in_a_grouped_file(tmp_path):
     rows = [f"{study},{drug},1,10\n" for study in "STU" for drug in "AB"]
-    assert '"S" (lines 2 and 8)' in notes(read(tmp_path, HEADER + "".join(rows) + "S,C,1,10\n"), "warning")
+    assert '"S" start in lines 2 and 8' in notes(read(tmp_path, HEADER + "".join(rows) + "S,C,1,10\n"), "warning")
+    twice = HEADER + "".join(rows) + "S,C,1,10\nS,D,2,10\n"
+    assert "If two trials share this name" in refusal(tmp_path, twice)
+    assert len(read(tmp_path, twice, rename={"S": "S"}).studies["S"]) == 4
     assert not read(tmp_path, HEADER + "".join(rows[::2] + rows[1::2])).notes
 
 
@@ -203,6 +208,7 @@ def test_the_same_large_arm_twice(tmp_path, control, warned):
     assert ("double count" in notes(network, "warning")) == warned
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limit", "things", "arms"),
     [
@@ -221,6 +227,7 @@ def test_studies_without_data_count_towards_the_limit(tmp_path):
     assert "5,000 studies" in refusal(tmp_path, HEADER + S + "".join(f"T{n},A,,\n" for n in range(5000)))
 
 
+@pytest.mark.slow
 def test_limits_of_size(tmp_path):
     assert "over 20 MB" in refusal(tmp_path, b"x" * (20 * 2**20 + 1))
     content = io.BytesIO()
@@ -254,9 +261,9 @@ def test_control_characters_never_reach_the_terminal(tmp_path):
     [
         (S, ["1 study (none with", "2 treatments", "No zero cells", "Nothing was left out"]),
         (f"{S}S,C,3,30\nT,A,1,9\nT,B,2,9\nT,C,3,9\n", ["2 studies (2 with more than two arms)"]),
-        ("S,A,10,10\nS,B,2,20\n", ["A has more events than B (10/10 against 2/20)"]),
+        ("S,A,10,10\nS,B,2,20\n", ["B has no upper limit (10/10 against 2/20)"]),
         (f"{S}T,A,0,9\nT,C,0,8\n", ["every arm:\n  T", "no information:\n", "C against A (0/8 against 0/9)"]),
-        ("S,A,0,9\nS,B,2,9\nT,A,2,9\nT,B,0,9\n", ["2 arms with no events", "Every comparison can still be estimated"]),
+        ("S,A,0,9\nS,B,2,9\nT,A,2,9\nT,B,0,9\n", ["Zero cells: 2 arms", "Every comparison can still be estimated"]),
     ],
 )
 def test_description(tmp_path, rows, expected):

@@ -16,6 +16,7 @@ from input_files import (
     as_workbook,
     example,
     notes,
+    offered,
     ordered,
     per_arm,
     per_comparison,
@@ -48,6 +49,7 @@ def test_files_of_other_tools(shared):
         assert found == [int(row[key]) for key in ("studies", "arms", "treatments", "events", "patients")], row["file"]
 
 
+@pytest.mark.slow
 def test_published_networks(shared):
     with (shared / "data" / "corpus-index.csv").open(encoding="utf-8") as file:
         index = list(csv.DictReader(file))
@@ -94,7 +96,6 @@ SAVED_AS = {
     "thousands": lambda rows: as_text(with_cells(rows, "{:,}".format)),
     "thousands with spaces": lambda rows: as_text(with_cells(rows, lambda n: f"{n:_}".replace("_", "\u202f")), ";"),
     "decimals": lambda rows: as_text(with_cells(rows, "{:.3f}".format)),
-    "headers again": lambda rows: as_text([*rows[:9], rows[0], *rows[9:]]),
     "xlsx": lambda rows: as_workbook(Data=[["Table 1"], [], *rows]),
 }
 
@@ -103,6 +104,15 @@ SAVED_AS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_layouts_however_saved(tmp_path, layout, save):
     assert ordered(read(tmp_path, SAVED_AS[save](layout(STROKE))).arms) == ordered(STROKE)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_headers_again_are_one_table_only_if_the_user_says_so(tmp_path, layout):
+    rows = layout(STROKE)
+    content = as_text([*rows[:9], rows[0], *rows[9:]])
+    options = offered(refusal(tmp_path, content), "--rename")
+    assert ordered(read(tmp_path, content, **options).arms) == ordered(STROKE)
+    assert ordered(read(tmp_path, content, column={"outcome": ""}).arms) == ordered(STROKE)
 
 
 @pytest.mark.parametrize(("layout", "unit"), [(per_arm, "arm"), (per_study, "study"), (per_comparison, "comparison")])
@@ -233,7 +243,8 @@ def test_totals_are_not_arms(tmp_path, sums):
 
 
 def test_a_trial_can_be_called_total(tmp_path):
-    assert "TOTAL" in read(tmp_path, f"{HEADER}S,A,1,10\nS,B,2,20\nTOTAL,A,5,90\nTOTAL,B,7,95\n").studies
+    content = f"{HEADER}S,A,1,10\nS,B,2,20\nTOTAL,A,5,90\nTOTAL,B,7,95\n"
+    assert "TOTAL" in read(tmp_path, content, **offered(refusal(tmp_path, content), "--rename")).studies
 
 
 def test_sheets(tmp_path):

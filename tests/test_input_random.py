@@ -1,13 +1,14 @@
 """Random networks are read back, and damaged files end in a network or a clear error."""
 
 import io
+import math
 import random
 import string
 from collections import Counter
 
 import pandas as pd
 import pytest
-from input_files import LAYOUTS, as_frame, as_text, as_workbook, example, ordered, per_arm, per_study, read
+from input_files import EXAMPLES, LAYOUTS, as_frame, as_text, as_workbook, example, ordered, per_arm, per_study, read
 
 from nmareport.errors import InputError
 from nmareport.outcomes.binomial import CountArm as Arm
@@ -48,9 +49,10 @@ def random_network(rng):
     return arms
 
 
+@pytest.mark.parametrize("networks", [5, pytest.param(60, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_random_networks_are_read_back(tmp_path, layout):
-    for seed in range(60):
+def test_random_networks_are_read_back(tmp_path, layout, networks):
+    for seed in range(networks):
         rng = random.Random(seed)
         arms = random_network(rng)
         header, *rows = layout(arms)
@@ -70,6 +72,9 @@ def samples():
     as_frame(arms).to_stata(stata, version=118, time_stamp=pd.Timestamp("2020-01-01"))
     winbugs = as_text(per_study(arms, ("t[,{}]", "r[,{}]", "n[,{}]"), "NA"), "\t")
     texts = [winbugs, *(as_text(layout(arms)) for layout in LAYOUTS)]
+    texts += [
+        (EXAMPLES / f"{name}.csv").read_text("utf-8") for name in ("parkinson", "pancreas", "atrial-fibrillation")
+    ]
     return [*(text.encode() for text in texts), as_workbook(Data=per_arm(arms)), stata.getvalue()]
 
 
@@ -81,19 +86,22 @@ def damaged(content, rng):
     return content
 
 
+@pytest.mark.slow
 def test_damaged_files_give_a_sound_network_or_a_clear_error(tmp_path):
     rng = random.Random(1)
     outcomes = Counter()
     for content in samples() * 150:
         try:
-            network = read(tmp_path, damaged(content, rng), merge_arms=rng.random() < 0.5)
+            measure = "md" if b",sd," in content else "hr" if b",upper" in content else None
+            network = read(tmp_path, damaged(content, rng), measure=measure, merge_arms=rng.random() < 0.5)
         except InputError as error:
             outcomes["refused"] += 1
             text = str(error)
         else:
             outcomes["read"] += 1
             text = describe(network)
-            assert all(0 <= arm.events <= arm.total > 0 for arm in network.arms)
+            assert all(0 <= arm.events <= arm.total > 0 for arm in network.arms if isinstance(arm, Arm))
+            assert all(0 < arm.se < math.inf for arm in network.arms if hasattr(arm, "se"))
             assert all(len({arm.treatment for arm in arms}) == len(arms) > 1 for arms in network.studies.values())
         assert 0 < len(text) < 20_000
         assert not set(text) & set("\x1b\0\r")

@@ -18,19 +18,20 @@ def check(data: Path, as_csv: bool, config: Path | None, **typed: Any) -> None:
     """Read DATA and describe its network, without fitting anything. If it has several outcomes, list them."""
     from nmareport.reading.catalogue import SeveralOutcomesError
     from nmareport.reading.describe import describe, describe_outcomes
-    from nmareport.reading.read import find_outcomes, read_network
+    from nmareport.reading.read import OpenedData
     from nmareport.safe_csv import csv_text
 
     settings = settings_from(config, typed)
+    opened = OpenedData(data, settings)
     try:
-        network = read_network(data, settings)
+        network = opened.network()
     except SeveralOutcomesError:
-        click.echo(describe_outcomes(find_outcomes(data, settings)), err=as_csv)
+        click.echo(describe_outcomes(opened.outcomes()), err=as_csv)
         raise
     if as_csv:
         network.log_notes()
         click.echo(csv_text(network.plain_form()).encode(), nl=False)
         return
     click.echo(describe(network))
-    if settings.outcome is None and len(outcomes := find_outcomes(data, settings)) > 1:
-        click.echo(f"\n{describe_outcomes(outcomes)}")
+    if settings.outcome is None and len(opened.candidates) > 1:
+        click.echo(f"\n{describe_outcomes(opened.outcomes())}")

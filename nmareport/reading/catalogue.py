@@ -9,8 +9,8 @@ from nmareport.network.names import name_key
 from nmareport.network.trials import Note
 from nmareport.outcomes.scales import Measure
 from nmareport.reading.files.table import Table
-from nmareport.reading.headers.forms import CONTRASTS
-from nmareport.reading.headers.layout import Layout, missing_roles
+from nmareport.reading.headers.columns import missing_roles
+from nmareport.reading.headers.layout import CONTRASTS, Layout
 from nmareport.reading.headers.measures import allowed_measures
 from nmareport.reading.headers.vocabulary import is_generic, letters
 from nmareport.reading.rows.selection import meets_conditions
@@ -90,28 +90,26 @@ def _of_sheet(name: str, located: Located | Miss, rename: Mapping[str, str]) -> 
     if isinstance(located, Miss):
         return [Candidate(name, name, located.error)]
     try:
-        sheet = Sheet.read(located)
+        sheet = Sheet(located)
     except InputError as error:
         return [Candidate(name, name, error)]
     parts = sheet.parts(rename)
     found = [each for part in parts.rows for each in _of_rows(name, sheet, parts, part)]
     if found:
         return found
-    headers = sheet.found.headers
+    headers = sheet.headers
     if not sheet.records:
         return [Candidate(name, name, InputError("There are headers, but no data below them."))]
     if not headers.layouts[0].headed:
-        missing = [("events", arm.suffix) for arm in headers.layouts[0].arms]
-        return [Candidate(name, name, missing_roles(missing, headers.columns))]  # type: ignore[arg-type]
-    whole = Dataset(
-        sheet, Parts({"": sheet.records}, [], set()), "", headers.layouts[:1]
-    )  # its rows will show what is wrong
+        return [Candidate(name, name, missing_roles(headers.missing, headers.columns))]
+    # Reading its rows will show what is wrong with them.
+    whole = Dataset(sheet, Parts({"": sheet.records}, [], set()), "", headers.layouts[:1])
     return [Candidate(name, name, whole, is_default=True)]
 
 
 def _of_rows(name: str, sheet: Sheet, parts: Parts, part: str) -> list[Candidate]:
     records = parts.rows[part]
-    present = [layout for layout in sheet.found.headers.layouts if has_data(layout, sheet, records)]
+    present = [layout for layout in sheet.headers.layouts if has_data(layout, sheet, records)]
     of_arms = {letters(layout.leads[0].tag) for layout in present if layout.form is not CONTRASTS and layout.headed}
     by_lead: dict[object, list[Layout]] = defaultdict(list)
     for layout in present:
@@ -155,6 +153,9 @@ def pick(candidates: list[Candidate], settings: Settings, notes: list[Note]) -> 
         defaults = possible
     default = defaults[0] if len(rows) == len(defaults) == 1 else None
     if default and len(candidates) == 1:
+        if settings.outcome and isinstance(default.data, Dataset) and default.data.part:
+            message = f"The file’s one outcome, {quoted(default.name)}, is called {quoted(settings.outcome)} here."
+            notes.append(Note("info", message))
         return default
     if settings.outcome is not None:
         hint = did_you_mean(settings.outcome, [each.name for each in candidates])
@@ -220,13 +221,12 @@ def _which_one(candidates: list[Candidate]) -> str:
         return (
             f"The rows hold {count(len(candidates), 'outcome')}, told apart by {join(data.parts.dividers)}: {listed}. "
             f"Outcomes are never pooled. {choose} If two are the same outcome, say so as in "
-            f"{option('--rename', f'{second}={first}')}."
+            f"{option('--rename', f'{second}={first}')}; if all are, give --column outcome= with no header."
         )
     if any(map(_is_headed, candidates)):
         return f"The columns hold {count(len(candidates), 'outcome')}: {listed}. {choose}"
-    missing = missing_roles([("events", arm.suffix) for arm in data.layouts[0].arms], data.sheet.found.headers.columns)
-    offer = f"The file has counts for {count(len(candidates), 'possible outcome')}: {listed}. {choose}"
-    return f"{offer}\n{missing}"
+    missing = missing_roles(data.sheet.headers.missing, data.sheet.headers.columns)
+    return f"{missing}\nThe counts under {listed} could be events. If so, c{choose[1:]}"
 
 
 def _is_counts(candidate: Candidate) -> bool:

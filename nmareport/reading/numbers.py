@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -20,7 +21,7 @@ _PLAIN = re.compile(r"[0-9]+(?:[.,][0-9]*)?(?:[eE][+-]?[0-9]{1,2})?|[.,][0-9]+")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([,. '’])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 _ONE_MARK = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _DECIMALS = re.compile(r"[0-9]*([.,])[0-9]+")
-_WITH_PERCENTAGE = re.compile(r"(.+?) ?\([0-9.,]+ ?%\)")
+_WITH_PERCENTAGE = re.compile(r"(.+?) ?\([0-9.,]+ ?%?\)")
 _NUMBER = r"[-+]? ?[0-9]*[.,]?[0-9]+"
 _INTERVAL = re.compile(
     rf"[(\[]? ?(?:(?:(?P<level>[89][0-9](?:\.[0-9])?) ?% ?)?Cr?I[ :=,]*)?"
@@ -80,11 +81,14 @@ class NumberStyle:
 
     def is_decimal(self, mark: str) -> bool | None:
         """Of the mark in 1.234 or 1,234; None if the table does not tell."""
-        if self.decimal_marks == {mark}:
-            return True
-        if self.separator == ";" and not self.decimal_marks:
-            return None
-        return None if "," in self.decimal_marks else mark == "."
+        if self.decimal_marks:
+            return {mark} == self.decimal_marks or (False if self.decimal_marks == {"."} else None)
+        if mark == ".":
+            return None if self.separator == ";" else True
+        return False if self.separator == "," else None
+
+
+_PLAIN_STYLE = NumberStyle(separator=",")
 
 
 def parse_count(text: str, style: NumberStyle) -> int:
@@ -110,7 +114,7 @@ def parse_count(text: str, style: NumberStyle) -> int:
 
 
 def parse_number(text: str, style: NumberStyle) -> Number:
-    sign, digits = _unsigned(text)
+    sign, digits = _unsigned(text.removesuffix("%").rstrip())
     one_mark = _ONE_MARK.fullmatch(digits)
     is_decimal = one_mark and style.is_decimal(one_mark[1])
     if one_mark and is_decimal is None:
@@ -126,6 +130,14 @@ def parse_number(text: str, style: NumberStyle) -> Number:
     if style.decimal_marks and digits in ("0", "1"):  # a spreadsheet's way to write 0.0 and 1.0
         rounding /= 10
     return Number(float(sign * value), rounding)
+
+
+def number_in(text: str) -> float | None:
+    """A likely reading, to compare cells with before they are checked."""
+    for parse in (parse_count, lambda text, style: parse_number(text, style).value):
+        with suppress(UnreadableError):
+            return None if is_missing(text) else parse(text, _PLAIN_STYLE)
+    return None
 
 
 def two_parts(text: str) -> tuple[str, str]:

@@ -1,8 +1,7 @@
 """Checks on the network as a whole."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
-from itertools import groupby
+from dataclasses import replace
 from statistics import median
 
 from msgspec.structs import astuple
@@ -16,11 +15,9 @@ from nmareport.outcomes.means import MeanArm
 from nmareport.outcomes.normal import NormalArm, pooled_sd
 from nmareport.reading import limits
 from nmareport.reading.arms.placed import Placed
-from nmareport.reading.files.table import Table
 from nmareport.reading.numbers import is_missing
-from nmareport.reading.rows.entries import Entry
 from nmareport.settings import option
-from nmareport.words import bullets, count, join, quoted, quoted_list
+from nmareport.words import LISTED, bullets, count, join, quoted, quoted_list
 
 # Below these sizes, published networks have equal arms in unrelated trials.
 _LARGE_ARM, _SOME_EVENTS, _VERY_LARGE_ARM = 200, 20, 500
@@ -39,7 +36,7 @@ def refuse_oversized(arms: list[Placed]) -> None:
 
 
 def refuse_disconnected(network: Network) -> None:
-    parts = connected_parts([arm.treatment for arm in arms] for arms in network.studies.values())
+    parts = _parts(network)
     if len(parts) == 1:
         return
     described, options = [], []
@@ -58,20 +55,25 @@ def refuse_disconnected(network: Network) -> None:
     )
 
 
-def refuse_scattered(entries: list[Entry], table: Table, settled: Collection[str]) -> None:
-    """In a file that is grouped by study, a name that comes back with two more arms may be another trial's."""
-    runs = defaultdict(list)
-    for study, run in groupby(entries, key=lambda entry: entry.study):
-        runs[study].append([entry.number for entry in run])
-    if 2 * sum(len(each) > 1 for each in runs.values()) > max(len(runs), 2):
-        return
-    for study, each in runs.items():
-        if study and name_key(study) not in settled and sum(len(run) > 1 for run in each) > 1:
-            raise InputError(
-                f"The rows of {quoted(study)} start in {table.place([run[0] for run in each])}, apart, in a file "
-                "otherwise grouped by study. If two trials share this name, give each its own. If it is one trial, "
-                f"put its rows together, or say so with {option('--rename', f'{study}={study}')}."
-            )
+def part_connected_to(network: Network, treatment: str) -> Network:
+    found = next((name for name in network.treatments if name_key(name) == name_key(treatment)), None)
+    if found is None:
+        raise InputError(f"No study of {quoted(treatment)} is left, so nothing can be compared with it.")
+    part = next(part for part in _parts(network) if found in part)
+    lost = [name for name in network.treatments if name not in part]
+    if not lost:
+        return network
+    studies = [study for study, arms in network.studies.items() if arms[0].treatment not in part]
+    message = (
+        f"No study links {quoted_list(lost, LISTED, 'or')} to {quoted(found)}, so they were left out, "
+        f"with {count(len(studies), 'study')}: {quoted_list(studies, LISTED)}."
+    )
+    arms = tuple(arm for arm in network.arms if arm.treatment in part)
+    return replace(network, arms=arms, notes=(*network.notes, Note("left-out", message)))
+
+
+def _parts(network: Network) -> list[set[str]]:
+    return connected_parts([arm.treatment for arm in arms] for arms in network.studies.values())
 
 
 def refuse_study_totals(network: Network, columns: dict[str, str]) -> None:
@@ -127,34 +129,34 @@ def _is_distinctive(arm: CountArm) -> bool:
 
 def _odd_spreads(network: Network) -> list[Note]:
     """An SE under the header SD is the commonest slip in a review, and gives its trial nearly all the weight."""
-    arms = [arm for arm in network.arms if isinstance(arm, NormalArm)]
+    studies = {name: [arm for arm in arms if isinstance(arm, NormalArm)] for name, arms in network.studies.items()}
+    arms = [arm for study in studies.values() for arm in study]
     if not arms:
         return []
-    has_sds = all(isinstance(arm, MeanArm) and arm.total for arm in arms)
-    limit, noun = (_ODD_SD, "SD") if has_sds else (_ODD_SE, "SE")
-    spreads = {arm: (arm.sd or 0) if has_sds else arm.se for arm in arms}
-    usual = median(spreads.values())
-    found = []
-    for study, own in network.studies.items():
-        normal = [arm for arm in own if isinstance(arm, NormalArm)]
-        values = [spreads[arm] for arm in normal]
-        is_own_scale = has_sds and network.measure == "smd"
-        typical = values if has_sds else [median(values)]
-        if has_sds and max(values) > limit * min(values):
-            found.append(f"{quoted(study)} (from {min(values):.3g} to {max(values):.3g} between its arms)")
-        elif not is_own_scale and (odd := [value for value in typical if not usual / limit <= value <= usual * limit]):
-            found.append(f"{quoted(study)} ({odd[0] / usual:.2g} times the usual one)")
-        elif has_sds and (gap := _largest_difference(normal)) > _IMPLAUSIBLE_DIFFERENCE:
-            found.append(f"{quoted(study)} (its means are {gap:.1f} SDs apart)")
-    if not found:
-        return []
-    message = (
-        f"The {noun} is far out of line in {join(found, 20)}. Check for an SE given as an SD or the reverse, "
-        "and for another unit."
-    )
-    return [Note("warning", message)]
+    if all(isinstance(arm, MeanArm) and arm.total for arm in arms):
+        usual_sd, usual_mean = median(arm.sd or 0 for arm in arms), median(abs(arm.mean) for arm in arms)
+        own_scales = usual_mean if network.measure == "smd" else None
+        noun, findings = "SD", {name: _odd_sd(study, usual_sd, own_scales) for name, study in studies.items()}
+    else:
+        usual = median(arm.se for arm in arms)
+        ratios = {name: median(arm.se for arm in study) / usual for name, study in studies.items()}
+        noun, findings = "SE", {name: _out_of_line(ratio, _ODD_SE) for name, ratio in ratios.items()}
+    found = [f"{quoted(name)} ({finding})" for name, finding in findings.items() if finding]
+    advice = "Check for an SE given as an SD or the reverse, and for another unit."
+    return [Note("warning", f"The {noun} is far out of line in {join(found, 20)}. {advice}")] if found else []
 
 
-def _largest_difference(study: list[NormalArm]) -> float:
-    sd = pooled_sd(study)
-    return (max(arm.mean for arm in study) - min(arm.mean for arm in study)) / sd if sd else 0.0
+def _odd_sd(study: list[NormalArm], usual_sd: float, usual_mean: float | None) -> str:
+    """With `usual_mean`, trials may have scales of their own, and only one whose means are usual is compared."""
+    sds, means = [arm.sd or 0 for arm in study], [arm.mean for arm in study]
+    if max(sds) > _ODD_SD * min(sds):
+        return f"from {min(sds):.3g} to {max(sds):.3g} between its arms"
+    has_usual_scale = usual_mean is None or usual_mean / 2 < median(map(abs, means)) < usual_mean * 2
+    if has_usual_scale and (finding := _out_of_line(median(sds) / usual_sd, _ODD_SD)):
+        return finding
+    gap = (max(means) - min(means)) / (pooled_sd(study) or max(sds))
+    return f"its means are {gap:.1f} SDs apart" if gap > _IMPLAUSIBLE_DIFFERENCE else ""
+
+
+def _out_of_line(ratio: float, limit: float) -> str:
+    return "" if 1 / limit <= ratio <= limit else f"{float(f'{ratio:.2g}'):g} times the usual one"

@@ -13,7 +13,7 @@ from nmareport.network.trials import Note
 from nmareport.outcomes.contrasts import Contrast, pseudo_arms
 from nmareport.outcomes.scales import SCALES, WRITTEN_AS_RATIOS, Measure
 from nmareport.reading import limits
-from nmareport.reading.arms.placed import Placed
+from nmareport.reading.arms.placed import Placed, note_lone_arms
 from nmareport.reading.arms.values import Fault, Reader, Values
 from nmareport.reading.headers.layout import Layout
 from nmareport.reading.numbers import Number
@@ -45,7 +45,16 @@ class EffectReader:
         self._disagreeing: list[int] = []
         self._has_bare_ses = False
 
-    def arms(self, entries: list[Entry], notes: list[Note]) -> list[Placed]:
+    def arms(self, wanted: list[Entry], entries: list[Entry], notes: list[Note]) -> list[Placed]:
+        """`entries` include the excluded arms, which are dropped only once their study's contrasts are read."""
+        kept = {(entry.study, entry.treatment) for entry in wanted}
+        sizes = Counter(study for study, _ in kept)
+        cut = {entry.study for entry in entries if (entry.study, entry.treatment) not in kept}
+        note_lone_arms(sorted(study for study in cut if sizes[study] == 1), notes)
+        needed = [entry for entry in entries if entry.study not in cut or sizes[entry.study] > 1]
+        return [each for each in self._all_arms(needed, notes) if (each.arm.study, each.arm.treatment) in kept]
+
+    def _all_arms(self, entries: list[Entry], notes: list[Note]) -> list[Placed]:
         groups: dict[object, list[Entry]] = defaultdict(list)  # each is a baseline, and the arms compared with it
         for entry in entries:
             groups[entry.number if self.layout.wide else entry.study].append(entry)
@@ -103,7 +112,7 @@ class EffectReader:
 
     def _label(self, entry: Entry, group: list[Entry]) -> str:
         twins = [other for other in group if other.treatment == entry.treatment]
-        if len(twins) == 1 or self.layout.arms[0].name_role:
+        if len(twins) == 1 or self.layout.is_pair:
             return entry.treatment
         return f"{entry.treatment} (arm {next(n for n, other in enumerate(group, start=1) if other is entry)})"
 
@@ -113,7 +122,7 @@ class EffectReader:
         if "estimate" not in values or not (se or has_interval):
             self.reader.lacks_data(entry)
             return None
-        written = [values[role] for role in (("estimate", "lower", "upper") if has_interval else ("estimate",))]  # type: ignore[index]
+        written = [values["estimate"], values["lower"], values["upper"]] if has_interval else [values["estimate"]]
         if not self.reader.accepts(entry, [self._fault(written, se)]):
             return None
         estimate, *ends = map(_logarithm, written) if self.are_ratios else written
@@ -193,7 +202,7 @@ class EffectReader:
 def settle_direction(layout: Layout, entries: list[Entry], notes: list[Note]) -> None:
     """`t1` and `t2` do not say which is compared with which. Real files have both, so the usual way must be likely."""
     first, second = layout.arms[0], layout.arms[-1]
-    if not first.name_role or not first.suffix or first.fields["treatment"][0].chosen:
+    if not layout.is_pair or not first.suffix or first.fields["treatment"][0].chosen:
         return
     one, other = first.columns("treatment")[0].label, second.columns("treatment")[0].label
     is_netmetas = layout.leads[0].stem == "TE"  # which is defined as treat1 against treat2

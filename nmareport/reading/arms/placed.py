@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from nmareport.errors import InputError
@@ -15,21 +15,14 @@ from nmareport.outcomes.means import MeanArm
 from nmareport.outcomes.rates import RateArm
 from nmareport.reading.arms.values import Fault, Reader, Values
 from nmareport.reading.files.table import Table
-from nmareport.reading.headers.forms import BINARY, MEANS, RATES, Form
-from nmareport.reading.rows.entries import Entry
-from nmareport.words import LISTED, bullets, join, quoted, quoted_list
+from nmareport.reading.headers.layout import BINARY, MEANS, RATES, Form
+from nmareport.reading.rows.entries import Entry, grouped
+from nmareport.words import LISTED, bullets, count, join, quoted, quoted_list
 
 
 class Placed(NamedTuple):
     number: int  # of its row
     arm: AnyArm
-
-
-def by_study(arms: Iterable[Placed]) -> dict[str, list[Placed]]:
-    grouped = defaultdict(list)
-    for placed in arms:
-        grouped[placed.arm.study].append(placed)
-    return grouped
 
 
 def _count_arm(entry: Entry, values: Values) -> CountArm:
@@ -93,7 +86,7 @@ def each_arm_once(arms: list[Placed], entries: list[Entry], table: Table, notes:
     for entry in entries:
         typed[entry.number].append(entry.as_typed)
     distinct, incomplete = [], []
-    for study, placed in by_study(arms).items():
+    for study, placed in grouped(arms, "arm.study").items():
         rows = defaultdict(list)
         for number, arm in placed:
             rows[number].append(arm)
@@ -137,12 +130,12 @@ def _refuse_unrelated_rows(
 def each_treatment_once(
     arms: list[Placed], outcome: Outcome[Any], table: Table, merge: bool, notes: list[Note]
 ) -> list[Placed]:
-    grouped = defaultdict(list)
+    groups = defaultdict(list)
     for placed in arms:
-        grouped[placed.arm.study, placed.arm.treatment].append(placed)
+        groups[placed.arm.study, placed.arm.treatment].append(placed)
     repeated = [
         f"{quoted(treatment)} in {quoted(study)} ({table.place([placed.number for placed in group])})"
-        for (study, treatment), group in grouped.items()
+        for (study, treatment), group in groups.items()
         if len(group) > 1
     ]
     if not repeated:
@@ -157,5 +150,22 @@ def each_treatment_once(
     notes.append(Note("merged", f"Arms were added up, as asked: {join(repeated, LISTED)}."))
     return [
         Placed(group[0].number, outcome.merged([arm for _, arm in group])) if group[1:] else group[0]
-        for group in grouped.values()
+        for group in groups.values()
     ]
+
+
+def without_lone_arms(arms: list[Placed], entries: list[Entry], notes: list[Note]) -> list[Placed]:
+    """Also names each treatment of `entries` that is no longer in the network."""
+    sizes = Counter(arm.study for _, arm in arms)
+    note_lone_arms([study for study, size in sizes.items() if size == 1], notes)
+    kept = [placed for placed in arms if sizes[placed.arm.study] > 1]
+    remaining = {placed.arm.treatment for placed in kept} | {""}
+    if lost := dict.fromkeys(entry.treatment for entry in entries if entry.treatment not in remaining):
+        notes.append(Note("left-out", f"No study is left of {quoted_list(lost, LISTED, 'or')}."))
+    return kept
+
+
+def note_lone_arms(studies: list[str], notes: list[Note]) -> None:
+    if studies:
+        message = f"Left out {count(len(studies), 'study')} with only one arm to analyse"
+        notes.append(Note("left-out", f"{message}: {quoted_list(studies, LISTED)}."))

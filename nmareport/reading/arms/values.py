@@ -55,12 +55,14 @@ class Reader:
                 if role != "median":
                     values[role] = self._number(role, text)
             except UnreadableError as error:
-                faults.append(_explained(role, text) or Fault(f"{_WORDS.get(role, role)} {error}", error.remedy))
+                faults.append(_explained(role, text, error))
         if "median" in entry.cells and "mean" not in entry.cells:
             faults = [Fault("it has a median, and no mean", MEDIANS)]
         return values if self.accepts(entry, faults) else None
 
     def _number(self, role: Role, text: str) -> Number:
+        if role == "interval":  # one that could be read has become its two ends
+            raise UnreadableError(f"{quoted(text)} is not two numbers, as in 0.65 to 1.03")
         return Number(parse_count(text, self._style), 0) if role in _COUNTS else parse_number(text, self._style)
 
     def accepts(self, entry: Entry, faults: Iterable[Fault]) -> bool:
@@ -78,7 +80,10 @@ class Reader:
 
     def finish(self, noun: str, needs: str, notes: list[Note]) -> None:
         if self._faults:
-            lines = [f"{place}: {'; '.join(f.cause for f in faults)}" for place, faults in self._faults.items()]
+            lines = [
+                f"{place}: {'; '.join(dict.fromkeys(f.cause for f in faults))}"
+                for place, faults in self._faults.items()
+            ]
             remedies = dict.fromkeys(fault.remedy for faults in self._faults.values() for fault in faults)
             advice = "".join(f"\n{remedy}" for remedy in remedies if remedy)
             raise InputError(f"{count(len(lines), noun)} cannot be read:{bullets(lines)}{advice}")
@@ -91,17 +96,15 @@ class Reader:
         return self.table.place([entry.number]) + (f" ({', '.join(names)})" if names else "")
 
 
-def _explained(role: Role, text: str) -> Fault | None:
-    """Of a cell that holds several numbers."""
+def _explained(role: Role, text: str, error: UnreadableError) -> Fault:
+    """A cell that holds several numbers has a likelier cause than that it is not one."""
     beside = two_parts(text)[1]
-    if role in ("mean", "sd") and as_interval(beside or text):
+    if role in ("mean", "sd") and not error.remedy and as_interval(beside or text):
         return Fault(f"{quoted(text)} has a range, as beside a median, where an SD is needed", MEDIANS)
-    if role == "interval":
-        return Fault(f"the interval {quoted(text)} is not two numbers, as in 0.65 to 1.03")
     if role in ("mean", "estimate") and beside:
         remedy = "Say what the second number is: end the header in (SD) or (SE), or give it to --column sd= or se= too."
         return Fault(f"{role} {quoted(text)} is two numbers", remedy)
-    return None
+    return Fault(f"{_WORDS.get(role, role)} {error}", error.remedy)
 
 
 def _name_fault(role: str, name: str) -> Fault:

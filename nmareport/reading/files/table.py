@@ -1,6 +1,6 @@
 """Rows of text, whatever kind of file they came from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Table:
     sheet: str | None = None
     notes: tuple[Note, ...] = ()
 
-    def place(self, numbers: Sequence[int]) -> str:
+    def place(self, numbers: Iterable[int]) -> str:
         distinct = [str(number) for number in dict.fromkeys(numbers)]
         return f"{self.unit}{'s' if len(distinct) > 1 else ''} {join(distinct, 10)}"
 

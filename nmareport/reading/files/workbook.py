@@ -6,11 +6,13 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
-from xml.etree.ElementTree import iterparse
+from xml.etree.ElementTree import Element
 
 import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from nmareport.errors import InputError
 from nmareport.reading import limits
@@ -18,7 +20,8 @@ from nmareport.reading.files.table import Row, Table, cell_text
 from nmareport.reading.numbers import UNCALCULATED
 
 _REFERS_TO_CELLS = re.compile(r"[A-Za-z]\$?\d|\[")
-_MAY_HIDE = re.compile(rb"""hidden=["'][1t]|ht=["']0""")
+_RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_PERCENT_AS_SUFFIX = re.compile(r'"[^"]*%"|\\%')
 
 
 def sheet_tables(content: bytes) -> list[Table]:
@@ -30,64 +33,75 @@ def sheet_tables(content: bytes) -> list[Table]:
                 f"The workbook unpacks to more than {limits.UNPACKED_BYTES >> 20} MB, which is the most that "
                 "nmareport reads. Copy the data to a new workbook."
             )
-        sheets = _open(content, saved_values=False).worksheets
-    return [Table(_rows(sheet, content), "row", sheet=sheet.title) for sheet in sheets]
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, keep_links=False, rich_text=True)
+    return [Table(_rows(sheet), "row", sheet=sheet.title) for sheet in book.worksheets]
 
 
-def _open(content: bytes, saved_values: bool) -> Any:
-    with warnings.catch_warnings(action="ignore"):
-        return openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=saved_values, keep_links=False)
+class _Parser(WorkSheetParser):  # type: ignore[misc]
+    """openpyxl's own. Its public row-by-row reading drops hidden rows' marks, and either formulas or their values."""
+
+    def parse_cell(self, element: Element) -> Any:
+        cell = super().parse_cell(element)
+        if cell["value"] is None and cell["data_type"] != "str" and (formula := element.find(FORMULA_TAG)) is not None:
+            # Some programs store any text that starts with = as a formula.
+            is_text = formula.text and not _REFERS_TO_CELLS.search(formula.text)
+            cell["value"] = f"={formula.text}" if is_text else UNCALCULATED
+        return cell
 
 
-def _cells(sheet: Any) -> Iterator[Any]:
-    sheet.reset_dimensions()  # the declared size can be far too large, or too small and hide rows
-    rows = sheet.iter_rows()
+def _rows(sheet: Any) -> Iterator[Row]:
+    book = sheet.parent
+    with _as_input_error(), sheet._get_source() as source:
+        parser = _Parser(
+            source,
+            sheet._shared_strings,
+            data_only=True,
+            epoch=book.epoch,
+            date_formats=book._date_formats,
+            rich_text=True,
+        )
+        for number, parsed in _quietly(parser.parse()):
+            filled = (cell for cell in parsed if cell["value"] is not None and cell["column"] <= limits.COLUMNS)
+            cells = {cell["column"] - 1: ReadOnlyCell(sheet, **cell) for cell in filled}
+            texts = [_text(cells[index]) if index in cells else "" for index in range(max(cells, default=-1) + 1)]
+            marks = parser.row_dimensions.pop(str(number), {})
+            is_hidden = marks.get("hidden") in ("1", "true") or float(marks.get("ht", 1)) == 0
+            yield Row(number, texts, is_hidden, frozenset(index for index in cells if _is_struck(cells[index])))
+
+
+def _quietly(rows: Iterator[Any]) -> Iterator[Any]:
+    """Without warnings about formatting that openpyxl does not support."""
     while True:
-        with warnings.catch_warnings(action="ignore"):  # about formatting that openpyxl does not support
+        with warnings.catch_warnings(action="ignore"):
             row = next(rows, None)
         if row is None:
             return
-        yield row[: limits.COLUMNS]
+        yield row
 
 
-def _rows(sheet: Any, content: bytes) -> Iterator[Row]:
-    """openpyxl gives formulas or their saved values. Only both tell an empty cell from one never calculated."""
-    saved_rows = None
-    with _as_input_error():
-        hidden = _hidden_rows(sheet)
-        for number, cells in enumerate(_cells(sheet), start=1):
-            if saved_rows is None and any(cell.data_type == "f" for cell in cells):
-                saved_rows = islice(_cells(_open(content, saved_values=True)[sheet.title]), number - 1, None)
-            saved = cells if saved_rows is None else next(saved_rows)
-            texts = ["" if cell.value is None else _text(cell, saved[i]) for i, cell in enumerate(cells)]
-            struck = frozenset(i for i, cell in enumerate(cells) if texts[i] and cell.font.strike)
-            yield Row(number, texts, number in hidden, struck)
+def _is_struck(cell: Any) -> bool:
+    runs = cell.value if isinstance(cell.value, CellRichText) else []
+    return bool(cell.font.strike) or any(isinstance(run, TextBlock) and run.font.strike for run in runs)
 
 
-def _hidden_rows(sheet: Any) -> set[int]:
-    """By hand or by a filter. openpyxl tells this only of a workbook that it loads whole, which a large one is not."""
-    with sheet._get_source() as source:
-        if not _MAY_HIDE.search(source.read()):
-            return set()
-    hidden, number = set(), 0
-    with sheet._get_source() as source:
-        for _, element in iterparse(source):
-            if element.tag.endswith("}row"):
-                number = int(element.get("r", number + 1))
-                if element.get("hidden") in ("1", "true") or float(element.get("ht", 1)) == 0:
-                    hidden.add(number)
-                element.clear()
-    return hidden
+def _as_shown(run: str | TextBlock) -> str:
+    """A raised footnote mark must not become part of a count or a name."""
+    if not isinstance(run, TextBlock) or run.font.vertAlign != "superscript":
+        return str(run)
+    return run.text.translate(_RAISED_DIGITS) if run.text.isdigit() else f"^{run.text}"
 
 
-def _text(cell: Any, saved: Any) -> str:
-    if saved.value is None and saved.data_type != "str":
-        # Some programs store any text that starts with = as a formula.
-        is_text = isinstance(cell.value, str) and not _REFERS_TO_CELLS.search(cell.value)
-        return cell.value if is_text else UNCALCULATED
-    if type(saved.value) is int and saved.has_style and set(saved.number_format) == {"0"}:
-        return str(saved.value).zfill(len(saved.number_format))  # 7 shown as 007
-    return cell_text(saved.value)
+def _text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, CellRichText):
+        return "".join(map(_as_shown, value))
+    if type(value) in (int, float) and cell.has_style:
+        if "%" in cell.number_format:
+            return cell_text(value if _PERCENT_AS_SUFFIX.search(cell.number_format) else 100 * value) + "%"
+        if type(value) is int and set(cell.number_format) == {"0"}:
+            return str(value).zfill(len(cell.number_format))  # 7 shown as 007
+    return cell_text(value)
 
 
 @contextmanager

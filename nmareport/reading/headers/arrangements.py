@@ -1,6 +1,5 @@
 """How a row's columns fall into arms: one arm in a row, numbered arms, repeated headers, or named arms."""
 
-import dataclasses
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -40,9 +39,7 @@ Stems = dict[str, dict[Column, str]]  # by arm, each of its columns' headers wit
 class Arrangement:
     arms: dict[str, list[Field]]  # by number or name; the only arm in a row is ""
     row: list[Field]  # the columns of no arm, or of the only one
-    treatments: dict[str, str] = dataclasses.field(
-        default_factory=dict
-    )  # by arm, where the headers name them and no column does
+    treatments: dict[str, str]  # by arm, where the headers name them and no column does
     treated: str | None = None  # of two arms, the one that the headers call the experimental one
 
     @property
@@ -74,13 +71,13 @@ def arrangements_of(columns: Sequence[Column], choices: Sequence[Choice]) -> lis
         arms = _with_choices({arm: fields_of(group, in_arm=True) for arm, group in stems.items()}, of_arms)
         taken = {column for group in stems.values() for column in group} - {choice.column for choice in of_row}
         rest = fields_of({column: column.header for column in columns if column not in taken}, in_arm=False)
-        return Arrangement(arms, _with_choices({"": rest}, of_row)[""])
+        return Arrangement(arms, _with_choices({"": rest}, of_row)[""], {})
 
     several = []
     if (stems := ({} if choices else _repeated_headers(free)) or _numbered(free)) or numbered:
         found = arranged(stems, numbered)
         found = replace(found, arms=dict(sorted(found.arms.items(), key=lambda item: int(item[0]))))
-        several.append(_with_treatments(found, {arm: arm for arm in found.arms}) if _is_statas(found) else found)
+        several.append(_with_treatments(found, names) if (names := _statas_names(found)) else found)
     stems, names = _named(free, {choice.arm for choice in named})
     if stems or named:
         several.append(_with_treatments(_with_sides(arranged(stems, named)), names))
@@ -88,7 +85,7 @@ def arrangements_of(columns: Sequence[Column], choices: Sequence[Choice]) -> lis
         "": {f.column: f.stem for each in several if each.is_certain for arm in each.arms.values() for f in arm}
     }
     row = arranged(certain, []).row
-    return [Arrangement({"": row}, row), *several]
+    return [Arrangement({"": row}, row, {}), *several]
 
 
 def _with_choices(arms: dict[str, list[Field]], choices: Sequence[Choice]) -> dict[str, list[Field]]:
@@ -120,10 +117,12 @@ def _numbered(columns: Sequence[Column]) -> Stems:
     return dict(stems)
 
 
-def _is_statas(numbered: Arrangement) -> bool:
-    """In `d1 n1 d2 n2` the numbers are treatments, not places in the row."""
-    events = [field for fields in numbered.arms.values() for field in having("events", fields)]
-    return bool(events) and all(field.stem.casefold() == "d" and not field.chosen for field in events)
+def _statas_names(numbered: Arrangement) -> dict[str, str]:
+    """In `d1 n1 d2 n2`, what follows the `d` is a treatment, not a place in the row."""
+    events = [(arm, field) for arm, fields in numbered.arms.items() for field in having("events", fields)]
+    if not all(field.stem.casefold() == "d" and not field.chosen for _, field in events):
+        return {}
+    return {arm: field.column.header[1:].strip(" ._") for arm, field in events}
 
 
 def _repeated_headers(columns: Sequence[Column]) -> Stems:

@@ -32,7 +32,9 @@ MEANINGS: dict[Role, str] = {
 _ROLE_AND_ARM = re.compile(rf"({'|'.join(MEANINGS)})(?:[ ._]*(\d{{1,3}})|[ ._]+(.+))?")
 _WHOLE_ROW = ("study", "comparator", "outcome")
 _IN_ONE_CELL = ({"events", "total"}, {"mean", "sd"}, {"mean", "se"}, {"estimate", "se"}, {"estimate", "interval"})
-_HEADERS_SHOWN = 30
+_HEADERS_SHOWN, _ROLES_SHOWN = 30, 10
+
+Missing = tuple[Role, str]  # a role that no column has, and its arm's suffix
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def _role_and_arm(typed: str) -> tuple[Role, str]:
 
 def _refuse_contradiction(choice: Choice, option: str) -> None:
     header = choice.column.header
-    if choice.role == "events" and is_percentage(header) and not {"n", "no", "number"} & set(words_of(header)):
+    if choice.role == "events" and is_percentage(header):
         raise InputError(
             f"{option}: {quoted(header)} holds percentages, and the events are numbers of patients. "
             "Work out the numbers in a new column, or correct the header."
@@ -132,6 +134,25 @@ def kind_of(header: str) -> Role | None:
     """The role that a header has alone, or for a numbered arm."""
     stems = [header, *(stem for stem, _ in numberings(header))]
     return next((roles[0] for roles in map(roles_of, stems) if roles), None)
+
+
+def missing_roles(missing: Sequence[Missing], columns: Sequence[Column]) -> InputError:
+    if not missing:
+        return InputError(f"The roles given with --column do not belong to one kind of data. {headers_are(columns)}")
+    what = [MEANINGS[role] + (f" of arm {suffix.lstrip('.')}" if suffix else "") for role, suffix in missing]
+    options = " ".join(f"--column {role}{suffix}=HEADER" for role, suffix in missing[:_ROLES_SHOWN])
+    roles = {role for role, _ in missing}
+    hint = ""
+    if roles == {"total"}:
+        hint = " Person-time is no total: its role is person_time."
+    elif roles == {"sd"}:
+        hint = " Where a cell holds two numbers, as in 12.3 (4.1), give its header to both roles."
+    elif "events" in roles and any(is_percentage(column.header) for column in columns):
+        hint = " Percentages are not read as events: work out the numbers of patients."
+    return InputError(
+        f"No header says which column holds {join(what, _ROLES_SHOWN, 'or')}. {headers_are(columns)} "
+        f"Say which with {options}, or add what is missing.{hint}"
+    )
 
 
 def headers_are(columns: Sequence[Column]) -> str:

@@ -78,13 +78,15 @@ def _exposure(fields: list[Field]) -> list[Field]:
 
 
 def _means_named_by_their_sd(fields: list[Field]) -> list[Field]:
-    """`pain` is a mean beside `pain_sd`. And `MI` is one only beside `sdi`: elsewhere it counts infarctions."""
+    """`pain` is a mean beside `pain_sd`. So is metafor's `mi` beside `sdi`, but elsewhere it counts infarctions."""
     spreads = [*having("sd", fields), *having("se", fields)]
     unclaimed = {letters(f.tag) for f in spreads if f.tag} - {letters(f.tag) for f in having("mean", fields)}
 
     def reread(field: Field) -> Field:
         if letters(field.stem) in unclaimed and field.roles in ((), ("events",)):
             return replace(field, roles=("mean",), tag=field.stem)
-        return replace(field, roles=()) if letters(field.stem) in ("m", "mi") and not spreads else field
+        if letters(field.stem) in ("m", "mi"):
+            return replace(field, roles=("mean",) if any(not spread.tag for spread in spreads) else ())
+        return field
 
     return list(map(reread, fields))

@@ -2,16 +2,16 @@
 
 from nmareport.errors import InputError
 from nmareport.outcomes.scales import SCALES, WRITTEN_AS_RATIOS, Measure
-from nmareport.reading.headers.forms import BINARY, CONTRASTS, MEANS
-from nmareport.reading.headers.layout import Layout
+from nmareport.reading.headers.layout import BINARY, CONTRASTS, MEANS, Layout
 from nmareport.settings import option
 from nmareport.words import join, quoted
 
 
 def allowed_measures(layout: Layout) -> tuple[Measure, ...]:
+    """A header that names its measure is believed, unless --column names that header."""
     named = layout.measure_named
     if named and not layout.leads[0].chosen:
-        return tuple(measure for measure in SCALES if SCALES[measure] == SCALES[named])
+        return (named,)
     return layout.form.outcome.measures
 
 
@@ -25,13 +25,13 @@ def measure_of(layout: Layout, asked: Measure | None) -> Measure:
         if default is None:
             raise InputError(_question(layout))
         return default
+    if asked in allowed_measures(layout):
+        return asked
     # "log-" only says how estimates are written: counts ignore it, and a header that has it need not be told.
     alike = [measure for measure in allowed_measures(layout) if SCALES[measure] == SCALES[asked]]
-    if not alike:
+    if not alike or layout.measure_named in WRITTEN_AS_RATIOS:
         raise InputError(_mismatch(layout, asked))
-    if default in alike and default not in WRITTEN_AS_RATIOS and not layout.leads[0].chosen:
-        return default
-    return asked if asked in alike else alike[0]
+    return alike[0]
 
 
 def _question(layout: Layout) -> str:

@@ -51,7 +51,7 @@ _MEASURES |= {
     "log-irr": f"(?:log|ln)(?:{_MEASURES['irr']})",
 }
 _EFFECT = f"(?:{'|'.join(_MEASURES.values())}|te|yi|es|est|estimate|diff|difference|effect(?:size|estimate)?)"
-_CI = r"(?:(?:\d{2,3})?(?:ci|cri|cl|(?:confidence)?interval)(?:\d{2,3})?|9[059])"
+_CI = r"(?:(?:\d{2,3})?(?:ci|cri|cl|conf|(?:confidence)?interval)(?:\d{2,3})?|9[059])"
 _MEAN = "(?:means?|average|avg)"
 _SD = "(?:sd|stdd?ev|standarddeviation)"
 _SE = "(?:se|sem|stderr(?:or)?|standarderror)"
@@ -65,7 +65,7 @@ def _limit(words: str, initials: str) -> str:
 
 # Matched against a header's letters and digits alone, in lower case. The first match counts.
 _PATTERNS: dict[Roles, str] = {
-    ("study",): f"{_LABEL}*(?:study|studies|trial|rct)(?:{_LABEL}|acronym)*|study[nc]|studlab|sid",
+    ("study",): f"{_LABEL}*(?:study|studies|trial|rct)(?:{_LABEL}|acronym)*|study[nc]|studlab|sid|studyorsubgroup",
     ("id",): "id|s",  # the study, unless it only numbers the rows
     ("author",): "(?:first|study)?authors?(?:name)?(?:and)?(?:year)?|reference|citation|publication",
     ("year",): "(?:publication|pub|study)?(?:year|yr)(?:ofpublication)?",
@@ -77,9 +77,9 @@ _PATTERNS: dict[Roles, str] = {
     ("time_point",): f"timepoint|visit|timing|time|(?:followup|fu)(?:time)?{_UNIT}?|(?:time(?:point)?)?{_UNIT}",
     ("events",): f"(?:{_COUNT}|{_PEOPLE}|with|an|observed)*{_EVENT}(?:{_COUNT}|yes|{_TIME})*|[rdex]|[rx]i",
     ("total",): f"{_COUNT}*(?:(?:{_PEOPLE}|{_SAMPLE}){_COUNT}*)+|n?(?:totals?|tot)(?:n|no|number)?|ni?|ss",
-    ("person_time",): f"(?:total)?(?:(?:person|patient|pt|p)(?:time|{_UNIT}|yrs?)(?:atrisk|(?:of)?followup)?"
-    f"|pys?|pyar|ptime|exposure(?:time)?|(?:time|{_UNIT})atrisk)|ti",
-    ("mean",): f"{_MEAN}|y|mi?",
+    ("person_time",): f"(?:total|followup|exposure)*(?:(?:person|patient|pt|p)(?:time|{_UNIT}|yrs?)"
+    f"(?:atrisk|(?:of)?(?:followup|exposure))?|pys?|pyar|exposure(?:time|{_UNIT})?|(?:time|{_UNIT})atrisk)|ti",
+    ("mean",): f"{_MEAN}|y|m",
     ("median",): "median(?:iqr|range)?",
     ("sd",): f"{_SD}|sdi",
     ("se",): f"{_SE}(?:(?:of)?(?:the)?mean)?",
@@ -97,8 +97,13 @@ _COMPILED = {roles: re.compile(pattern) for roles, pattern in _PATTERNS.items()}
 _HALF_AN_ARRAY = re.compile(r"^[^\[]*\]|\[$")  # of `t[,1] r[,1]`, split at the wrong separator
 # The patients without the event, whose count would reverse every odds ratio. "No. events" has a point.
 _NEGATED = re.compile(rf"(?:non[\W_]*|with[\W_]*no[\W_]*|no[ _-]?){_EVENT}|{_EVENT}[\W_]*no(?![.a-z])", re.IGNORECASE)
-_PERCENTAGE = re.compile(r"(?<!\d)(?<!\d )[%％﹪]|(?<![a-z])(?:percent|per cent|pct)", re.IGNORECASE)  # unlike 95% CI
-_FOOTNOTE_OR_YEAR = re.compile(r"[¹²³⁴⁵⁶⁷⁸⁹]|(?:,| and| &|/) ?year$|\(year\)$", re.IGNORECASE)
+# Not `95% CI`, nor `n (%)`, which has the count too.
+_PERCENTAGE = re.compile(
+    r"^(?!.*(?<![a-z])(?:n|no\.?|number) ?[(\[]%[)\]])"
+    r".*(?:(?<!\d)(?<!\d )[%％﹪‰]|(?<![a-z])(?:perc(?![a-z])|percent|per[ _]?(?:cent|10+)|pct))",
+    re.IGNORECASE,
+)
+_FOOTNOTE_OR_YEAR = re.compile(r"[¹²³⁴⁵⁶⁷⁸⁹]|\^\w$|(?:,| and| &|/) ?year$|\(year\)$", re.IGNORECASE)
 _WORD_BREAK = re.compile(r"(?:[^\w%+)]|_)+|(?<=[a-z])(?=[A-Z0-9])")
 _ARM_WORD = f"(?:arm|group|{_TREATMENT}|t)[\\W_]*$"
 _GENERIC = re.compile(f"(?:{_COUNT}|{_PEOPLE}|with|an|observed|events?|evts?|ev|numerator|yes)+|[rdexy]|[rx]i")
@@ -192,7 +197,11 @@ def qualified_roles(header: str) -> tuple[Roles, str]:
         and (roles[0] in NUMBER_ROLES or roles == ("treatment",))
         and ("events" not in roles or may_count_events(qualifier))
     ]
-    return min(readings, key=lambda reading: (is_generic(reading[1]), len(reading[1])), default=((), ""))
+    # A cell's two numbers can stand on both sides of it, as in `Mean pain (SD)`.
+    readings += [(roles, word) for stem, word in without_each_word(header) if (roles := roles_of(stem))[1:]]
+    return min(
+        readings, key=lambda reading: (is_generic(reading[1]), -len(reading[0]), len(reading[1])), default=((), "")
+    )
 
 
 def numberings(header: str) -> Iterator[tuple[str, str]]:

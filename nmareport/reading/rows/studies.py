@@ -1,20 +1,21 @@
 """Which study each row belongs to."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from nmareport.errors import InputError
 from nmareport.network.graph import connected_parts
+from nmareport.network.names import name_key
 from nmareport.network.trials import Note
 from nmareport.reading.headers.columns import Column
-from nmareport.reading.headers.forms import CONTRASTS
-from nmareport.reading.headers.layout import Layout
+from nmareport.reading.headers.layout import CONTRASTS, Layout
 from nmareport.reading.headers.vocabulary import words_of
 from nmareport.reading.numbers import is_missing
 from nmareport.reading.rows.agreement import Candidates, agreed_names, pair_off, refuse_to_choose
+from nmareport.reading.rows.entries import Entry
 from nmareport.reading.sheets.body import Record, filled_down
 from nmareport.reading.sheets.sheet import Sheet
 from nmareport.settings import option
@@ -54,7 +55,7 @@ class StudyRows:
 
 
 def study_names(rows: StudyRows, notes: list[Note]) -> Studies:
-    headers = rows.sheet.found.headers
+    headers = rows.sheet.headers
     authors = [[column, *headers.with_role("year")[:1]] for column in headers.with_role("author")]
     named = [[column] for column in headers.with_role("study")] or authors
     sources = [headers.choices.study] if headers.choices.study else named + [[c] for c in headers.with_role("id")]
@@ -137,7 +138,7 @@ def _identifies_trials(rows: StudyRows, codes: list[str], labels: list[str]) -> 
 
 def _labelled(rows: StudyRows, codes: list[str], labels: list[str], code_header: str, label_header: str) -> Studies:
     """Each code's first name, with its year or else its code where two trials have the same."""
-    years = rows.sheet.found.headers.with_role("year")[:1]
+    years = rows.sheet.headers.with_role("year")[:1]
     name_of: dict[str, str] = {}
     year_of: dict[str, str] = {}
     for record, code, label in zip(rows.records, codes, labels, strict=True):
@@ -171,7 +172,7 @@ def _trials_apart(rows: StudyRows, labels: list[str], codes: list[str], header: 
 
 
 def _could_be_one(rows: StudyRows, records: list[Record]) -> bool:
-    years = {record[year] for record in records for year in rows.sheet.found.headers.with_role("year")[:1]}
+    years = {record[year] for record in records for year in rows.sheet.headers.with_role("year")[:1]}
     if rows.layout.form is CONTRASTS:
         arms: list[frozenset[object]] = [frozenset(rows.treatments(record)) for record in records]
     else:
@@ -202,7 +203,7 @@ def _joined(parts: Sequence[Column], records: list[Record]) -> list[str]:
 
 
 def _one_in_each_row(rows: StudyRows, notes: list[Note]) -> Studies:
-    comment = rows.sheet.found.headers.comment
+    comment = rows.sheet.headers.comment
     comments = [record[comment] if comment else "" for record in rows.records]
     labels = [text or str(position) for position, text in enumerate(comments, start=1)]
     if not any(comments):
@@ -213,8 +214,29 @@ def _one_in_each_row(rows: StudyRows, notes: list[Note]) -> Studies:
     return Studies(header, dict(zip(rows.records, labels, strict=True)))
 
 
+def refuse_scattered(entries: list[Entry], sheet: Sheet, vouched: Collection[str], notes: list[Note]) -> None:
+    """In a file that is grouped by study, a name that comes back with two more arms may be another trial's."""
+    runs = defaultdict(list)
+    for study, run in groupby(entries, key=lambda entry: entry.study):
+        runs[study].append([entry.record for entry in run])
+    scattered = {study: each for study, each in runs.items() if each[1:]}
+    if 2 * len(scattered) > max(len(runs), 2):
+        return
+    for study, each in scattered.items():
+        if not study or name_key(study) in vouched:
+            continue
+        place = sheet.place(run[0] for run in each)
+        finding = f"The rows of {quoted(study)} start in {place}, apart, in a file otherwise grouped by study."
+        if sum(len(run) > 1 for run in each) > 1:
+            raise InputError(
+                f"{finding} If two trials share this name, give each its own. If it is one trial, "
+                f"put its rows together, or say so with {option('--rename', f'{study}={study}')}."
+            )
+        notes.append(Note("warning", f"{finding} They were read as one trial, since one arm alone is none."))
+
+
 def _refuse_mixed_years(rows: StudyRows, header: str, studies: list[str]) -> None:
-    for column in rows.sheet.found.headers.with_role("year")[:1]:
+    for column in rows.sheet.headers.with_role("year")[:1]:
         years: dict[str, str] = {}
         for name, record in zip(studies, rows.records, strict=True):
             year = record[column]

@@ -9,7 +9,7 @@ from nmareport.network.names import tidy
 from nmareport.reading import limits
 from nmareport.reading.files.table import Row
 from nmareport.reading.headers.columns import Column
-from nmareport.reading.headers.layout import Headers
+from nmareport.reading.headers.matching import Headers
 from nmareport.reading.numbers import is_missing
 from nmareport.reading.sheets.locate import Located
 from nmareport.safe_csv import unescaped
@@ -31,10 +31,6 @@ class Record:
         return any(self[column] for column in columns)
 
 
-def numbers_of(records: Iterable[Record]) -> list[int]:
-    return [record.number for record in records]
-
-
 def filled_down(cells: Sequence[str]) -> list[str]:
     above = ""
     return [above := cell or above for cell in cells]
@@ -42,7 +38,7 @@ def filled_down(cells: Sequence[str]) -> list[str]:
 
 def read_body(found: Located) -> list[Record]:
     layout = found.headers.layouts[0]
-    numbers, of_arms = layout.numbers, [*layout.treatments, *layout.numbers]
+    numbers, of_arms = layout.numbers, layout.columns
     size = _Size(found.headers)
     records, overfull = [], []
     widths = {}

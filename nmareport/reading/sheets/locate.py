@@ -10,7 +10,7 @@ from nmareport.network.names import name_key, tidy
 from nmareport.network.trials import Note
 from nmareport.reading.files.table import Row, Table
 from nmareport.reading.headers.columns import columns_of, kind_of, read_choices
-from nmareport.reading.headers.layout import Headers, read_headers
+from nmareport.reading.headers.matching import Headers, read_headers
 from nmareport.reading.headers.vocabulary import NUMBER_ROLES, roles_of
 from nmareport.settings import Settings
 
@@ -51,7 +51,7 @@ def locate(tables: Sequence[Table], settings: Settings) -> Located | Miss:
             break
         found = _find_headers(table, settings)
         if isinstance(found, Located):
-            return found
+            return _past_row_names(found, settings)
         if not by_spaces or not any(kinds > 0 and cells > 2 for kinds, cells in (m.resemblance for m in misses)):
             misses.append(replace(found, resemblance=(found.resemblance[0], 0)) if by_spaces else found)
     return max(misses, key=lambda miss: miss.resemblance)
@@ -70,7 +70,7 @@ def _find_headers(table: Table, settings: Settings) -> Located | Miss:
             if isinstance(found, Located):
                 message = f"Numbers above the headers were not read: {table.place(numbers_above)}."
                 notes = (*table.notes, Note("left-out", message)) if numbers_above else table.notes
-                return _past_row_names(replace(found, table=replace(table, notes=notes)), settings)
+                return replace(found, table=replace(table, notes=notes))
             is_data = sum(map(str.isdigit, cells)) > 1 and found.resemblance[1] > 3
             if is_data:
                 numbers_above.append(row.number)
@@ -117,7 +117,7 @@ def _with_headings(cells: list[str], above: list[str]) -> list[str]:
     """Two rows of headers as one, where a heading spans the columns up to the next. Empty if they are not that."""
     width = max(len(cells), len(above))
     cells, above = (row + [""] * (width - len(row)) for row in (cells, above))
-    repeated = {cell for cell, uses in Counter(cells).items() if uses > 1 and roles_of(cell)}
+    repeated = {cell for cell, uses in Counter(cells).items() if uses > 1 and cell}
     if not any(above) or not any(set(roles_of(cell)) & set(NUMBER_ROLES) for cell in cells):
         return []
     joined, heading = [], ""
@@ -149,8 +149,8 @@ def _start_with_names(rows: list[Row], found: Located) -> bool:
     names = [row.cells[0] for row in rows]
     if len(set(names)) < len(names) or not found.typed[0]:
         return False
-    numbered = all(map(str.isdigit, names))
     first_is_study = any(column.index == 0 for column in found.headers.studies)
     if first_is_study and not found.headers.layouts[0].wide:
         return True  # no study would have two arms otherwise
-    return numbered and first_is_study and not any(row.cells[1].isdigit() for row in rows)
+    counts_from_one = names == [str(number) for number in range(1, len(names) + 1)]
+    return counts_from_one and not any(row.cells[1].isdigit() for row in rows)

@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from nmareport.reading.headers.forms import CONTRASTS
-from nmareport.reading.headers.layout import Layout
+from nmareport.reading.headers.layout import CONTRASTS, Layout
 from nmareport.reading.numbers import (
     NumberStyle,
     UnreadableError,
@@ -22,7 +21,7 @@ def has_data(layout: Layout, sheet: Sheet, records: Sequence[Record]) -> bool:
     of_arms = [record for record in records if record.has_any(layout.treatments or layout.numbers)]
     if not layout.headed:
         return _counts_events(layout, sheet, of_arms)
-    leads = [column for arm in layout.arms for role in (layout.form.lead, "median") for column in arm.columns(role)]
+    leads = [column for arm in layout.arms for column in arm.columns(layout.form.lead, "median")]
     given = [record[column] for record in of_arms for column in leads if not is_missing(record[column])]
     if layout.leads[0].stem == "y" and not layout.wide and _has_baselines(layout, sheet, of_arms):
         return layout.form is CONTRASTS
@@ -30,7 +29,7 @@ def has_data(layout: Layout, sheet: Sheet, records: Sequence[Record]) -> bool:
         return any(as_interval(two_parts(cell)[1]) for cell in given)
     if layout.leads[0].tag:  # `Cause of death` holds words
         return 2 * sum(cell[:1].isdigit() or cell[1:2].isdigit() or cell[2:3].isdigit() for cell in given) > len(given)
-    return bool(given) if layout is sheet.found.headers.layouts[0] else any(map(has_digit, given))
+    return any(map(has_digit, given))
 
 
 def _has_baselines(layout: Layout, sheet: Sheet, records: Sequence[Record]) -> bool:
@@ -42,7 +41,7 @@ def _has_baselines(layout: Layout, sheet: Sheet, records: Sequence[Record]) -> b
 
 def _counts_events(layout: Layout, sheet: Sheet, records: Sequence[Record]) -> bool:
     """Whole numbers within the totals, that belong to arms and not to whole trials."""
-    style = NumberStyle(sheet.found.table.separator)
+    style = NumberStyle(sheet.table.separator)
     by_trial: dict[object, set[int]] = defaultdict(set)
     counts, is_total = [], True
     for arm in layout.arms:

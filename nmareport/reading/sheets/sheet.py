@@ -1,7 +1,7 @@
 """A file's sheets of data. A text file or a DataFrame is one sheet."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,49 +11,62 @@ from nmareport.network.names import find_name, name_key, tidy
 from nmareport.network.trials import Note
 from nmareport.reading.files.table import Table
 from nmareport.reading.headers.columns import Column
+from nmareport.reading.headers.vocabulary import letters
 from nmareport.reading.numbers import is_missing
 from nmareport.reading.sheets import winbugs
-from nmareport.reading.sheets.body import Record, filled_down, numbers_of, read_body
+from nmareport.reading.sheets.body import Record, filled_down, read_body
 from nmareport.reading.sheets.locate import EMPTY, Located, Miss, locate
 from nmareport.settings import Settings
 from nmareport.words import quoted, quoted_list
 
 
-@dataclass(frozen=True)
 class Sheet:
-    found: Located
-    records: list[Record]
-    notes: list[Note]
-
-    @classmethod
-    def read(cls, found: Located) -> "Sheet":
-        notes = list(found.table.notes)
+    def __init__(self, found: Located) -> None:
+        self.notes = list(found.table.notes)
         if winbugs.is_winbugs(found):
-            found = winbugs.as_plain_table(found, notes)
-        return cls(found, read_body(found), notes)
+            found = winbugs.as_plain_table(found, self.notes)
+        self.table, self.headers, self.above = found.table, found.headers, found.above
+        self.records = read_body(found)
 
-    def place(self, records: Sequence[Record]) -> str:
-        return self.found.table.place(numbers_of(records))
+    def place(self, records: Iterable[Record]) -> str:
+        return self.table.place(record.number for record in records)
 
     @cached_property
     def with_arms(self) -> list[Record]:
         """Not headings, footnotes, or the rows of a legend that outruns the data."""
-        first = self.found.headers.layouts[0]
+        first = self.headers.layouts[0]
         return [record for record in self.records if record.has_any(first.treatments or first.numbers)] or self.records
 
     @cached_property
     def trial_of(self) -> dict[Record, object]:
         """Roughly: enough to tell which columns describe a whole trial before the studies are named."""
-        headers = self.found.headers
+        headers = self.headers
         keys = [filled_down([record[column] for record in self.records]) for column in headers.studies]
         keys = [cells for cells in keys if len(set(cells)) < len(cells)]
-        return dict(zip(self.records, zip(*keys, strict=True) if keys else numbers_of(self.records), strict=True))
+        return dict(zip(self.records, zip(*keys, strict=True) if keys else self.records, strict=True))
+
+    def trials(self, records: Iterable[Record]) -> list[list[Record]]:
+        trials = defaultdict(list)
+        for record in records:
+            trials[self.trial_of[record]].append(record)
+        return list(trials.values())
+
+    @cached_property
+    def dividing_columns(self) -> list[Column]:
+        return [*self._outcome_columns(), *self._time_columns()]
+
+    def carried_down(self, column: Column) -> dict[Record, str]:
+        """Its cells, with the gaps filled if each value is typed once, as in merged cells."""
+        cells = ["" if is_missing(record[column]) else record[column] for record in self.records]
+        if not any(above and above == below for above, below in pairwise(cells)):
+            cells = filled_down(cells)
+        return dict(zip(self.records, cells, strict=True))
 
     def is_in_margin(self, column: Column) -> bool:
         """Whether an empty header parts it from the data, as it does a legend or a sum worked out at the side."""
-        first = self.found.headers.layouts[0]
-        last = max(used.index for used in (*first.treatments, *first.numbers))
-        return any(not between.header for between in self.found.headers.columns[last : column.index])
+        first = self.headers.layouts[0]
+        last = max(used.index for used in first.columns)
+        return any(not between.header for between in self.headers.columns[last : column.index])
 
     def parts(self, rename: Mapping[str, str]) -> "Parts":
         """The rows of each outcome. Under "" alone, if the rows are not divided."""
@@ -74,7 +87,11 @@ class Sheet:
             if repeated := self._measured_again(labels, times):
                 headed = {record: f"{column.header} {t}" if t.isdigit() else t for record, t in times.items()}
                 divide(f"the column {quoted(column.label)}", {r: t for r, t in headed.items() if r in repeated})
-        if len({record.block for record in self.with_arms}) > 1 and not dividers:
+        if (
+            len({record.block for record in self.with_arms}) > 1
+            and not dividers
+            and self.headers.choices.outcome is None
+        ):
             starts = [below for above, below in pairwise(self.records) if below.block > above.block]
             divider = f"the headers, which come again above {self.place(starts)}"
             divide(divider, {record: f"table {record.block}" for record in self.records})
@@ -88,7 +105,7 @@ class Sheet:
 
     def _outcome_columns(self) -> list[Column]:
         """Under `outcome`, BUGSnet has its counts, and others a legend."""
-        headers = self.found.headers
+        headers = self.headers
         if headers.choices.outcome is not None:
             return headers.choices.outcome
         leads = {field.column for field in headers.layouts[0].leads}
@@ -98,7 +115,11 @@ class Sheet:
             are_counts = all(map(str.isdigit, given)) and self._differs_by_arm(column)
             return bool(given) and not are_counts and not self._is_legend(column)
 
-        return [column for column in headers.with_role("outcome") if column not in leads and names_outcomes(column)]
+        headed = [column for column in headers.with_role("outcome") if column not in leads]
+        # `Event` may name the event, beside a column that counts it.
+        events = [field.column for field in headers.row if letters(field.stem) == "event"]
+        of_words = [column for column in events if not any(record[column][:1].isdigit() for record in self.with_arms)]
+        return list(filter(names_outcomes, headed + of_words))
 
     def _is_legend(self, column: Column) -> bool:
         """Notes beside the data have gaps, and are set apart or under a caption such as `Outcome:`."""
@@ -110,24 +131,20 @@ class Sheet:
         rows: dict[object, int] = defaultdict(int)
         for record in self.with_arms:
             rows[self.trial_of[record], record[column]] += 1
-        return not self.found.headers.layouts[0].wide and 2 * sum(size == 1 for size in rows.values()) > len(rows)
+        return not self.headers.layouts[0].wide and 2 * sum(size == 1 for size in rows.values()) > len(rows)
 
     def _time_columns(self) -> list[Column]:
-        headers = self.found.headers
+        headers = self.headers
         numbers = {column for layout in headers.layouts if layout.headed for column in layout.numbers}
         times = [] if headers.choices.outcome is not None else headers.with_role("time_point")
         return [column for column in times if column not in numbers and not self._differs_by_arm(column)]
 
     def _labels(self, column: Column) -> dict[Record, str]:
-        """Carried down, where each is typed once as in merged cells."""
-        cells = ["" if is_missing(record[column]) else record[column] for record in self.records]
-        if not any(above and above == below for above, below in pairwise(cells)):
-            cells = filled_down(cells)
-        return {record: cell or "(blank)" for record, cell in zip(self.records, cells, strict=True)}
+        return {record: cell or "(blank)" for record, cell in self.carried_down(column).items()}
 
     def _measured_again(self, labels: Mapping[Record, list[str]], times: Mapping[Record, str]) -> set[Record]:
         """The rows of each outcome that some arm has at two times. Trials may differ in length."""
-        treatments = self.found.headers.layouts[0].treatments
+        treatments = self.headers.layouts[0].treatments
         seen: dict[object, str] = {}
         repeated = []
         for record in self.with_arms:
