@@ -95,8 +95,8 @@ def test_with_one_outcome_the_option_is_only_its_name(tmp_path):
 
 
 def test_among_many_headers_those_that_matter_are_shown(tmp_path):
-    others = ",".join(f"item_{letter}{other}" for letter in "abcdefghij" for other in "klmnopqrst")
-    message = refusal(tmp_path, f"{others},study,treatment,Deaths\n")
+    others = ",".join(f"question{letter}{other}" for letter in "abcdefghij" for other in "klmnopqrst")
+    message = refusal(tmp_path, f"{others},study,treatment,Deaths\n{',' * 100}S,A,1\n")
     assert all(part in message for part in ("Of the 103 headers", '"Deaths"', "--column total=HEADER"))
     assert len(message) < 800
 

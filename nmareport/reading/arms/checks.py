@@ -134,9 +134,10 @@ def _odd_spreads(network: Network) -> list[Note]:
     if not arms:
         return []
     if all(isinstance(arm, MeanArm) and arm.total for arm in arms):
-        usual_sd, usual_mean = median(arm.sd or 0 for arm in arms), median(abs(arm.mean) for arm in arms)
-        own_scales = usual_mean if network.measure == "smd" else None
-        noun, findings = "SD", {name: _odd_sd(study, usual_sd, own_scales) for name, study in studies.items()}
+        usual = median(arm.sd or 0 for arm in arms)
+        comparable = _on_the_usual_scale(studies, usual) if network.measure == "smd" else studies
+        findings = {name: _odd_sd(study, usual if name in comparable else None) for name, study in studies.items()}
+        noun = "SD"
     else:
         usual = median(arm.se for arm in arms)
         ratios = {name: median(arm.se for arm in study) / usual for name, study in studies.items()}
@@ -146,13 +147,19 @@ def _odd_spreads(network: Network) -> list[Note]:
     return [Note("warning", f"The {noun} is far out of line in {join(found, 20)}. {advice}")] if found else []
 
 
-def _odd_sd(study: list[NormalArm], usual_sd: float, usual_mean: float | None) -> str:
-    """With `usual_mean`, trials may have scales of their own, and only one whose means are usual is compared."""
+def _on_the_usual_scale(studies: dict[str, list[NormalArm]], usual_sd: float) -> set[str]:
+    """Where trials may have scales of their own: those with means of the usual size, if most trials share a scale."""
+    odd = sum(bool(_out_of_line((study[0].sd or 0) / usual_sd, _ODD_SD)) for study in studies.values())
+    sizes = {name: median(abs(arm.mean) for arm in study) for name, study in studies.items()}
+    usual = median(sizes.values())
+    return {name for name, size in sizes.items() if 3 * odd <= len(studies) and usual / 2 < size < usual * 2}
+
+
+def _odd_sd(study: list[NormalArm], usual_sd: float | None) -> str:
     sds, means = [arm.sd or 0 for arm in study], [arm.mean for arm in study]
     if max(sds) > _ODD_SD * min(sds):
         return f"from {min(sds):.3g} to {max(sds):.3g} between its arms"
-    has_usual_scale = usual_mean is None or usual_mean / 2 < median(map(abs, means)) < usual_mean * 2
-    if has_usual_scale and (finding := _out_of_line(median(sds) / usual_sd, _ODD_SD)):
+    if usual_sd and (finding := _out_of_line(median(sds) / usual_sd, _ODD_SD)):
         return finding
     gap = (max(means) - min(means)) / (pooled_sd(study) or max(sds))
     return f"its means are {gap:.1f} SDs apart" if gap > _IMPLAUSIBLE_DIFFERENCE else ""

@@ -16,6 +16,7 @@ from nmareport.reading import limits
 from nmareport.reading.arms.placed import Placed, note_lone_arms
 from nmareport.reading.arms.values import Fault, Reader, Values
 from nmareport.reading.headers.layout import Layout
+from nmareport.reading.headers.vocabulary import Role
 from nmareport.reading.numbers import Number
 from nmareport.reading.rows.entries import Entry
 from nmareport.settings import option
@@ -87,7 +88,7 @@ class EffectReader:
             )
             self.reader.accepts(study[0], [Fault(cause, remedy)])
             return []
-        own = {role: text for role, text in baselines[0].cells.items() if role != "estimate"}
+        own: dict[Role, str] = {role: text for role, text in baselines[0].cells.items() if role != "estimate"}
         return [entry._replace(cells=own, is_baseline=True) if entry is baselines[0] else entry for entry in study]
 
     def _add(self, group: list[Entry], study: _Study) -> None:

@@ -125,7 +125,7 @@ def _cells(sheet: Sheet, column: Column) -> dict[Record, str]:
     """What is typed on a trial's first row alone holds for all its rows."""
     if column in sheet.dividing_columns:
         return sheet.carried_down(column)
-    cells = {}
+    cells: dict[Record, str] = {}
     for first, *others in sheet.trials(sheet.records):
         is_shared = not any(record[column] for record in others)
         cells |= {record: first[column] if is_shared else record[column] for record in (first, *others)}

@@ -60,7 +60,7 @@ def locate(tables: Sequence[Table], settings: Settings) -> Located | Miss:
 def _find_headers(table: Table, settings: Settings) -> Located | Miss:
     best = EMPTY
     above: list[str] = []
-    numbers_above = []
+    numbers_above: list[int] = []
     try:
         for row in islice(table.rows, _ROWS_SEARCHED):
             cells = [tidy(cell) for cell in row.cells]
