@@ -8,11 +8,12 @@ from nmareport.version import __version__
 
 if TYPE_CHECKING:
     from nmareport.api import Results, analyze, load
+    from nmareport.reviews.api import ReviewResults, review
 
-__all__ = ["InputError", "NmaReportError", "Results", "__version__", "analyze", "load"]
+__all__ = ["InputError", "NmaReportError", "Results", "ReviewResults", "__version__", "analyze", "load", "review"]
 
 # Imported on first use, so that `nmareport --help` does not wait for pandas and SciPy.
-_HOMES = {"analyze": "api", "Results": "api", "load": "api"}
+_HOMES = {"analyze": "api", "Results": "api", "load": "api", "review": "reviews.api", "ReviewResults": "reviews.api"}
 
 
 def __getattr__(name: str) -> Any:

@@ -16,7 +16,7 @@ from nmareport.outcomes.scales import Direction, Scale, risk_on_treatment
 from nmareport.priors.matrix import Matrix, build_matrix
 from nmareport.settings import Settings
 
-_VERSUS = re.compile(r"\s+(?:vs?\.?|versus|against)\s+", re.IGNORECASE)
+VERSUS = re.compile(r"\s+(?:vs?\.?|versus|against)\s+", re.IGNORECASE)
 _BETTER: dict[str | None, Direction] = {"bad": "less", "good": "more", "lower": "less", "higher": "more"}
 _LEAST_EFFECT_SD = 1e-3  # in the outcome's unit
 
@@ -111,7 +111,7 @@ def _check_against_scale(settings: Settings, scale: Scale) -> None:
 
 def _key_pair(text: str, treatments: tuple[str, ...]) -> Pair:
     """A name may itself hold "vs", so each place where the text could be cut is tried."""
-    cuts = [(text[: found.start()], text[found.end() :]) for found in _VERSUS.finditer(text)]
+    cuts = [(text[: found.start()], text[found.end() :]) for found in VERSUS.finditer(text)]
     if not cuts:
         raise InputError(f'--key "{text}" is not a comparison. Write it like "{treatments[1]} vs {treatments[0]}".')
     known = set(map(name_key, treatments))

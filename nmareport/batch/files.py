@@ -9,7 +9,7 @@ from nmareport.errors import InputError
 from nmareport.settings import Settings, combined, make_settings
 
 POOLED = "all"
-_TAKEN = (".", "..", "tables", "figures", "report.html", "report.pdf")
+RESERVED_FOLDERS = (".", "..", "tables", "figures", "report.html", "report.pdf")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ def batch_files(
     files = []
     for path in paths:
         folder = path.stem.casefold()
-        if folder in seen or folder in _TAKEN:
+        if folder in seen or folder in RESERVED_FOLDERS:
             rival = seen.get(folder, "the pooled report")
             raise InputError(
                 f"{path} and {rival} would both be written to {path.stem}. Rename the file, or give it once."

@@ -61,12 +61,16 @@ class Machines:
     cores: int | None = None
     scheduler: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.cores is not None and (not isinstance(self.cores, int) or self.cores < 1):
+            raise InputError("jobs is a whole number, 1 or more.")
+
 
 def run_jobs(
     jobs: Sequence[Job], machines: Machines, quiet: bool, keep: Callable[[AnalysisRecord], T]
 ) -> dict[Job, T | Failure]:
     """What `keep` makes of each job's results. Reports are written here, while later jobs are being fitted."""
-    cached = {job: record for job in jobs if (record := cached_record(job.plan))}
+    cached = {job: found for job in jobs if (found := cached_record(job.plan))}
     left = [job for job in jobs if job not in cached]
     sampled = not machines.scheduler and not all(job.plan.network.outcome.exact for job in left)
     get_ready(sampled, {name for job in jobs if job.folder for name in job.plan.settings.format})
@@ -77,9 +81,9 @@ def run_jobs(
     done: dict[Job, T | Failure] = {}
     with _started(fitting, machines) as futures, progress:
         fitted = ((futures.pop(future), future) for future in as_finished(futures))
-        for job, found in chain(cached.items(), fitted):
+        for job, future in chain([(job, None) for job in cached], fitted):
             try:
-                record = found.result() if isinstance(found, Future) else found
+                record = future.result() if future else cached.pop(job)
                 if job.folder:
                     write_report(record, job.folder)
                     writing[job].reach(1)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ from nmareport.results.verdicts import VerdictRow
 
 _VERDICTS = ("sensitive", "too-close", "incomplete", "robust", "inconclusive", "not-estimable")
 _DEGREES = ("material", "marginal", "stress-only")
+COUNTED = (*_VERDICTS, *_DEGREES)
 _NETWORK_COLUMNS = ("network", "outcome", "family", "threshold", "studies", "treatments", "patients")
 # Effects in different measures or units are pooled on the scale that the priors share.
 MIXED_SCALE = Scale("effect", "standardised effect", "Effect", False, "", "", "", "")
@@ -105,7 +107,7 @@ class Batch:
                 judged = [row for row in digest.verdicts if (row.family, row.threshold) == setting]
                 counts = Counter[str](word for row in judged for word in (row.verdict, row.degree))
                 described = dict(zip(_NETWORK_COLUMNS, (name, digest.outcome, *setting, *size), strict=True))
-                yield described | {"measure": digest.scale.measure} | {n: counts[n] for n in (*_VERDICTS, *_DEGREES)}
+                yield described | {"measure": digest.scale.measure} | {n: counts[n] for n in COUNTED}
         for file, failure in self.failures.items():
             yield {"network": file.name, "error": failure.message}
 
@@ -116,9 +118,7 @@ def paired_ends(compared: Iterable[tuple[Digest, AgreementRow]]) -> Floats:
     return np.concatenate(parts, axis=2)
 
 
-def stacked(
-    columns: Iterable[str], tables: Mapping[str, pd.DataFrame] | Mapping[tuple[str, str], pd.DataFrame]
-) -> pd.DataFrame:
+def stacked(columns: Iterable[str], tables: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:
     """One table, with each part's key in the `columns` in front."""
     names = list(columns)
     return pd.concat(tables, names=names).reset_index(names).reset_index(drop=True)

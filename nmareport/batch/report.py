@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
 import pandas as pd
 
@@ -15,8 +16,8 @@ from nmareport.publish.document import Document
 from nmareport.publish.drawing import Figure, PlottedPrior
 from nmareport.publish.exports import table_csv
 from nmareport.publish.tables import Cell, Column, Table, make_table
-from nmareport.report.agreement.figures import agreement_plots
 from nmareport.report.agreement.content import agreement_cells, agreement_columns
+from nmareport.report.agreement.figures import agreement_plots
 from nmareport.report.cells import count_cell
 from nmareport.report.view import MODELS, pair_of, versus
 from nmareport.results.agreement import AgreementRow, agreement
@@ -55,7 +56,7 @@ class PooledReport:
 
     @cached_property
     def families(self) -> list[Family]:
-        return [name for name in MODELS if any(digest.judged(name) for digest in self.batch.digests.values())]
+        return [name for name in get_args(Family) if any(digest.judged(name) for digest in self.batch.digests.values())]
 
     @property
     def headline(self) -> str:

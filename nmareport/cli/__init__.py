@@ -7,6 +7,7 @@ from nmareport.cli.batch import batch
 from nmareport.cli.check import check
 from nmareport.cli.console import Commands
 from nmareport.cli.priors import priors
+from nmareport.cli.review import plan, review
 from nmareport.cli.simulate import simulate
 from nmareport.cli.upkeep import cache, setup
 from nmareport.version import __version__
@@ -14,7 +15,7 @@ from nmareport.version import __version__
 
 @click.group(
     cls=Commands,
-    commands=[analyze, check, priors, batch, simulate, setup, cache],
+    commands=[analyze, check, priors, plan, review, batch, simulate, setup, cache],
     context_settings={"max_content_width": 110},
 )
 @click.version_option(__version__, prog_name="nmareport")

@@ -69,8 +69,11 @@ measure = click.option(
 outcome_sd = click.option(
     "--outcome-sd", type=float, metavar="SD", help="Between patients; scales the priors for md.  [default: pooled]"
 )
+column = _pairs(
+    "--column", "ROLE=HEADER", "events=Deaths", "Which column is the study, treatment, events, mean and so on."
+)
 reading = together(
-    _pairs("--column", "ROLE=HEADER", "events=Deaths", "Which column is the study, treatment, events, mean and so on."),
+    column,
     measure,
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--outcome", metavar="NAME", help="Which of the file's outcomes; if it has one, your words for it."),

@@ -1,1 +1,1 @@
-"""A whole review: every outcome in the extraction file, and the planned sensitivity analyses."""
+"""A whole review: every outcome and planned variant of a review.toml, in one report."""

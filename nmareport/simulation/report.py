@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
 from nmareport.priors.tau import Family
 from nmareport.publish import numbers
@@ -11,7 +12,7 @@ from nmareport.publish.document import Document
 from nmareport.publish.drawing import Figure, PlottedPrior
 from nmareport.publish.exports import table_csv
 from nmareport.publish.tables import Cell, Column, Table, make_table
-from nmareport.report.view import MODELS
+from nmareport.report.view import MODELS, grouped
 from nmareport.sampling.model import EFFECT
 from nmareport.simulation.figures import performance_plots
 from nmareport.simulation.likeness import LARGEST_SD, effect_prior_for_truth
@@ -156,8 +157,8 @@ def _plus_minus(value: str, error: str) -> str:
 class SimulationReport:
     def __init__(self, study: Study, performances: list[Performance]) -> None:
         self.study, self.performances = study, performances
-        by_model = {family: [each for each in performances if each.prior.family == family] for family in MODELS}
-        self.parts = [ModelPart(study, family, found) for family, found in by_model.items() if found]
+        by_model = grouped(performances, lambda each: each.prior.family)
+        self.parts = [ModelPart(study, family, by_model[family]) for family in get_args(Family) if family in by_model]
 
     @property
     def failures(self) -> str:

@@ -38,7 +38,16 @@ class IntervalStrip:
         plot.intervals([(0.5, *estimate[:3])], colour, size=1.3)
         return plot.sheet
 
-    def _plot(self) -> Plot:
-        return Plot(
-            Sheet(_HEIGHT, self.width), Box(_MARGIN, 0, self.width - 2 * _MARGIN, _HEIGHT), self.axis, Axis(0, 1)
-        )
+    def stack(self, estimates: Sequence[tuple[Estimate, str]], behind: Estimate) -> Sheet:
+        """Several intervals from the top down, each with its colour, in a row two lines high."""
+        plot = self._plot(2 * _HEIGHT)
+        if behind.defined:
+            plot.boxes([(max(behind.lower, self.axis.low), 0, min(behind.upper, self.axis.high), 1)], tint(ACCENT, 0.2))
+        plot.vertical([0])
+        plot.vertical((mark for mark in self.marks if mark), dashes=DASHED)
+        for index, (estimate, colour) in enumerate(estimates):
+            plot.intervals([(1 - (index + 0.7) / (len(estimates) + 0.4), *estimate[:3])], colour, size=1.0)
+        return plot.sheet
+
+    def _plot(self, height: float = _HEIGHT) -> Plot:
+        return Plot(Sheet(height, self.width), Box(_MARGIN, 0, self.width - 2 * _MARGIN, height), self.axis, Axis(0, 1))

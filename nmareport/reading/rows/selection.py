@@ -116,7 +116,7 @@ def _meeting(sheet: Sheet, condition: Condition) -> tuple[Column, set[Record]]:
         if code_key(value) not in present:
             hint = did_you_mean(value, present.values()) or f"It has {quoted_list(present.values(), 20)}."
             message = f"--where: the column {quoted(column.label)} has no value {quoted(value)}. {hint}"
-            raise UnknownName(message, "--where", value)
+            raise UnknownName(message, "--where", f"{condition.column}={value}")
     wanted = set(map(code_key, condition.values))
     return column, {record for record, cell in cells.items() if (code_key(cell) in wanted) == condition.keeps}
 

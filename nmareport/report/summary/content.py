@@ -58,7 +58,7 @@ def _key_table(view: View) -> Table:
     keys, notation = key_comparisons(view), view.even_notation
     axis = effect_axis(view, [each for key in keys for each in (key.estimate, key.least_favourable)])
     strip = IntervalStrip(axis, threshold_marks(view), width=30)
-    verdicts = {key.pair: _verdict_cell(view, key) for key in keys}
+    verdicts = {key.pair: verdict_cell(view, key) for key in keys}
 
     def rows(analysis: str) -> Iterator[Cells]:
         for key in keys:
@@ -83,7 +83,7 @@ def _key_table(view: View) -> Table:
     return switched_table(columns, [prior_choice(view)], rows)
 
 
-def _verdict_cell(view: View, key: Assessment) -> Cell:
+def verdict_cell(view: View, key: Assessment) -> Cell:
     """At the null, with a second line for the clinical thresholds."""
     at = {
         threshold: assess(view, key.pair, threshold) for threshold in view.clinical_thresholds if key.estimate.defined

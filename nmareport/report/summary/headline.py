@@ -10,7 +10,7 @@ from nmareport.report.sensitivity.words import tally_sentence, threshold_sentenc
 from nmareport.report.view import View
 from nmareport.words import count, opening
 
-_ASSUMPTION = "how much the trials are assumed to differ"
+ASSUMPTION = "how much the trials are assumed to differ"
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ def _changed(view: View) -> str:
     depends = "depends materially" if view.run.graded else "may depend"
     if total == 1:
         at = "" if view.scale.null in changed.values() else " at a clinical threshold"
-        return f"The conclusion{at} {depends} on {_ASSUMPTION}"
-    return f"For {at_least}{len(changed):,} of {total:,} comparisons, the conclusion {depends} on {_ASSUMPTION}"
+        return f"The conclusion{at} {depends} on {ASSUMPTION}"
+    return f"For {at_least}{len(changed):,} of {total:,} comparisons, the conclusion {depends} on {ASSUMPTION}"
 
 
 def _untested(view: View) -> str:
@@ -69,8 +69,8 @@ def _untested(view: View) -> str:
 
 def _settled(view: View) -> str:
     if graded(view, view.lead, *CHANGES):
-        return f"no conclusion depends materially on {_ASSUMPTION}"
+        return f"no conclusion depends materially on {ASSUMPTION}"
     if not tally(view, view.lead)["robust"]:
         which = "estimable " if len(view.estimable) < len(view.pairs) else ""
         return f"no {which}comparison shows a clear difference, under any of the assumptions tested"
-    return f"no conclusion depends on {_ASSUMPTION}"
+    return f"no conclusion depends on {ASSUMPTION}"

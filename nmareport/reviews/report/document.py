@@ -1,0 +1,67 @@
+"""The review's report: its sections, figures and files."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from nmareport.publish.document import Document
+from nmareport.publish.exports import table_csv
+from nmareport.report.network.graph import MOST_NAMED, network_graph
+from nmareport.report.summary import content as page_one
+from nmareport.reviews.protocol import folder_of
+from nmareport.reviews.report import changes, findings, paper, summary, variants
+from nmareport.reviews.report.view import ReviewView
+from nmareport.reviews.results import Review
+
+_DEFAULT_TITLE = "Sensitivity of a review’s network meta-analyses to their priors"
+_ATTACHED = ("outcomes", "verdicts", "absolute", "data")
+
+
+class Section(NamedTuple):
+    """Its template is ID.html."""
+
+    id: str
+    title: str
+
+
+def review_document(results: Review, pdfs: Mapping[str, bytes]) -> Document:
+    """`pdfs` are the outcomes' own reports, which are attached to the review's."""
+    review = ReviewView(results)
+    wanted = {
+        Section("summary", "Summary"): True,
+        Section("failures", "Not analysed"): results.failures,
+        Section("findings", "Summary of findings"): review.outcomes,
+        Section("variants", "Variants"): review.varied,
+        Section("outcomes", "Each outcome"): review.outcomes,
+        Section("paper", "Text for the paper"): review.outcomes,
+        Section("prisma", "PRISMA-NMA"): review.outcomes,
+        Section("record", "Files and versions"): review.outcomes,
+    }
+    sections = [section for section, content in wanted.items() if content]
+    files = {f"tables/{name}.csv": table_csv(table) for name, table in results.tables.items()}
+    attached = {f"{folder_of(name)}.pdf": pdf for name, pdf in pdfs.items()}
+    attached |= {f"{name}.csv": files[f"tables/{name}.csv"] for name in _ATTACHED if name in results.tables}
+    text = paper.review_text(review) if review.outcomes else None
+    if text:
+        files["text-for-paper.txt"] = attached["text-for-paper.txt"] = text.as_file().encode()
+    # A larger network's graph takes half a page, and is left to the outcome's own report.
+    drawn = [outcome for outcome in review.outcomes if len(outcome.view.network.treatments) <= MOST_NAMED]
+    context = {
+        "title": results.protocol.settings.title or _DEFAULT_TITLE,
+        "review": review,
+        "sections": sections,
+        "headline": summary.review_headline(review),
+        "sentences": list(summary.box_sentences(review)),
+        "actions": list(summary.actions(review)),
+        "outcomes_table": summary.outcomes_table,
+        "findings": {outcome: findings.findings_tables(outcome.view) for outcome in review.outcomes},
+        "variant_tables": {outcome: variants.variant_tables(outcome) for outcome in review.varied},
+        "variants": variants,
+        "clear_lead": f"{changes.CLEAR_LEAD:.0%}",
+        "page_ones": {outcome: page_one.build(outcome.view).values for outcome in review.outcomes},
+        "text": text,
+        "prisma": paper.prisma_table(review, dict(sections)),
+        "attached_reports": list(pdfs),
+        "versions": {name: number for each in review.outcomes for name, number in each.view.run.versions.items()},
+    }
+    figures = {f"network-{outcome.number}": network_graph(outcome.view.network) for outcome in drawn}
+    return Document("reviews/report/report.html", context, figures, files, attached)
