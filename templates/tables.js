@@ -36,7 +36,7 @@ class LiveTable {
     for (const choice of this.choices) choice.addEventListener("change", () => choose(choice.dataset.choice, choice.value));
     for (const control of [this.subsets, this.search]) control?.addEventListener("input", () => this.filter());
     box.querySelector("[data-download]").addEventListener("click", () => this.download());
-    box.querySelector(".controls").hidden = false;
+    for (const controls of all(box, ".controls:has(*)")) controls.hidden = false;
   }
 
   // The words stay outside the button, where they can be selected, and are printed on every page.

@@ -1,5 +1,7 @@
 """Figures float, as in a journal: where one would leave much of a page empty, the text after it goes first.
 
+A short table, which is otherwise kept whole, is broken instead.
+
 CSS has no such rule in WeasyPrint. Doing it as each page is made spares laying out the whole report again.
 """
 
@@ -26,7 +28,8 @@ def _make_full_page(index: int, context: Any, root: Box, html: Any) -> tuple[Box
     page, resume_at = _make_page(index, context, root, html)
     while is_new and resume_at and _empty_share(page) > _MOST_LEFT_EMPTY:
         is_forced = context.page_maker[index + 1][1]["break"] != "any"
-        if is_forced or not _postpone_figures(root, _next_block(root, resume_at)):
+        coming = _blocks_from(root, _next_block(root, resume_at))
+        if is_forced or not (_let_table_break(coming) or _postpone_figures(coming)):
             break
         page, resume_at = _make_page(index, context, root, html)
     return page, resume_at
@@ -56,10 +59,24 @@ def _next_block(box: Box, resume_at: Any) -> Box | None:
     return None if resume_at else box
 
 
-def _postpone_figures(root: Box, start: Box | None) -> bool:
+def _blocks_from(root: Box, start: Box | None) -> list[tuple[Box, Box]]:
+    return list(dropwhile(lambda pair: pair[1] is not start, _blocks(root)))
+
+
+def _let_table_break(coming: list[tuple[Box, Box]]) -> bool:
+    """False unless a table that is kept whole is next, headings apart."""
+    block = next((block for _, block in coming if block.element_tag not in _HEADINGS), None)
+    if block is None or block.element_tag != "div" or block.style["break_inside"] == "auto":
+        return False
+    block.style = block.style.copy()  # like elements share one
+    block.style["break_inside"] = "auto"
+    return True
+
+
+def _postpone_figures(coming: list[tuple[Box, Box]]) -> bool:
     """Moves the figures that are next, headings apart, to after the first other block. False if there are none."""
     figures: list[tuple[Box, Box]] = []
-    for container, block in dropwhile(lambda pair: pair[1] is not start, _blocks(root)):
+    for container, block in coming:
         if block.element_tag == "figure":
             figures.append((container, block))
         elif block.element_tag not in _HEADINGS:
