@@ -29,7 +29,8 @@ def width_cautions(view: View) -> Iterator[Caution]:
         if not (varying := [pair for pair, ratio in ratios.items() if ratio >= SENSITIVE_WIDTH_RATIO]):
             continue
         most, leading = max(varying, key=ratios.__getitem__), family == view.lead
-        facts = f"For {versus(most)}, the widest among the main priors is {numbers.fixed(ratios[most], 1)} times the narrowest."
+        times = numbers.fixed(ratios[most], 1)
+        facts = f"For {versus(most)}, the widest among the main priors is {times} times the narrowest."
         if len(varying) > 1:
             facts += f" That ratio is at least {SENSITIVE_WIDTH_RATIO} for {count(len(varying), 'comparison')}."
         yield Caution(

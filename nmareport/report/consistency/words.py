@@ -66,7 +66,7 @@ def global_check(view: View, past: bool = False) -> str:
         return f"{fact}, which {'suggested' if past else 'suggests'} inconsistency."
     if gain >= STRICTER_DIC_MARGIN:
         return f"{fact}: short of the margin of {DIC_MARGIN} used here, though some use {STRICTER_DIC_MARGIN}."
-    return f"{fact}."
+    return f"{fact}, which {'did' if past else 'does'} not point to inconsistency."
 
 
 def _splits_summary(view: View, past: bool) -> Iterator[str]:

@@ -28,6 +28,15 @@ _COMPARISONS = {
     "drug-drug": "two drugs",
     "non-drug": "treatments other than drugs",
 }
+_OUTCOMES = {
+    "mortality": "all-cause mortality",
+    "resource-use": "resource use and hospital stay",
+    "structure": "outcomes of internal or external structure",
+    "physical-health": "general physical health",
+    "signs-symptoms": "signs and symptoms",
+    "mental-health": "mental health outcomes",
+    "biological-marker": "biological markers",
+}
 _MOST_NAMED = 5
 
 
@@ -100,7 +109,8 @@ def empirical_origin(settings: Settings) -> str:
         return "Cochrane meta-analyses of all kinds"
     assumed = "" if settings.comparison_type else " (that type of comparison is assumed)"
     compared = _COMPARISONS[settings.comparison_type or "drug-drug"]
-    return f"Cochrane meta-analyses of {settings.outcome_type} outcomes that compared {compared}{assumed}"
+    outcomes = _OUTCOMES.get(settings.outcome_type, f"{settings.outcome_type} outcomes")
+    return f"Cochrane meta-analyses of {outcomes} in trials comparing {compared}{assumed}"
 
 
 def borrowing(scale: Scale) -> str:

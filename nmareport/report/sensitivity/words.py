@@ -141,7 +141,7 @@ def change_cautions(view: View) -> Iterator[Caution]:
     material = graded(view, view.lead, *ALARMING)
     marginal = [pair for pair in graded(view, view.lead, "marginal") if pair not in material]
     stressed = [pair for pair in graded(view, view.lead, "stress-only") if pair not in (*material, *marginal)]
-    somewhere = f", at {view.null} or at a threshold" if view.clinical_thresholds else ""
+    somewhere = f", counting {view.null} and the thresholds together" if view.clinical_thresholds else ""
     if material:
         title = f"The conclusion depends on the prior for {name_pairs(list(material))}{somewhere}."
         yield Caution(title, "", f"{_quoting(view, material)}, and {RATING_DOWN.format('imprecision')}.", "sensitivity")

@@ -88,7 +88,7 @@ def verdict_cell(view: View, key: Assessment) -> Cell:
     at = {
         threshold: assess(view, key.pair, threshold) for threshold in view.clinical_thresholds if key.estimate.defined
     }
-    below = " ".join(f"At {view.notation.threshold(threshold)}: {each.phrase}." for threshold, each in at.items())
+    below = " ".join(f"At {view.notation.threshold(threshold)}, {each.phrase}." for threshold, each in at.items())
     tone = "caution" if any(each.grade in ALARMING for each in at.values()) else key.tone
     return Cell(key.words, below=below, tone=tone)
 
