@@ -1,4 +1,5 @@
 import os
+import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -11,12 +12,19 @@ from nmareport.runtime.directories import toolchain_directory
 pytest_plugins = ["chromium"]
 
 
+def link(name, folder):
+    try:
+        name.symlink_to(folder)
+    except OSError:  # on Windows that takes a privilege, and a junction does not
+        subprocess.run(["cmd", "/c", "mklink", "/j", name, folder], check=True, capture_output=True)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_fit_cache(tmp_path_factory):
     """The tests share the user's toolchain, but never their fits."""
     toolchain, folder = toolchain_directory(), tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
-        (folder / "toolchain").symlink_to(toolchain)
+        link(folder / "toolchain", toolchain)
         patch.setenv("NMAREPORT_CACHE", str(folder))
         patch.delenv("NMAREPORT_FIT_CACHE_MB", raising=False)
         patch.delenv("NMAREPORT_DEBUG", raising=False)
@@ -26,7 +34,7 @@ def own_fit_cache(tmp_path_factory):
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     (tmp_path / "cache").mkdir()
-    (tmp_path / "cache" / "toolchain").symlink_to(toolchain_directory())
+    link(tmp_path / "cache" / "toolchain", toolchain_directory())
     monkeypatch.setenv("NMAREPORT_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache" / "fits"
 
