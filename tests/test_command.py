@@ -156,7 +156,7 @@ def test_two_sheets_keep_two_reports(tmp_path, monkeypatch):
             "analyze", "trials.xlsx", "--sheet", sheet, "--measure", "md", *ONE_EXACT_PRIOR, "--format", "html"
         )
         assert done.exit_code == 0, done.stderr
-    assert nmareport.load("trials-off-time-report").network.source.sheet == "Off time"
+    assert nmareport.load("trials-report").network.source.sheet == "Off time"
     assert nmareport.load("trials-on-time-report").network.source.sheet == "On time"
 
 

@@ -48,7 +48,7 @@ def test_each_measure_keeps_its_folder(caplog):
 def test_files_of_one_name_keep_their_own_folders():
     runs = [(DEATHS, "deaths/data.csv"), (BLEEDS, "bleeds/data.csv")]
     first = [folder_for(*run) for run in runs]
-    assert len(set(first)) == 2
+    assert first == ["data-report", "data-2-report"]
     assert [folder_for(*run) for run in runs] == first
 
 

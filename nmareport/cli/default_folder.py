@@ -1,9 +1,10 @@
 """Where `analyze` writes without --out: never over the report of another sheet, outcome or measure."""
 
 import logging
+import os
 import re
 from collections import Counter
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from nmareport.network.trials import Source
 from nmareport.plan import Plan
 from nmareport.settings import Settings
 
-_LONGEST_OUTCOME = 40
+_LONGEST_LABEL = 40
 
 
 class _Network(msgspec.Struct):
@@ -30,9 +31,12 @@ class _Subject(msgspec.Struct):
     network: _Network
 
     @property
+    def labels(self) -> tuple[str | None, ...]:
+        return self.network.source.sheet, self.network.measure
+
+    @property
     def names(self) -> tuple[object, ...]:
-        source = self.network.source
-        return source.sheet, source.outcome, self.network.measure, self.settings.column, set(self.settings.where)
+        return *self.labels, self.network.source.outcome, self.settings.column, set(self.settings.where)
 
     @property
     def numbers(self) -> Counter[tuple[float, ...]]:
@@ -40,26 +44,36 @@ class _Subject(msgspec.Struct):
 
 
 def default_folder(data: Path, plan: Plan) -> Path:
-    outcome = "-".join(re.findall(r"\w+", name_key(plan.network.source.outcome or "")[:_LONGEST_OUTCOME]))
-    stem = f"{data.stem}-{outcome}" if outcome else data.stem
-    usual = Path(f"{stem}-report")
-    others = chain([f"{stem}-{plan.network.measure}-report"], (f"{stem}-{number}-report" for number in count(2)))
     subject = msgspec.convert(msgspec.to_builtins({"settings": plan.settings, "network": plan.network}), _Subject)
-    out = next(folder for folder in chain([usual], map(Path, others)) if not _holds_another(folder, subject))
-    if out != usual:
-        logging.getLogger("nmareport").warning(
-            "%s holds the report of other data or another measure, so this one goes to %s.", usual, out
-        )
+    outcome = plan.network.source.outcome
+    usual = _folder(data, outcome)
+    if not _holds_another(usual, subject):
+        return usual
+    taken = _subject_in(usual) or subject
+    differences = [label for label in subject.labels if label not in taken.labels]
+    others = (_folder(data, outcome, *differences, str(number) if number > 1 else None) for number in count(1))
+    out = next(folder for folder in others if not _holds_another(folder, subject))
+    logging.getLogger("nmareport").warning(
+        "%s holds the report of other data or another measure, so this one goes to %s.", usual, out
+    )
     return out
+
+
+def _folder(data: Path, *labels: str | None) -> Path:
+    words = [word for label in labels if label for word in re.findall(r"\w+", name_key(label)[:_LONGEST_LABEL])]
+    return Path("-".join([data.stem, *words, "report"]))
+
+
+def _subject_in(folder: Path) -> _Subject | None:
+    try:
+        return msgspec.json.decode((folder / "results.json").read_bytes(), type=_Subject)
+    except (OSError, msgspec.DecodeError):
+        return None
 
 
 def _holds_another(folder: Path, subject: _Subject) -> bool:
     """Data that were corrected, added to or cut down keep most of their numbers. Another outcome's do not."""
-    try:
-        earlier = msgspec.json.decode((folder / "results.json").read_bytes(), type=_Subject)
-    except OSError:
-        return False
-    except msgspec.DecodeError:
-        return True
+    if not (earlier := _subject_in(folder)):
+        return os.path.lexists(folder / "results.json")
     shared = (earlier.numbers & subject.numbers).total()
     return earlier.names != subject.names or 2 * shared <= min(earlier.numbers.total(), subject.numbers.total())
