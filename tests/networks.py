@@ -32,9 +32,9 @@ def select(table, **equal):
     return table
 
 
-def effect(results, analysis, treatment, comparator, measure="log_or"):
+def effect(results, analysis, treatment, comparator, measure=None):
     """In the orientation asked for."""
-    rows = select(results.effects, analysis=analysis, measure=measure)
+    rows = select(results.effects, analysis=analysis, measure=measure or results.scale.measure)
     if len(found := select(rows, treatment=treatment, comparator=comparator)):
         return found.iloc[0]
     row = select(rows, treatment=comparator, comparator=treatment).iloc[0].copy()
@@ -48,9 +48,10 @@ def errors_apart(a, b):
     return np.array([abs(a[end] - b[end]) / np.hypot(a[f"mcse_{end}"], b[f"mcse_{end}"]) for end in ENDS])
 
 
-def verdicts(results, family="cb", threshold=1.0):
+def verdicts(results, family="cb", threshold=None, column="verdict"):
+    threshold = results.scale.null if threshold is None else threshold
     rows = select(results.verdicts, family=family, threshold=threshold).itertuples()
-    return {frozenset((row.treatment, row.comparator)): row.verdict for row in rows}
+    return {frozenset((row.treatment, row.comparator)): getattr(row, column) for row in rows}
 
 
 def run(*arguments, **options):

@@ -1,12 +1,15 @@
 """Networks that have broken other tools. Each runs to a report, with the odds ratio that its counts show."""
 
 import html
+from pathlib import Path
 
 import numpy as np
 import pytest
 from networks import effect, select, trials
 
 import nmareport
+
+pytestmark = pytest.mark.slow
 
 PAIR = [{"A": (20, 100), "B": (35, 100)}, {"A": (22, 110), "B": (38, 105)}]
 
@@ -59,6 +62,12 @@ def test_nothing_estimable(tmp_path):
     assert "99" in results.write(tmp_path)[0].read_text(encoding="utf-8")
     with pytest.raises(nmareport.InputError, match="No study has both"):
         nmareport.analyze(trials({"A": (0, 20), "B": (0, 20)}))
+
+
+def test_four_events_in_all():
+    results = nmareport.analyze(Path(__file__).parent / "faults" / "four-events.csv")
+    assert results.fits.converged.all()
+    assert set(results.verdicts.verdict) == {"inconclusive"}
 
 
 def test_a_study_without_events_informs_only_risks():

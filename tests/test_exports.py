@@ -3,7 +3,7 @@ import io
 import json
 import re
 import tomllib
-from dataclasses import fields
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,6 @@ from nmareport.network.trials import Network
 from nmareport.outcomes.binomial import CountArm as Arm
 from nmareport.publish.exports import TABLE_FILES, exported_files, table_csv
 from nmareport.reading.read import read_network
-from nmareport.results.record import Results, Run
 from nmareport.safe_csv import escaped, unescaped
 from nmareport.settings import Settings
 
@@ -49,11 +48,9 @@ def test_escaping_can_be_undone(name):
     assert unescaped(escaped(name)) == name
 
 
-def test_exported_files(tmp_path):
+def test_exported_files(copd, tmp_path):
     arms = (Arm("007", "=1+1", 1, 10), Arm("007", "Placébo", 2, 20))
-    tables = {field.name: pd.DataFrame({"x": [1.5]}) for field in fields(Results) if field.type is pd.DataFrame}
-    run = Run(**dict.fromkeys(field.name for field in fields(Run)))
-    files = exported_files(Results(settings=Settings(seed=5), network=Network(arms), run=run, **tables))
+    files = exported_files(replace(copd, settings=Settings(seed=5), network=Network(arms)))
     assert set(files) == {*TABLE_FILES, "results.json", "settings.toml"}
     assert "tables/effects.csv" in files
     assert "tables/traces.csv" not in files

@@ -4,6 +4,9 @@ import pytest
 from networks import EXAMPLES, effect, errors_apart, select, verdicts
 
 import nmareport
+from nmareport.results.stored import to_json
+
+pytestmark = pytest.mark.slow
 
 SMOKING = pd.read_csv(EXAMPLES / "smoking.csv")
 SETTINGS = {"only": "cb-turner,cb-u-5,cb-ig-0.1,ab-eq", "threshold": 0.8}
@@ -60,7 +63,7 @@ def test_swapping_events_inverts_the_odds_ratios(original):
 
 
 def test_results_survive_storage(original, tmp_path):
-    (tmp_path / "results.json").write_bytes(original.to_json())
+    (tmp_path / "results.json").write_bytes(to_json(original))
     loaded = nmareport.load(tmp_path)
     assert_same_tables(loaded, original)
     assert (loaded.settings, loaded.network, loaded.run) == (original.settings, original.network, original.run)

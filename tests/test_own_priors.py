@@ -5,13 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from networks import EXAMPLES, effect, errors_apart, run, select, trials
-from nmareport.priors.turner import cells_2015
 from scipy import integrate, stats
 
 import nmareport
-from nmareport.models.matrix_fits import fit_tau_priors
+from nmareport.models.design import build_design
+from nmareport.models.effect_prior import EffectPrior
+from nmareport.models.matrix_fits import fit_contrast_based
 from nmareport.priors.grammar import parse_prior
 from nmareport.priors.tau import VAGUE_PRIORS
+from nmareport.priors.turner2015 import cells_2015
+from nmareport.sampling.model import EFFECT
 from nmareport.sampling.pool import Pool
 
 # Each with the probability that tau is below 0.4, worked out from its definition.
@@ -51,22 +54,24 @@ def together():
     return nmareport.analyze(EXAMPLES / "smoking.csv", only="cb", prior=list(PRIORS))
 
 
+@pytest.mark.slow
 def test_an_own_prior_agrees_with_the_built_in_one(together):
     own, built_in = (select(together.effects, analysis=name).reset_index() for name in ("cb-own-1", "cb-hn-0.5"))
     assert np.allclose(own[["median", "lower", "upper"]], built_in[["median", "lower", "upper"]], atol=0.002)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(1, len(PRIORS) + 1))
 def test_a_prior_in_company_agrees_with_a_fit_of_its_own(together, number):
     prior = parse_prior(list(PRIORS)[number - 1], number)
     with Pool(None, number) as pool:
-        alone = fit_tau_priors("alone", [prior], together.network, None, pool, ess_aim=1500)[prior.id]
+        alone = fit_contrast_based("alone", build_design(together.network, EffectPrior()), [prior], pool, 1500)[prior.id]
 
     def first(quantity):
         return {name: values[0] for name, values in vars(alone.summary(quantity)).items()}
 
     assert errors_apart(select(together.parameters, analysis=prior.id).iloc[0], first("tau")).max() < 4
-    assert errors_apart(effect(together, prior.id, *alone.labels("log_or")[0]), first("log_or")).max() < 4
+    assert errors_apart(effect(together, prior.id, *alone.labels(EFFECT)[0]), first(EFFECT)).max() < 4
 
 
 def test_all_80_turner_cells_can_be_named():
@@ -112,6 +117,7 @@ def test_a_mangled_prior_gives_a_density_or_a_clear_error(text, start, length, i
         assert not np.isnan(prior.log_density(np.linspace(-20, 10, 31))).any()
 
 
+@pytest.mark.stan
 def test_a_prior_that_leaves_tau_unbounded_fails_alone():
     one_study = nmareport.analyze(
         trials({"A": (10, 50), "B": (20, 50)}), only="cb-turner,cb-u-2", prior="tau ~ log-normal(meanlog=20, sdlog=0.1)"

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 import pytest
 from networks import ENDS, effect, network_of, select, trials
@@ -9,10 +10,13 @@ from scipy import special, stats
 
 import nmareport
 from nmareport.models.arm_based import ArmBased
-from nmareport.models.arms import Arms, Sites
+from nmareport.models.effect_prior import EffectPrior
+from nmareport.outcomes.base import Sites
 from nmareport.priors.covariance import COVARIANCE_PRIORS, CovariancePrior
 from nmareport.sampling.pool import Pool
 from nmareport.sampling.runs import Run
+
+pytestmark = pytest.mark.slow
 
 # With a three-arm study and a zero cell.
 DATA = trials(
@@ -135,8 +139,9 @@ def test_arm_based_model(fitted, prior):
 def prior_draws(prior, size):
     """With totals of 0, the likelihood is off."""
     network = network_of(trials({f"T{number}": (1, 2) for number in range(size)}))
-    model = ArmBased.under(prior, network, None)
-    empty = Arms(tuple(tuple(replace(arm, events=0, total=0) for arm in study) for study in model.arms.studies))
+    model = ArmBased.under(prior, network, EffectPrior())
+    (study,) = model.arms.studies
+    empty = replace(model.arms, studies=(tuple(msgspec.structs.replace(arm, events=0, total=0) for arm in study),))
     model = replace(model, arms=empty, sites=Sites(np.zeros(size), np.full(size, 1e-6)), ess_aim=4000)
     with Pool(None, 1) as pool:
         sample = Run.start(model, 0.3, pool, number=1).sample()

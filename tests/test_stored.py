@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import nmareport
-from nmareport.results.record import SCHEMA_VERSION
+from nmareport.results.stored import SCHEMA_VERSION
 from nmareport.settings import make_settings, read_config
 
 STORED = Path(__file__).parent / "stored"

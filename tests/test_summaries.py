@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
-from nmareport.sensitivity.agreement import agreement, cohens_kappa
 from scipy import integrate, signal, special, stats
 
 from nmareport.models.risk import marginal_log_odds
+from nmareport.results.agreement import agreement, cohens_kappa
 from nmareport.sampling.convergence import Diagnosis
 from nmareport.sampling.density import smoothed_density
 from nmareport.sampling.summary import normalised, summarise
@@ -73,7 +73,7 @@ def test_density_keeps_its_height_at_a_limit():
 def test_agreement():
     reference = np.array([[0.0, 1, 2, -1], [-1, 0.5, 1, -3], [1, 1.5, 3, 1]])
     analysis = np.array([[0.1, 1.1, 2.3, -0.9], [-1, -0.5, 1, -3], [1, 2.5, 4, 1]])
-    found = agreement(tuple(analysis), tuple(reference))
+    found = agreement("a", "b", *np.stack([analysis, reference], axis=1))._asdict()
     assert found["r_median"] == pytest.approx(stats.pearsonr(analysis[0], reference[0]).statistic)
     assert (found["median_difference"], found["median_limit_upper"]) == pytest.approx((0.15, 0.15 + 1.96 * 0.1))
     assert (found["width_ratio_median"], found["width_ratio_max"]) == (1.25, 3)

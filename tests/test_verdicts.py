@@ -5,21 +5,27 @@ import numpy as np
 import pandas as pd
 import pytest
 from networks import EXAMPLES, select, trials, verdicts
-from nmareport.sensitivity.ranks import Ranking, lead_reverses, rank_draws
-from nmareport.sensitivity.verdicts import CALLS, Intervals, call_of, judge, make_calls
+from scipy import stats
 
 import nmareport
 from nmareport.models.contrast_based import ContrastBased
 from nmareport.models.design import build_design
+from nmareport.models.effect_prior import EffectPrior
 from nmareport.models.matrix_fits import fit_model
+from nmareport.results.calls import ABOVE, BETWEEN, CALLS, SPANNING, call_of, make_calls
+from nmareport.results.fitted import Intervals
+from nmareport.results.ranks import Ranking, lead_reverses, rank_draws
+from nmareport.results.verdicts import Tails, degree_of, judge
 from nmareport.sampling import convergence
+from nmareport.sampling.model import EFFECT
 from nmareport.sampling.pool import Pool
 
 
 def verdict_of(intervals, threshold=1.0, complete=True, mcse=0.01):
     lower, upper = np.array(intervals, dtype=float).T[:, :, None]
     error = np.full(lower.shape, mcse)
-    return judge(make_calls(Intervals((lower + upper) / 2, lower, upper, error, error), threshold), 0, complete)
+    calls = make_calls(Intervals((lower + upper) / 2, lower, upper, error, error), abs(np.log(threshold)))
+    return judge(calls, 0, complete)
 
 
 @pytest.mark.parametrize(
@@ -45,6 +51,29 @@ def test_rules(intervals, options, expected):
     assert verdict_of([(-upper, -lower) for lower, upper in intervals], **options).verdict[0] == expected
 
 
+@pytest.mark.parametrize("upper", [1.10, 1.25, 1.50])
+def test_a_call_is_firm_when_it_is_the_only_possible_one(upper):
+    """At 1.25 an end lies on the threshold's mirror image, but the interval spans whichever side it falls."""
+    assert verdict_of(np.log([(0.50, 0.72), (0.29, upper)]), threshold=0.8).verdict[0] == "sensitive"
+
+
+@pytest.mark.parametrize(
+    ("made", "possible", "above", "error", "expected"),
+    [
+        ({ABOVE, SPANNING}, {ABOVE, SPANNING}, [0.99, 0.94], 0, "material"),
+        ({ABOVE, SPANNING}, {ABOVE, SPANNING}, [0.99, 0.96], 0, "marginal"),
+        ({ABOVE, SPANNING}, {ABOVE, SPANNING}, [0.99, 0.96], 0.004, "material"),
+        ({SPANNING}, {ABOVE, SPANNING}, [0.974, 0.90], 0, "marginal"),
+        ({ABOVE}, {ABOVE}, [0.99, 0.98], 0, "stress-only"),
+        ({BETWEEN, SPANNING}, {BETWEEN, SPANNING}, [0.01, 0.06], 0, "material"),
+        ({BETWEEN, SPANNING}, {BETWEEN, SPANNING}, [0.01, 0.04], 0, "marginal"),
+    ],
+)
+def test_degrees(made, possible, above, error, expected):
+    tails = Tails(np.zeros(2), np.array(above), np.zeros(2), np.full(2, error))
+    assert degree_of(made, possible, tails) == expected
+
+
 def test_only_an_open_verdict_asks_for_more_draws():
     assert verdict_of([(0.2, 1), (0.01, 1)]).left_open_by[:, 0].tolist() == [False, True]
     assert not verdict_of([(0.2, 1), (0.01, 1), (-0.2, 1)]).left_open_by.any()
@@ -63,11 +92,48 @@ def test_stroke(stroke):
     )
 
 
+def test_stroke_changes_by_little(stroke):
+    assert "material" not in set(select(stroke.verdicts, family="cb").degree)
+    row = select(stroke.verdicts, family="cb", treatment="Dabigatran 150mg", comparator="VKAs").iloc[0]
+    assert (row.degree, row.p_lowest) == ("marginal", pytest.approx(0.96, abs=0.01))
+    assert verdicts(stroke, column="degree")[frozenset(("VKAs", "Aspirin+Clopidogrel"))] == "stress-only"
+
+
+def test_the_probabilities_range_over_the_main_priors(parkinson):
+    effects = select(parkinson.effects, measure="md")
+    main = effects[effects.analysis.isin(select(parkinson.fits, role="matrix", stress_test=False).analysis)]
+    assert "cb-ig-0.1" not in set(main.analysis)
+    for row in parkinson.verdicts.itertuples():
+        pair = select(main, treatment=row.treatment, comparator=row.comparator).set_index("analysis")
+        beyond = pair.p_below_null if pair["median"]["cb-rhodes"] < 0 else 1 - pair.p_below_null
+        assert (row.p_lowest, row.p_highest) == pytest.approx((beyond.min(), beyond.max()))
+        assert beyond[row.least_favourable] == pytest.approx(beyond.min(), abs=1e-3)
+
+
+def test_a_stress_test_that_is_the_primary_prior_is_a_main_one(parkinson):
+    results = nmareport.analyze(EXAMPLES / "parkinson.csv", measure="md", primary="cb-ig-0.1")
+    assert not results.fits.stress_test.any()
+    assert "stress-only" not in set(results.verdicts.degree)
+    assert verdicts(results) == verdicts(parkinson)
+
+
+def test_a_known_tau_gives_the_normal_probability():
+    data = pd.DataFrame({"study": ["S"], "treatment": "B", "comparator": "A", "estimate": 0.5, "se": 0.2})
+    known = [f"tau ~ log-normal(meanlog={np.log(tau):.9f}, sdlog=0.0001)" for tau in (0.05, 0.3)]
+    results = nmareport.analyze(data, measure="smd", prior=known, primary="cb-own-1", only="cb-own-1")
+    row = results.verdicts.iloc[0]
+    assert (row.verdict, row.degree, row.least_favourable) == ("sensitive", "material", "cb-own-2")
+    assert (row.p_lowest, row.p_highest) == pytest.approx(stats.norm.cdf(0.5 / np.hypot(0.2, [0.3, 0.05])), abs=1e-3)
+    assert row.tipping_tau == pytest.approx(np.sqrt((0.5 / 1.95996) ** 2 - 0.2**2), rel=2e-3)
+
+
+@pytest.mark.slow
 def test_thijs2008(published):
     results = published("thijs2008", outcome_type="semi-objective")
     assert verdicts(results)[frozenset(("Aspirin + dipyridamole", "Thienopyridines"))] == "sensitive"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2])
 def test_an_end_almost_on_1_is_not_sensitive(published, seed):
     results = published("price2014", outcome_type="mortality", only="cb-turner,cb-u-2,cb-u-5,cb-u-10", seed=seed)
@@ -77,11 +143,13 @@ def test_an_end_almost_on_1_is_not_sensitive(published, seed):
 STRONG = trials(*({"A": (10 + shift, 200), "B": (60 + shift, 200)} for shift in range(6)))
 
 
+@pytest.mark.stan
 def test_a_single_prior_makes_nothing_robust():
     assert set(nmareport.analyze(STRONG, only="cb-turner").verdicts.verdict) == {"incomplete"}
     assert set(nmareport.analyze(STRONG, only="cb-turner,cb-hn-1").verdicts.verdict) == {"robust"}
 
 
+@pytest.mark.stan
 def test_a_failed_fit_makes_nothing_robust_and_enters_no_statistic(monkeypatch):
     diagnose = convergence.diagnose
 
@@ -101,6 +169,7 @@ def test_a_failed_fit_makes_nothing_robust_and_enters_no_statistic(monkeypatch):
         assert "ab-eq-ev" not in set(results.tables[name].analysis)
 
 
+@pytest.mark.slow
 def test_refits_either_side_of_a_tipping_point_give_its_two_calls(stroke):
     points = select(stroke.tipping_points, analysis="cb-turner")
     sensitive = select(stroke.verdicts, family="cb", verdict="sensitive")
@@ -108,14 +177,14 @@ def test_refits_either_side_of_a_tipping_point_give_its_two_calls(stroke):
     network = stroke.network
     for point in points.merge(sensitive[["treatment", "comparator"]]).iloc[::2].itertuples():
         for factor, expected in ((0.88, point.call_below), (1.12, point.call_above)):
-            model = ContrastBased.held_at("held", factor * point.tau, network.treatments, build_design(network, None))
+            model = ContrastBased.held_at("held", factor * point.tau, build_design(network, EffectPrior()))
             with Pool(None, 1) as pool:
                 posterior = fit_model(replace(model, ess_aim=8000), pool)["held"]
             summary, row = (
-                posterior.summary("log_or"),
-                posterior.labels("log_or").index((point.treatment, point.comparator)),
+                posterior.summary(EFFECT),
+                posterior.labels(EFFECT).index((point.treatment, point.comparator)),
             )
-            assert CALLS[call_of(summary.lower, summary.upper, 1.0)][row] == expected
+            assert CALLS[call_of(summary.lower, summary.upper, 0)][row] == expected
 
 
 def test_probability_beyond_a_tipping_point_matches_taus_interval(stroke):
@@ -125,6 +194,7 @@ def test_probability_beyond_a_tipping_point_matches_taus_interval(stroke):
     assert ((both.p_beyond > 0.025) == (both.tau < both.upper)).all()
 
 
+@pytest.mark.stan
 def test_ranks_follow_the_direction_of_benefit(smoking):
     good = nmareport.analyze(EXAMPLES / "smoking.csv", only="cb-turner", events="good")
     fewest_first = select(smoking.ranks, analysis="cb-turner").set_index("treatment").sucra
@@ -144,5 +214,5 @@ def test_a_lead_changes_only_beyond_noise(shift, reference_shift, changes):
             rank_draws(np.array([np.zeros_like(noise), noise - np.median(noise) + shift])), np.ones((4, 500))
         )
 
-    assert ranking(shift).leader(True) != ranking(reference_shift).leader(True)
-    assert lead_reverses(ranking(shift), ranking(reference_shift), True) == changes
+    assert ranking(shift).leader("first") != ranking(reference_shift).leader("first")
+    assert lead_reverses(ranking(shift), ranking(reference_shift), "first") == changes
