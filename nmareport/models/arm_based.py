@@ -5,12 +5,14 @@ from itertools import combinations
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
 from nmareport.arrays import Floats, Ints
 from nmareport.models.arms import Arms
 from nmareport.models.effect_prior import VAGUE_SD, EffectPrior
+from nmareport.models.elimination import Entries
 from nmareport.models.risk import marginal_log_odds
+from nmareport.models.sparse_data import stan_csr
 from nmareport.network.trials import Network
 from nmareport.outcomes.base import CountLikelihood, Sites
 from nmareport.priors.covariance import SD_UPPER, CovariancePrior
@@ -89,12 +91,22 @@ class ArmBased:
         return 40 + 2.5 * len(self.arms.flat) + matrices
 
     def stan_data(self) -> dict[str, Any]:
-        size, arms = len(self.treatments), self.arms
-        treatment = _treatment_index(arms, self.treatments)
-        row, column = (index[arms.pairs[0] >= arms.pairs[1]] for index in arms.pairs)
-        used, number = np.unique(treatment[row] + size * treatment[column], return_inverse=True)
-        cell = np.zeros((len(treatment), np.diff(arms.before).max()), dtype=int)
-        cell[row, column - arms.before[arms.study[row]]] = number + 1
+        size, arms, entries = len(self.treatments), self.arms, Entries(self.arms)
+        treatment, (first, second) = _treatment_index(arms, self.treatments), arms.pairs
+        to_treatments = sparse.csr_array(
+            (
+                np.r_[np.ones(len(first)), self.sites.y[second]],
+                (
+                    np.r_[treatment[first] + size * treatment[second], size**2 + treatment[first]],
+                    np.tile(entries.at(first, second), 2),
+                ),
+            ),
+            shape=(size**2 + size, len(entries.cells[0])),
+        )
+        column, row = np.triu_indices(2 if self.prior.prior_family == "eq" else size, 1)
+        correlation = np.zeros((size, size), dtype=int)
+        correlation[row, column] = np.arange(len(row))
+        later, earlier = (treatment[each[len(treatment) :]] for each in entries.cells)
         if self.effect_prior.sd is None:
             prior_precision = np.eye(size) / VAGUE_SD**2
         else:  # the inverse of own * I + VAGUE_SD^2 * 1 1'
@@ -102,13 +114,15 @@ class ArmBased:
             prior_precision = (np.eye(size) - 1 / (size + own / VAGUE_SD**2)) / own
         return {
             **arms.stan_data(self.sites),
+            **entries.stan_data(),
             "T": size,
             "treatment": treatment + 1,
-            "before": arms.before,
-            "widest": cell.shape[1],
-            "used_cells": len(used),
-            "cell": cell,
-            "cells": np.array([used % size, used // size, used]) + 1,
+            "V": 1 / self.sites.w,
+            "correlations": len(row),
+            "below": np.array([row, column, row + size * column]) + 1,
+            "entry_correlation": correlation[later, earlier] + 1,
+            "nonzeros": to_treatments.nnz,
+            "to_treatments": stan_csr(to_treatments),
             "prior_precision": prior_precision,
             "sds": _sds(self.prior, size),
             "sd_upper": SD_UPPER,

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from nmareport.arrays import Ints
+from nmareport.models.sparse_data import summing
 from nmareport.outcomes.base import Arm, CountLikelihood, Likelihood, Outcome, Sites
 from nmareport.sampling.model import ArmMeans
 
@@ -74,4 +75,5 @@ class Arms:
             "bent": len(one_sided),
             "one_sided": one_sided + 1,
             "side": self.counts.side[one_sided],
+            "to_arms": summing(one_sided, len(self.flat)),
         }

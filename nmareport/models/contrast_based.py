@@ -104,14 +104,13 @@ class ContrastBased:
         return self.umbrella.log_tau(sample.draws["z_tau"][0].astype(float))
 
     def effects(self, sample: Sample) -> Floats:
-        d = sample.draws["d"].astype(float)
-        return np.concatenate([d, np.zeros_like(d[:1])])[self.design.treatment_effect]
+        return sample.draws["d"].astype(float)[self.design.treatment_effect]
 
     def quantities(self, sample: Sample) -> list[Quantity]:
         tau = np.exp(self.log_tau(sample))
         heterogeneity = [Quantity("tau", [("", "")], lambda batch: tau[None])] if self.priors else []
         if self.design.unrelated:
-            means = sample.draws["d"]
+            means = sample.draws["d"][:-1]
             return [*heterogeneity, Quantity("unrelated_mean", [("", "")] * len(means), lambda batch: means[batch])]
         effect = differences(EFFECT, self.effects(sample), self.treatments, self.design.pairs)
         if not (self.priors and self.predictions):

@@ -11,11 +11,12 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from nmareport.arrays import Floats, Ints
 from nmareport.models.arms import Arms
 from nmareport.models.effect_prior import VAGUE_SD, EffectPrior
+from nmareport.models.sparse_data import stan_csr, summing
 from nmareport.network.estimability import arrows
 from nmareport.network.graph import mutually_reachable
 from nmareport.network.trials import Network
@@ -87,11 +88,11 @@ class Design:
             "blocks": len(self.block_sizes),
             "block_size": self.block_sizes,
             "cells": self.cells,
-            "prior_precision": np.concatenate([block.ravel() for block in self.prior_precisions]),
+            "prior_precision": linalg.block_diag(*self.prior_precisions),
             "baseline_sd": VAGUE_SD,
-            "by_study": {"1": np.ones(len(arms.flat)), "2": np.arange(len(arms.flat)) + 1, "3": arms.before + 1},
+            "by_study": summing(arms.study, len(arms.studies)),
             "nonzeros": by_pair.nnz,
-            "by_pair": {"1": by_pair.data, "2": by_pair.indices + 1, "3": by_pair.indptr + 1},
+            "by_pair": stan_csr(by_pair),
         }
 
 

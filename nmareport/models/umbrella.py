@@ -20,6 +20,8 @@ from nmareport.priors.tau import TauPrior
 _KNOTS = np.linspace(-4.5, 4.5, 25)
 _GRID = np.r_[-np.geomspace(600, 16, 400, endpoint=False), np.arange(-16, LARGEST_LOG_TAU, 0.004)]
 _MOST_MASS_OFF_GRID = 1e-3
+_BALANCING_ROUNDS = 30
+_LEAST_SHARE = 0.03  # keeps every prior's tails covered
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,11 @@ class Umbrella:
 
     @staticmethod
     def covering(priors: Sequence[TauPrior], log_likelihood: PPoly) -> "Umbrella":
-        """g follows the quantiles of the upper envelope of the approximate posteriors."""
+        """g follows the quantiles of a density that covers the approximate posteriors."""
         log_likelihood = _with_straight_ends(log_likelihood)
         grid = _grid_for(priors)
-        envelope = np.max([_posterior(prior, log_likelihood, grid) for prior in priors], axis=0)
-        cumulative = np.r_[0, np.cumsum(np.diff(grid) * (envelope[1:] + envelope[:-1]))]
+        cover = _fairest_cover(np.array([_posterior(prior, log_likelihood, grid) for prior in priors]), grid)
+        cumulative = np.r_[0, np.cumsum(np.diff(grid) * (cover[1:] + cover[:-1]))]
         quantiles = np.interp(special.ndtr(_KNOTS), cumulative / cumulative[-1], grid)
         # Under a uniform prior the top quantiles crowd at its limit; g must still rise.
         quantiles += 1e-4 * (quantiles[-1] - quantiles[0]) * _KNOTS
@@ -86,6 +88,19 @@ def within_reach(prior: TauPrior, log_likelihood: PPoly) -> bool:
             if not density[end] < _MOST_MASS_OFF_GRID * decay:
                 return False
     return bool(np.isfinite(density).all())
+
+
+def _fairest_cover(densities: Floats, grid: Floats) -> Floats:
+    """The q that makes the largest variance of the weights p / q least.
+
+    It is the root of a mixture of the squared densities, whose shares grow for those that are served worst.
+    """
+    squares, widths, shares = densities**2, np.gradient(grid), np.full(len(densities), 1 / len(densities))
+    for _ in range(_BALANCING_ROUNDS):
+        cover = np.sqrt((shares + _LEAST_SHARE) @ squares) + 1e-150
+        shares *= squares @ (widths / cover)
+        shares /= shares.sum()
+    return cover
 
 
 def _grid_for(priors: Sequence[TauPrior]) -> Floats:
