@@ -52,7 +52,9 @@ def assert_same_answer(changed, original, factor=1.0):
     assert sorted(changed.findings.code) == sorted(original.findings.code)
     for row in select(original.effects, analysis=original.run.primary).itertuples():
         found = effect(changed, row.analysis, row.treatment, row.comparator, row.measure)
-        assert found[list(ENDS)].tolist() == pytest.approx([factor * getattr(row, end) for end in ENDS], abs=1e-3 * factor)
+        assert found[list(ENDS)].tolist() == pytest.approx(
+            [factor * getattr(row, end) for end in ENDS], abs=1e-3 * factor
+        )
 
 
 def test_other_units_change_nothing(original):
@@ -76,7 +78,9 @@ def test_contrasts_give_what_their_arms_give(original, table):
 
 def test_ratios_with_intervals_give_what_logarithms_give():
     logs = ALL_PAIRS.assign(estimate=ALL_PAIRS.estimate / 4, se=ALL_PAIRS.se / 4)
-    ends = {name: np.exp(logs.estimate + stats.norm.ppf(p) * logs.se) for name, p in (("lower", 0.025), ("upper", 0.975))}
+    ends = {
+        name: np.exp(logs.estimate + stats.norm.ppf(p) * logs.se) for name, p in (("lower", 0.025), ("upper", 0.975))
+    }
     ratios = logs.drop(columns="se").assign(estimate=np.exp(logs.estimate), **ends)
     assert_same_answer(
         nmareport.analyze(ratios, measure="hr", threshold=0.8), nmareport.analyze(logs, measure="log-hr", threshold=0.8)
@@ -97,7 +101,9 @@ def test_against_the_model_written_with_its_full_covariance(original):
         log_likelihood = (np.log(weight).sum() + np.linalg.slogdet(covariance)[1] - weight @ residual**2) / 2
         pull = arms.variance.to_numpy() * weight
         spread = pull * tau**2 / 2 + pull**2 * np.einsum("ij,jk,ik->i", design, covariance, design)
-        fits.append((log_likelihood, mean[-1], covariance[-1, -1], (((pull * residual) ** 2 + spread) / arms.variance).sum()))
+        fits.append(
+            (log_likelihood, mean[-1], covariance[-1, -1], (((pull * residual) ** 2 + spread) / arms.variance).sum())
+        )
     log_likelihood, mean, variance, deviance = np.transpose(fits)
     weights = np.exp(log_likelihood - log_likelihood.max())
     weights /= weights.sum()

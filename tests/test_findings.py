@@ -54,6 +54,7 @@ def test_a_prior_that_rules_out_small_values_of_tau(stroke, smoking, copd):
 def test_no_conflict_above_a_benchmark_at_its_limit():
     results = nmareport.analyze(FAULTS / "flat-prior-at-limit.csv", only="cb")
     assert fired(results, "prior-bound", analysis="cb-u-10")
+    assert not fired(results, "prior-floor")
     flat = select(results.parameters, analysis="cb-u-10").iloc[0]
     assert (results.parameters["median"] > flat.upper).any()
     assert (select(results.findings, code="prior-conflict").value < flat.lower).all()

@@ -65,7 +65,9 @@ def test_an_own_prior_agrees_with_the_built_in_one(together):
 def test_a_prior_in_company_agrees_with_a_fit_of_its_own(together, number):
     prior = parse_prior(list(PRIORS)[number - 1], number)
     with Pool(None, number) as pool:
-        alone = fit_contrast_based("alone", build_design(together.network, EffectPrior()), [prior], pool, 1500)[prior.id]
+        alone = fit_contrast_based("alone", build_design(together.network, EffectPrior()), [prior], pool, 1500)[
+            prior.id
+        ]
 
     def first(quantity):
         return {name: values[0] for name, values in vars(alone.summary(quantity)).items()}

@@ -69,7 +69,10 @@ def test_parkinson_gives_nices_table():
     results = nmareport.analyze(
         EXAMPLES / "parkinson.csv", measure="md", only="cb-rhodes", prior="tau ~ uniform(upper=5)"
     )
-    tau, pramipexole = select(results.parameters, analysis="cb-own-1"), effect(results, "cb-own-1", "Pramipexole", "Placebo")
+    tau, pramipexole = (
+        select(results.parameters, analysis="cb-own-1"),
+        effect(results, "cb-own-1", "Pramipexole", "Placebo"),
+    )
     assert (tau["median"].item(), tau.lower.item()) == pytest.approx((0.28, 0.01), abs=0.01)
     assert tau.upper.item() == pytest.approx(1.55, abs=0.06)
     assert pramipexole["median"] == pytest.approx(-1.84, abs=0.01)
@@ -77,7 +80,8 @@ def test_parkinson_gives_nices_table():
 
 
 @pytest.mark.parametrize(
-    "example", [pytest.param(name, marks=pytest.mark.stan if name == "smoking" else pytest.mark.slow) for name in SAMPLED]
+    "example",
+    [pytest.param(name, marks=pytest.mark.stan if name == "smoking" else pytest.mark.slow) for name in SAMPLED],
 )
 def test_sampled_examples_agree_with_jags(example):
     assert_agrees_with_sampler(fitted(example), f"jags-{example}")
@@ -105,7 +109,9 @@ def test_node_splits_agree_with_jags():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("reference", [*(f"jags-{name}" for name in SAMPLED), *(f"exact-{n}" for n in EXACT), *PUBLISHED])
+@pytest.mark.parametrize(
+    "reference", [*(f"jags-{name}" for name in SAMPLED), *(f"exact-{n}" for n in EXACT), *PUBLISHED]
+)
 def test_exported_tables_pass_the_reference_check(reference, shared, tmp_path):
     if reference in PUBLISHED:
         file, settings = PUBLISHED[reference]

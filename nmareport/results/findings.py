@@ -91,7 +91,10 @@ class _ParameterRules:
         return _finding("prior-conflict", row, row.median, self.messages.conflict(row, flat))
 
     def floor(self, row: ParameterRow) -> FindingRow | None:
+        """A benchmark that is cut off at its limit overstates the share of low values."""
         if self.flat_posterior is None or self.priors[row.analysis].prior_family != "inverse-gamma":
+            return None
+        if self._limit_reached(self.rows[FLAT_TAU, "tau", ""]):
             return None
         share = self.flat_posterior.tau_below(row.lower)
         return _finding("prior-floor", row, share, self.messages.floor(row, share)) if share > FLOOR_SHARE else None

@@ -13,6 +13,8 @@ from nmareport.results.parameters import ParameterRow
 from nmareport.sampling.model import Label
 from nmareport.words import count
 
+PRESSED_SHARE = 0.75  # of a uniform prior's limit; with no data, the median is at half of it
+
 
 class Messages:
     def __init__(self, plan: Plan, fits: Sequence[FitRow]) -> None:
@@ -56,9 +58,11 @@ class Messages:
         return f"The data say little about {self._subject(row)}: {facts}. {_touches(row)} {_advice(row)}"
 
     def bound(self, row: ParameterRow, limit: float) -> str:
+        too_low = "The data press against that limit, so the limit is too low: do not rely on this prior."
+        advice = too_low if row.median > PRESSED_SHARE * limit else _advice(row)
         return (
             f"Under {self.labels[row.analysis]}, the 95% interval of {self._subject(row)} reaches {row.upper:.3g}, "
-            f"close to the prior's limit of {limit:.3g}. {_touches(row)} {_advice(row)}"
+            f"close to the prior's limit of {limit:.3g}. {_touches(row)} {advice}"
         )
 
     def conflict(self, row: ParameterRow, flat: ParameterRow) -> str:

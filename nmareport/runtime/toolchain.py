@@ -132,7 +132,8 @@ def _compile(built: Programs, cmdstan: Path, environment: Mapping[str, str]) -> 
         "PRECOMPILED_HEADERS=false",  # it takes longer to make than it saves on two programs
         # As a flag, not as make's own switch, which would rebuild CmdStan itself.
         "CXXFLAGS_NO_RANGE_CHECKS=-DSTAN_NO_RANGE_CHECKS",
-        f"STANCFLAGS=--include-paths={directory.as_posix()}",
+        # With --O1 a vector is differentiated as a whole, which the programs are written for.
+        f"STANCFLAGS=--O1 --include-paths={directory.as_posix()}",
         *(built.executable(name).as_posix() for name in PROGRAMS),
     ]
     try:
