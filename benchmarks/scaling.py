@@ -1,21 +1,25 @@
 """How the cost of a fit grows from 500 studies to 5,000, on simulated networks of 10 treatments.
 
-python benchmarks/scaling.py
+python benchmarks/scaling.py [exact|sampled]
 
-A whole run on 5,000 studies takes hours, so this times a short, tuned chain. Memory is this process's peak plus a
-sampler's.
+An exact analysis is timed whole, from the file to the tables. Sampling 5,000 studies takes hours, so a short, tuned
+chain is timed. Memory is this process's peak plus a sampler's.
 """
 
 import resource
+import sys
 
 import numpy as np
 import pandas as pd
-from common import cpu_seconds
+from common import corpus, cpu_seconds, without_fit_cache
 from scipy import special
 
+import nmareport
+from nmareport.analysis import Data
 from nmareport.models.approximation import approximate
 from nmareport.models.contrast_based import ContrastBased
 from nmareport.models.design import build_design
+from nmareport.models.effect_prior import EffectPrior
 from nmareport.priors.tau import VAGUE_PRIORS
 from nmareport.reading.read import read_network
 from nmareport.sampling.chains import Request
@@ -37,26 +41,45 @@ def simulated(studies: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["study", "treatment", "events", "total"])
 
 
-def measure(studies: int) -> dict[str, float]:
+def megabytes() -> float:
+    return sum(resource.getrusage(whose).ru_maxrss for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)) / 1000
+
+
+def exact(data: Data, measure: str) -> dict[str, float]:
+    start = cpu_seconds()
+    nmareport.analyze(data, measure=measure, quiet=True)
+    return {"analysis (s)": cpu_seconds() - start, "memory (MB)": megabytes()}
+
+
+def as_means(counts: pd.DataFrame) -> pd.DataFrame:
+    log_odds = special.logit((counts.events + 0.5) / (counts.total + 1))
+    return counts.assign(mean=log_odds, sd=2.5).drop(columns="events")
+
+
+def sampled(studies: int) -> dict[str, float]:
     with Pool(1, 1, use_cache=False) as pool:
         start = cpu_seconds()
         network = read_network(simulated(studies), Settings())
-        model = ContrastBased.under("cb", VAGUE_PRIORS, network.treatments, approximate(build_design(network, None)))
+        model = ContrastBased.under("cb", VAGUE_PRIORS, approximate(build_design(network, EffectPrior())))
         setup = cpu_seconds() - start
         requests = [Request(1, 1, STAGES[0].warmup, 2, STAGES[0].acceptance, 5)]
         run = Run(model, 0, requests, pool.sample(model, requests))
         start = cpu_seconds()
         run.longer(pool, DRAWS)
         per_draw = (cpu_seconds() - start) / DRAWS
-    peak = sum(resource.getrusage(whose).ru_maxrss for whose in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return {
         "setup (s)": setup,
         "draw (ms)": 1000 * per_draw,
         "step size": float(run.chains[0]["step_size"]),
-        "memory (MB)": peak / 1000,
+        "memory (MB)": megabytes(),
     }
 
 
 if __name__ == "__main__":
-    table = pd.DataFrame({studies: measure(studies) for studies in (500, 5000)})
+    without_fit_cache()
+    if sys.argv[1:] == ["sampled"]:
+        table = pd.DataFrame({studies: sampled(studies) for studies in (500, 5000)})
+    else:
+        print("social-anxiety:", exact(corpus().parent / "outcomes" / "social-anxiety.csv", "smd"))
+        table = pd.DataFrame({studies: exact(as_means(simulated(studies)), "md") for studies in (500, 5000)})
     print(table.assign(ratio=table[5000] / table[500]).round(2))
