@@ -114,7 +114,7 @@ class Solver:
         return replace(given, log_likelihood=given.log_likelihood + correction, sites=sites)
 
     def _posterior(self, tau: float, sites: Sites) -> GivenTau:
-        """The normal model, as in stan/functions/contrasts.stan."""
+        """The normal model, as in stan/contrast_based.stan."""
         design, study, (first, second) = self.design, self.arms.study, self.arms.pairs
         s2 = tau**2 / 2
         c = 1 / (1 + s2 * sites.w)
