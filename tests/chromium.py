@@ -80,5 +80,5 @@ def downloaded(table):
     return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
 
 
-def printed_pages(page):
-    return [" ".join(each.extract_text().split()) for each in pypdf.PdfReader(io.BytesIO(page.pdf(format="A4"))).pages]
+def printed_pages(page, paper="A4"):
+    return [" ".join(each.extract_text().split()) for each in pypdf.PdfReader(io.BytesIO(page.pdf(format=paper))).pages]

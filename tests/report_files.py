@@ -1,5 +1,6 @@
 """Networks to report on, and reading a report back."""
 
+import math
 import re
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ import pypdf
 import nmareport
 
 ROOT = Path(__file__).parent.parent
+NUMBER = r"\d+(?:\.\d+)?"
 _FOLDERS = {}
 
 
@@ -24,6 +26,15 @@ def star(names):
     hub, *others = names
     pairs = enumerate([others[0], *others])
     return network({f"Trial {n}": [(hub, 40 + n, 200 + n), (name, 20 + 7 * n % 45, 190 + n)] for n, name in pairs})
+
+
+def star_of_ratios(names):
+    """Like `star`, as hazard ratios, which need no sampler. Under a wide prior none of them is clear."""
+    hub, *others = names
+    ratios = [0.4 + 0.01 * (7 * n % 15) for n in range(len(names))]
+    studies = [f"Trial {n}" for n in range(len(names))]
+    trials = pd.DataFrame({"study": studies, "treatment": [others[0], *others], "comparator": hub, "estimate": ratios})
+    return trials.assign(lower=trials.estimate / 1.25, upper=trials.estimate * 1.25)
 
 
 def analyse(data, **settings):
@@ -50,3 +61,23 @@ def pdf_pages(out):
 
 def exported(out, name):
     return pd.read_csv(out / "tables" / f"{name}.csv", keep_default_na=False, na_values=[""])
+
+
+@cache
+def log_ratios(out):
+    """Each median and interval in effects.csv, by its analysis and its pair, either way round."""
+    found = {}
+    for row in exported(out, "effects").query("measure == 'log_or'").itertuples():
+        found[row.analysis, row.treatment, row.comparator] = row.median, row.lower, row.upper
+        found[row.analysis, row.comparator, row.treatment] = -row.median, -row.upper, -row.lower
+    return found
+
+
+def shows(text, logs):
+    """Whether the numbers in `text` are those ratios, each rounded to the digits that it has."""
+
+    def rounds_to(printed, log):
+        unit = 10.0 ** (-len(printed.partition(".")[2]) if "." in printed else len(printed) - len(printed.rstrip("0")))
+        return abs(float(printed) - math.exp(log)) <= 0.5001 * unit
+
+    return all(rounds_to(*pair) for pair in zip(re.findall(NUMBER, text), logs, strict=True))

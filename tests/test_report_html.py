@@ -1,16 +1,19 @@
-"""The HTML in a browser, and names that look like code in every place that shows them."""
+"""A real report in a browser, and names that look like code in every place that shows them."""
 
-import os
-import shutil
+import re
+from base64 import b64decode
 from xml.etree import ElementTree
 
 import pytest
+from chromium import downloaded, dragged_and_pasted, printed_pages, rows_shown
 from click.testing import CliRunner
-from playwright.sync_api import Error, sync_playwright
-from report_files import pdf_pages, star, written
+from report_files import exported, log_ratios, pdf_pages, shows, star_of_ratios, written
 
 from nmareport.cli import main
 
+pytestmark = pytest.mark.pdf
+
+PHONE = 320
 CODE_LIKE = [
     "<img src=x onerror=alert(1)>",
     "=1+1",
@@ -23,36 +26,6 @@ CODE_LIKE = [
 ]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        try:
-            chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        except Error:
-            if os.environ.get("CI"):
-                raise
-            pytest.skip("there is no Chromium: put one on PATH, or run `playwright install chromium`")
-        yield chromium
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a report, and afterwards checks that it logged, asked and fetched nothing."""
-    events = []
-
-    def open_report(out, width=1280):
-        page = browser.new_page(viewport={"width": width, "height": 800})
-        address = (out / "report.html").as_uri()
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda happening: events.append(happening))
-        page.on("request", lambda sent: sent.url == address or sent.url.startswith("data:") or events.append(sent))
-        page.goto(address)
-        return page
-
-    yield open_report
-    assert events == []
-
-
 @pytest.fixture
 def out(stroke, tmp_path_factory):
     return written(stroke, tmp_path_factory)
@@ -62,15 +35,73 @@ def out(stroke, tmp_path_factory):
 def code_like(tmp_path_factory):
     """The output folder and the terminal's text. Each name is in a comparison that depends on the prior."""
     folder = tmp_path_factory.mktemp("names")
-    arms = star(CODE_LIKE)
-    arms["events"] = [count for n in range(len(arms) // 2) for count in (60 + n, 22 + n)]
-    arms.to_csv(folder / "data.csv", index=False)
-    arguments = ["analyze", str(folder / "data.csv"), "--only", "cb-turner,cb-u-10", "--outcome-type", "mortality"]
+    star_of_ratios(CODE_LIKE).to_csv(folder / "data.csv", index=False)
+    arguments = ["analyze", str(folder / "data.csv"), "--measure", "hr", "--outcome-type", "mortality"]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("nmareport.report.terminal._COMPARISONS", len(CODE_LIKE))
+        patch.setattr("nmareport.report.terminal.MOST_LINES", 100)
         result = CliRunner().invoke(main, [*arguments, "--title", CODE_LIKE[0], "--out", str(folder / "out")])
     assert result.exit_code == 0, result.output
     return folder / "out", result.stdout
+
+
+def pairs_shown(table):
+    return {frozenset(name.split(" vs ")) for name, *_ in rows_shown(table)}
+
+
+@pytest.mark.parametrize("analysis", ["cb-ig-0.1", "cb-u-2", "ab-eq-ev"])
+def test_the_reader_picks_a_prior_for_the_key_comparisons_and_the_league(visit, out, analysis):
+    page, effects = visit(out), log_ratios(out)
+    key, league = page.locator("#table-key"), page.locator("#table-league")
+    key.locator("[data-choice]").select_option(analysis)
+    assert len(rows_shown(key)) == 7
+    for name, estimate, *_ in rows_shown(key):
+        assert shows(estimate, effects[analysis, *name.split(" vs ")]), name
+    comparators = league.locator("thead th").all_inner_texts()[1:]
+    cells = {
+        (name, other): cell
+        for name, *row in rows_shown(league)
+        for other, cell in zip(comparators, row, strict=True)
+        if cell
+    }
+    assert len(cells) == 28
+    assert [pair for pair, cell in cells.items() if not shows(cell, effects[analysis, *pair])] == []
+    label = exported(out, "fits").set_index("analysis").label[analysis]
+    assert all(label in table.locator(".caption").text_content() for table in (key, league))
+
+
+def test_the_reader_finds_any_comparison_under_every_prior(visit, out):
+    finder = visit(out).locator("#table-finder")
+    names = finder.locator("[data-choice] option").all_inner_texts()
+    assert len({frozenset(name.split(" vs ")) for name in names}) == 28
+    (name,) = (name for name in names if "Apixaban" in name and "Aspirin+Clopidogrel" in name)
+    finder.locator("[data-choice]").select_option(label=name)
+    priors = exported(out, "fits").query("role == 'matrix' and family == 'cb'")
+    rows = rows_shown(finder)
+    assert len(rows) >= len(exported(out, "fits").query("role == 'matrix'"))
+    for prior, (label, estimate, *_) in zip(priors.itertuples(), rows, strict=False):
+        assert label.startswith(prior.label)
+        assert shows(estimate, log_ratios(out)[prior.analysis, *name.split(" vs ")])
+
+
+def test_each_warning_of_page_one_leads_to_its_section(visit, transplant, tmp_path_factory):
+    page = visit(written(transplant, tmp_path_factory))
+    reached = []
+    for warning in page.locator("#summary .warnings li").all():
+        warning.get_by_role("link").click()
+        section = page.locator("section:target")
+        assert 0 <= section.bounding_box()["y"] < 100
+        reached.append(section.get_attribute("id"))
+    assert {"sensitivity", "heterogeneity", "network"} <= set(reached)
+
+
+@pytest.mark.parametrize(("example", "degree"), [("transplant", "material"), ("stroke", "marginal")])
+def test_the_filter_shows_just_what_the_headline_counts(visit, request, tmp_path_factory, example, degree):
+    out = written(request.getfixturevalue(example), tmp_path_factory)
+    counted = exported(out, "verdicts").query("family == 'cb' and degree == @degree")
+    page = visit(out)
+    page.locator(f".verdict a[data-subset={degree}]").click()
+    table = page.locator("#table-comparisons:target")
+    assert pairs_shown(table) == set(map(frozenset, zip(counted.treatment, counted.comparator, strict=True))) != set()
 
 
 def test_a_table_sorts_by_value(visit, out):
@@ -87,17 +118,70 @@ def test_a_table_sorts_by_value(visit, out):
     assert table.locator("th[aria-sort=descending]").count() == 1
 
 
-def test_a_table_filters(visit, out):
-    table = visit(out).locator("#table-comparisons")
+def test_a_filtered_table_says_so_and_a_long_one_has_headings_on_each_sheet(visit, out):
+    page = visit(out)
+    table = page.locator("#table-comparisons")
     table.get_by_label("Filter rows").fill("rivaroxaban")
-    shown = table.locator("tbody tr:visible").all_inner_texts()
-    assert len(shown) == 7
-    assert all("Rivaroxaban" in row for row in shown)
-    assert table.get_by_role("status").inner_text() == "7 of 28 rows"
+    assert len(pairs_shown(table)) == 7
+    assert all("Rivaroxaban" in pair for pair in pairs_shown(table))
+    status = "Filtered to 7 of 28 rows: containing “rivaroxaban”."
+    assert table.get_by_role("status").inner_text() == status
+    sheets = printed_pages(page, "A5")
+    assert status in " ".join(sheets)
+    # These ids are printed in the table of priors only.
+    with_priors = [text for text in sheets if re.search(r"\b(?:cb|ab)-", text)]
+    assert len(with_priors) > 1
+    assert all(page.locator("#table-priors thead th").last.text_content() in text for text in with_priors)
 
 
 def test_a_phone_does_not_scroll_sideways(visit, out):
-    assert visit(out, width=320).evaluate("document.documentElement.scrollWidth") == 320
+    assert visit(out, width=PHONE).evaluate("document.documentElement.scrollWidth") == PHONE
+
+
+def test_a_phone_can_read_every_figure(visit, out):
+    images = visit(out, width=PHONE).locator("figure img").evaluate_all("all => all.map(i => [i.src, i.width])")
+    assert len(images) >= 12
+    for address, pixels in images:
+        svg = ElementTree.fromstring(b64decode(address.partition(",")[2]))
+        smallest = min(float(text.get("font-size")) for text in svg.iterfind(".//{*}text"))
+        assert smallest * pixels / float(svg.get("viewBox").split()[2]) >= 9
+
+
+def test_a_scrolled_table_keeps_its_first_column_and_its_headings(visit, out):
+    box = visit(out, width=PHONE).locator("#table-comparisons .scroll")
+    box.evaluate("box => { box.scrollIntoView(); box.scrollTo(1e4, 1e4) }")
+    assert min(box.evaluate("box => [box.scrollLeft, box.scrollTop]")) > 100
+    on_top = """cell => {
+        const { x, y, width, height } = cell.getBoundingClientRect();
+        return cell.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    }"""
+    assert box.locator("tbody th").last.evaluate(on_top)
+    assert box.locator("thead th").last.evaluate(on_top)
+    assert not box.locator("tbody th").first.evaluate(on_top)
+
+
+def test_every_table_can_be_downloaded(visit, out):
+    page = visit(out)
+    assert page.get_by_role("button", name="Download CSV").count() == page.locator("table").count() > 20
+    headings, *rows = downloaded(page.locator("#table-treatments"))[:-2]
+    patients = {row[0]: int(row[headings.index("Patients")]) for row in rows}
+    assert patients == exported(out, "data").groupby("treatment").total.sum().to_dict()
+
+
+@pytest.mark.parametrize("name", ["treatments", "league"])
+def test_a_table_dragged_from_its_heading_pastes_as_its_rows(visit, out, name):
+    table = visit(out).locator(f"#table-{name}")
+    lines = dragged_and_pasted(table.locator("th").first, table.locator("td").last).strip("\n").splitlines()
+    headings, *rows = ([cell.strip() for cell in line.split("\t")] for line in lines)
+    assert headings == table.locator("thead th").all_text_contents()
+    assert rows == rows_shown(table)
+
+
+def test_copied_references_keep_their_numbers(visit, out):
+    entries = visit(out).locator("#paper .references p")
+    lines = [line for line in dragged_and_pasted(entries.first, entries.last).splitlines() if line]
+    assert [line.split()[0] for line in lines] == [f"{n + 1}." for n in range(entries.count())]
+    assert len(lines) > 5
 
 
 def test_pictures_fonts_and_links_work(visit, out):
@@ -113,12 +197,14 @@ def test_names_are_text_in_the_html(visit, code_like):
     page = visit(code_like[0])
     assert sorted(page.locator("#table-treatments tbody th").all_inner_texts()) == sorted(CODE_LIKE)
     assert page.title() == CODE_LIKE[0]
+    page.locator("#table-key [data-choice]").select_option("cb-u-10")
+    assert set().union(*pairs_shown(page.locator("#table-key"))) == set(CODE_LIKE)
     assert page.locator("img:not([src^='data:'])").count() == 0
 
 
 def test_names_are_text_in_the_pdf_and_its_figures(code_like):
-    # The page's figures come after its text, so the network graph's labels follow the table of treatments.
-    table, rest = pdf_pages(code_like[0])[1].split("Each prior makes a call")
+    # A page's figures come after its text, so the network graph's labels follow the table of treatments.
+    table, rest = pdf_pages(code_like[0])[1].split("2 Main results")
     assert [name for name in CODE_LIKE if name not in table or name not in rest] == []
     labels = ElementTree.parse(code_like[0] / "figures" / "network.svg").iterfind(".//{*}text")
     assert {label.text for label in labels} >= set(CODE_LIKE)

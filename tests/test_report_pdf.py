@@ -1,17 +1,20 @@
 """The PDF, read back against the exported tables."""
 
-import math
 import re
 import shutil
 import subprocess
+from collections import Counter
 
 import pypdf
 import pytest
+from example_results import EXACT, SAMPLED
 from PIL import Image
-from report_files import analyse, exported, pdf_pages, star, written
+from report_files import NUMBER, analyse, exported, log_ratios, pdf_pages, shows, star_of_ratios, written
+from specimens import empty_shares
 
-NUMBER = r"\d+(?:\.\d+)?"
-LEAGUE_CELL = rf"({NUMBER}) ({NUMBER}) to ({NUMBER})"
+pytestmark = pytest.mark.pdf
+
+LEAGUE_CELL = rf"{NUMBER} {NUMBER} to {NUMBER}"
 MANY = ["Placebo", *(f"Drug {letter}{suffix}" for letter in "ABCDEFGHIJK" for suffix in ("ab", "ex", "in", "ol"))]
 FOREIGN = ["Placebo", "Ακετυλοσαλικυλικό οξύ", "Варфарин", "阿哌沙班", "ยา Thai", "Dabigatran_" * 5 + "150mg"]
 
@@ -23,22 +26,12 @@ def out(stroke, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def many(tmp_path_factory):
-    return written(analyse(star(MANY)), tmp_path_factory)
+    return written(analyse(star_of_ratios(MANY), measure="hr"), tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
 def foreign(tmp_path_factory):
-    return written(analyse(star(FOREIGN)), tmp_path_factory)
-
-
-def rounds_to(printed, log_value):
-    unit = 10.0 ** (-len(printed.partition(".")[2]) if "." in printed else len(printed) - len(printed.rstrip("0")))
-    return abs(float(printed) - math.exp(log_value)) <= 0.5001 * unit
-
-
-def primary_effects(out):
-    effects = exported(out, "effects").query("analysis == 'cb-turner' and measure == 'log_or'")
-    return {(row.treatment, row.comparator): (row.median, row.lower, row.upper) for row in effects.itertuples()}
+    return written(analyse(star_of_ratios(FOREIGN), measure="hr"), tmp_path_factory)
 
 
 def bookmarks(out):
@@ -46,58 +39,101 @@ def bookmarks(out):
     return {mark.title: reader.get_destination_page_number(mark) + 1 for mark in reader.outline if "/Title" in mark}
 
 
-@pytest.mark.parametrize(("family", "kind"), [("cb", "heterogeneity"), ("ab", "covariance")])
-def test_page_one_counts_equal_the_verdicts(out, family, kind):
-    verdicts = exported(out, "verdicts").query("family == @family")
-    tally = verdicts["verdict"].value_counts()
-    priors = len(exported(out, "fits").query("family == @family and role == 'matrix'"))
-    sentence = re.search(
-        rf"f {len(verdicts)} comparisons, {tally['robust']} shows? a difference under all {priors} {kind} priors and "
-        rf"{tally['inconclusive']} under none; {tally['sensitive']} depend on the prior(.*?)\. [A-Z]",
-        pdf_pages(out)[0],
-    )
-    assert sentence
-    close = re.search(r"(\d+) (?:is|are) too close", sentence[1])
-    assert (int(close[1]) if close else 0) == tally.get("too-close", 0)
+def league_text(out):
+    text = " ".join(pdf_pages(out))
+    return text[text.index("League table.") : text.index("Under each prior")]
+
+
+def tags(element):
+    """All that is within an element of the PDF's structure."""
+    children = element.get("/K", [])
+    for child in (each.get_object() for each in (children if isinstance(children, list) else [children])):
+        if isinstance(child, dict) and "/S" in child:
+            yield child
+            yield from tags(child)
+
+
+def test_page_one_counts_equal_the_verdicts(out):
+    verdicts = exported(out, "verdicts")
+    lead, other = (verdicts[verdicts.family == family] for family in ("cb", "ab"))
+    tally, first = lead.degree.fillna(lead.verdict).value_counts(), pdf_pages(out)[0]
+    sentence = re.search(r"Of all (.*?)\. ", first)[1]
+    counts = [len(lead), *tally[["robust", "inconclusive", "marginal", "stress-only"]]]
+    assert list(map(int, re.findall(r"\d+", sentence))) == counts
+    priors = exported(out, "fits").query("family == 'cb' and role == 'matrix' and not stress_test")
+    assert f"{len(priors)} main priors" in first
+    assert f"{sum(other.degree == 'material')} comparisons change materially" in first
 
 
 def test_page_one_describes_the_data(out):
     arms = exported(out, "data")
     facts = f"{arms.study.nunique()} studies · {arms.treatment.nunique()} treatments · {arms.total.sum():,} patients"
     assert facts in pdf_pages(out)[0]
-    assert "WASPO 2007" in pdf_pages(out)[0]
+    assert "WASPO 2007" in pdf_pages(out)[0].partition("Left out")[2].partition("Not assessed")[0]
 
 
-def test_page_one_has_each_sensitive_comparison_with_its_numbers(out):
-    sensitive = exported(out, "verdicts").query("family == 'cb' and verdict == 'sensitive'")
-    trials = exported(out, "comparisons").set_index(["treatment", "comparator"])["direct_studies"]
-    assert f"for {len(sensitive)} of 28 comparisons" in pdf_pages(out)[0]
-    for row in sensitive.itertuples():
+def test_page_one_has_each_key_comparison_with_its_numbers(out):
+    keys = exported(out, "verdicts").query("family == 'cb' and comparator == 'VKAs'")
+    assert len(keys) == 7
+    for row in keys.itertuples():
         pair = row.treatment, row.comparator
-        cells = rf" ({NUMBER}) \(({NUMBER}) to ({NUMBER})\)\*? (\d+) [a-z].*?[a-z)] ({NUMBER}) [A-Z]"
-        *estimate, direct, tipping = re.search(re.escape(" vs ".join(pair)) + cells, pdf_pages(out)[0]).groups()
-        assert all(map(rounds_to, estimate, primary_effects(out)[pair]))
-        assert int(direct) == trials[pair]
-        assert rounds_to(tipping, math.log(row.tipping_tau))
+        cells = rf" ({NUMBER} \(.*?\)) ({NUMBER} to {NUMBER}) >?(\d+)%"
+        estimate, least, lowest = re.search(re.escape(" vs ".join(pair)) + cells, pdf_pages(out)[0]).groups()
+        assert shows(estimate, log_ratios(out)["cb-turner", *pair])
+        assert shows(least, log_ratios(out)[row.least_favourable, *pair][1:])
+        assert int(lowest) == min(99, round(100 * row.p_lowest))
+
+
+def test_each_change_has_its_direct_trials_and_its_tipping_point(out):
+    text = " ".join(pdf_pages(out))
+    estimates, tipping = (text[text.index(title) :] for title in ("Estimates and verdicts.", ". Tipping points."))
+    trials = exported(out, "comparisons").set_index(["treatment", "comparator"])["direct_studies"]
+    changes = exported(out, "verdicts").query("family == 'cb' and verdict == 'sensitive'")
+    assert len(changes) > 1
+    for row in changes.itertuples():
+        either = rf"(?:{re.escape(row.treatment)} vs {re.escape(row.comparator)}"
+        either += rf"|{re.escape(row.comparator)} vs {re.escape(row.treatment)}) ({NUMBER})"
+        assert int(re.search(either, estimates)[1]) == trials[row.treatment, row.comparator]
+        assert float(re.search(either, tipping)[1]) == pytest.approx(row.tipping_tau, abs=0.005)
 
 
 def test_league_cells_equal_the_effects(stroke, out):
-    text = " ".join(pdf_pages(out))
-    league = text[text.index("League table.") : text.index("Rank 1 has")]
-    names, effects = stroke.network.treatments, primary_effects(out)
-    expected = [effects[name, other] for row, name in enumerate(names) for other in names[:row]]
+    names, league = stroke.network.treatments, league_text(out)
+    expected = [log_ratios(out)["cb-turner", name, other] for row, name in enumerate(names) for other in names[:row]]
     for printed, logs in zip(re.findall(LEAGUE_CELL, league), expected, strict=True):
-        assert all(map(rounds_to, printed, logs)), (printed, logs)
+        assert shows(printed, logs), (printed, logs)
     assert re.findall(rf"(\S+) {NUMBER} {NUMBER} to", league)[0] == names[1]
 
 
 def test_a_large_league_loses_no_treatment_and_no_cell(many):
-    text = " ".join(pdf_pages(many))
-    league = text[text.index("League table.") : text.index("Rank 1 has")]
     assert len(MANY) == 45
-    assert [name for name in MANY if name not in league] == []
-    assert len(re.findall(LEAGUE_CELL, league)) == 45 * 44 // 2
+    assert [name for name in MANY if name not in league_text(many)] == []
+    assert len(re.findall(LEAGUE_CELL, league_text(many))) == 45 * 44 // 2
     assert len(pdf_pages(many)) <= 60
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("example", SAMPLED | EXACT)
+def test_no_page_of_an_example_ends_a_third_empty(example, request, tmp_path_factory):
+    out = written(request.getfixturevalue(example.replace("-", "_")), tmp_path_factory)
+    _summary, *pages, _last = empty_shares(out)  # each of those two ends a part
+    assert max(pages) < 1 / 3
+
+
+def test_a_screen_reader_finds_the_headings_tables_and_figures(out):
+    root = pypdf.PdfReader(out / "report.pdf").root_object
+    assert (root["/MarkInfo"]["/Marked"].value, root["/Lang"]) == (True, "en")
+    elements = list(tags(root["/StructTreeRoot"]))
+    kinds, text = Counter(element["/S"] for element in elements), " ".join(pdf_pages(out))
+    assert kinds["/H1"] + kinds["/H2"] > len(bookmarks(out))
+    assert kinds["/THead"] == kinds["/Table"] >= len(re.findall(r"Table \d+\. ", text)) > 20
+    assert kinds["/Figure"] >= len(re.findall(r"Figure \d+\. ", text)) > 10
+    assert all(element.get("/Alt") for element in elements if element["/S"] == "/Figure")
+
+
+def test_the_typesetter_warns_of_nothing(copd, tmp_path, caplog, capfd):
+    assert (tmp_path / "report.pdf") in copd.write(tmp_path)
+    assert (caplog.text, *capfd.readouterr()) == ("", "", "")
 
 
 def test_no_text_runs_into_the_margin(out, many, foreign):
@@ -118,13 +154,13 @@ def test_prisma_items_give_the_pages_of_their_sections(out):
     text = " ".join(pdf_pages(out))
     pages = bookmarks(out)
     assert f"S3 A graph of the network Network, p. {pages['1 Network']} " in text.replace(" ,", ",")
-    assert f"inconsistency Fit and consistency, p. {pages['8 Fit and consistency']} " in text.replace(" ,", ",")
+    assert f"inconsistency Consistency, p. {pages['5 Consistency']} " in text.replace(" ,", ",")
     assert "compliant" not in text
 
 
 def test_the_main_part_has_no_raw_value_or_id(out):
     text = " ".join(pdf_pages(out))
-    main = text[: text.rindex("Events in each arm are binomial")]
+    main = text[: text.index("The exact prior of each analysis")]
     assert re.findall(r"\b(?:nan|inf|None|cb-\w+|ab-\w+)\b", main) == []
 
 
@@ -149,6 +185,7 @@ def test_other_scripts_are_printed_and_a_missing_glyph_is_reported(foreign):
     assert "cannot be printed" in pdf_pages(foreign)[0]
 
 
+@pytest.mark.slow
 def test_verapdf_accepts_it_as_pdfa_3(out, foreign):
     if not (verapdf := shutil.which("verapdf")):
         pytest.skip("verapdf is not on PATH; conda-forge has it")
