@@ -13,11 +13,13 @@ PYTHON = Path(sys.base_prefix, "python.exe") if WINDOWS else Path(sys.executable
 # A compiled model is a copy of Python, which runs the script `info` when asked for its info. On Windows it finds its
 # DLL only on the PATH, just as a model finds tbb.dll. It prints what CmdStan's write_stan.hpp does.
 _MAKE = """
-import os, shutil, sys
+import os, shutil, sys, tempfile
 from pathlib import Path
 
 with open("calls", "a") as calls:
     print(*sys.argv[1:], file=calls)
+if not tempfile.gettempdir().isascii():  # as MinGW's assembler, with a name outside the code page
+    sys.exit("Fatal error: can't create a temporary file")
 if os.path.exists("broken"):
     sys.exit("model.hpp:1: error: no such header\\nmake: *** [make/program:79] Error 1")
 for target in (Path(word) for word in sys.argv[1:] if "=" not in word and not word.startswith("-")):

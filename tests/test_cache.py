@@ -1,5 +1,6 @@
 """What the fit cache's keys depend on, and what its size limit does."""
 
+import errno
 import shutil
 
 import numpy as np
@@ -83,3 +84,14 @@ def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, monkeypatch):
     cache.store("key", {"x": np.arange(3)})
     cache.trim()
     assert cache.fetch("key") is None
+
+
+def test_a_full_disk_leaves_no_part_of_an_entry(tmp_path, monkeypatch):
+    def fill_the_disk(file, **_):
+        file.write_bytes(b"PK")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setenv("NMAREPORT_CACHE", str(tmp_path))
+    monkeypatch.setattr(np, "savez", fill_the_disk)
+    cache.store("key", {"x": np.arange(3)})
+    assert not any(cache.fits_directory().iterdir())

@@ -15,6 +15,7 @@ from stand_ins import PYTHON, WINDOWS, compilations
 from nmareport import NmaReportError
 from nmareport.runtime import conda, executable, mirror, toolchain
 from nmareport.runtime.directories import toolchain_directory
+from nmareport.runtime.workers import local_workers
 
 
 def new_run():
@@ -69,6 +70,15 @@ def test_the_fetched_cmdstan_compiles_once_and_its_programs_find_their_libraries
     new_run()
     toolchain.programs()
     assert compilations(fetched) == 1
+
+
+def test_a_users_name_in_any_script_does_not_reach_the_compiler(own, tmp_path, monkeypatch):
+    (home := tmp_path / "山田 太郎").mkdir()
+    for name in ("TMPDIR", "TMP", "TEMP", "NMAREPORT_CACHE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("PROGRAMDATA", str(tmp_path))
+    assert toolchain.programs().directory.parent.parent == tmp_path
+    assert toolchain.programs().stan_version == "2.38.1"
 
 
 def test_a_cmdstan_that_is_too_old_is_passed_over_with_a_warning(own, fetched, caplog):
@@ -178,3 +188,9 @@ def test_a_failure_is_blamed_on_its_cause(script, cause, tmp_path):
         executable.run([sys.executable, "-S", "-c", f"import os, sys; {script}"], tmp_path)
     assert cause in str(stopped.value)
     assert ("memory" in str(stopped.value)) == (cause in ("out of memory", "killed"))
+
+
+def test_a_machine_with_many_cores_gets_the_workers_that_its_system_allows():
+    with local_workers(64) as workers:
+        assert workers.count == (61 if WINDOWS else 64)
+        assert workers.executor.submit(abs, -1).result() == 1

@@ -5,7 +5,7 @@ import hashlib
 import os
 import platform
 import shutil
-import tempfile
+import uuid
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -89,11 +89,13 @@ def store(key: str, arrays: dict[str, Any]) -> None:
         return
     # A cache that cannot be written only costs time.
     with contextlib.suppress(OSError, NmaReportError):
-        directory = private(fits_directory())
-        with tempfile.TemporaryDirectory(dir=directory) as scratch:
-            partial = Path(scratch) / "partial.npz"
+        # Not a name of tempfile's, which on Windows retries for hours where it may not write.
+        partial = private(fits_directory()) / f"partial-{uuid.uuid4().hex}.npz"
+        try:
             np.savez(partial, names=sorted(arrays), **arrays)
-            partial.replace(directory / f"{key}.npz")
+            partial.replace(partial.with_stem(key))
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 def _entries() -> list[tuple[float, int, Path]]:

@@ -119,7 +119,7 @@ def _cmdstan_and_environment() -> tuple[Path, Mapping[str, str]]:
 def _compile(built: Programs, cmdstan: Path, environment: Mapping[str, str]) -> None:
     import psutil
 
-    log.info("Compiling the two Stan models with %s: once, for a minute or two", cmdstan)
+    log.info("Compiling the two Stan models with %s: once, for a few minutes", cmdstan)
     directory = built.directory
     shutil.rmtree(directory, ignore_errors=True)
     shutil.copytree(resources.STAN, directory, copy_function=shutil.copyfile)
@@ -136,8 +136,10 @@ def _compile(built: Programs, cmdstan: Path, environment: Mapping[str, str]) -> 
         f"STANCFLAGS=--O1 --include-paths={directory.as_posix()}",
         *(built.executable(name).as_posix() for name in PROGRAMS),
     ]
+    # Windows's temporary folder has the user's name in its path, which the compiler may be unable to spell.
+    temporary = dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(directory))
     try:
-        executable.run(command, cmdstan, environment)
+        executable.run(command, cmdstan, {**environment, **temporary})
     except executable.Stopped as error:
         (directory / "compile.log").write_text(error.output or str(error), encoding="utf-8")
         raise NmaReportError(
