@@ -4,6 +4,7 @@ A fault in review.toml stops everything. A fault in one outcome's data stops onl
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -74,12 +75,16 @@ def prepare(protocol: Protocol) -> dict[Analysis, Plan | InputError]:
     ]
     if faults:
         also = f"\nThese outcomes cannot be read as they stand:{bullets(unreadable)}" * bool(unreadable)
-        raise InputError(
-            f"{protocol.path} has {count(len(faults), 'fault')}. Nothing was fitted.{bullets(faults)}{also}"
-        )
+        raise _refusal(f"{protocol.path} has {count(len(faults), 'fault')}. Nothing was fitted.{bullets(faults)}{also}")
     if len(unreadable) == len(protocol.entries):
-        raise InputError(f"No outcome of {protocol.path} can be read.{bullets(unreadable)}")
+        raise _refusal(f"No outcome of {protocol.path} can be read.{bullets(unreadable)}")
     return {each.analysis: _noting_the_absent(each) for each in attempts}
+
+
+def _refusal(message: str) -> InputError:
+    """The messages are those of `analyze`, which name its options."""
+    spelling = '\nIn this file an option has no dashes: --outcome-type mortality is outcome_type = "mortality".'
+    return InputError(message + spelling * (" --" in message))
 
 
 def _attempts(entry: Entry, variants: list[Variant]) -> Iterator[_Attempt]:
@@ -96,7 +101,7 @@ def _attempts(entry: Entry, variants: list[Variant]) -> Iterator[_Attempt]:
 
 def _main_plan(data: Path, name: str, settings: Settings) -> Plan:
     """Its own report calls it by its `name`, as `--rename OLD=NEW --outcome NEW` would."""
-    network = read_network(data, settings)
+    network = _read(data, settings)
     listed = network.source.outcome
     renamed = {listed: name} if listed and listed != name else {}
     worded = msgspec.structs.replace(settings, outcome=name, rename=settings.rename | renamed)
@@ -112,7 +117,7 @@ def _variant_plan(data: Path, main: Plan, variant: Variant, settings: Settings) 
     tau_priors = tuple(main.matrix.ids("cb"))
     if not tau_priors:
         raise _Fault("A variant runs the contrast-based model, which this outcome’s `only` leaves out.")
-    network = read_network(data, settings, connected_to=main.reference_treatment)
+    network = _read(data, settings, main.reference_treatment)
     changes: dict[str, object] = {"key": (), "only": ("cb",)}
     if main.settings.only:
         changes["only"] = tau_priors
@@ -128,6 +133,21 @@ def _variant_plan(data: Path, main: Plan, variant: Variant, settings: Settings) 
     if plan.matrix.by_id[plan.matrix.primary].family != "cb":
         raise _Fault("A variant runs the contrast-based model, so its `primary` must be one of that model’s priors.")
     return plan
+
+
+def _read(data: Path, settings: Settings, connected_to: str | None = None) -> Network:
+    """Where only a missing or unsuitable measure is in the way, the fault is review.toml's."""
+    try:
+        return read_network(data, settings, connected_to=connected_to)
+    except UnknownName:
+        raise
+    except InputError as error:
+        refusal = error
+    for measure in [None] if settings.measure else ["md", "or"]:
+        with suppress(InputError):
+            read_network(data, msgspec.structs.replace(settings, measure=measure), connected_to=connected_to)
+            refusal = _Fault(str(refusal))
+    raise refusal
 
 
 def _planned(network: Network, settings: Settings) -> Plan:

@@ -9,6 +9,7 @@ from nmareport.report.network.graph import MOST_NAMED, network_graph
 from nmareport.report.summary import content as page_one
 from nmareport.reviews.protocol import folder_of
 from nmareport.reviews.report import changes, findings, paper, summary, variants
+from nmareport.reviews.report.outcomes import heterogeneity
 from nmareport.reviews.report.view import ReviewView
 from nmareport.reviews.results import Review
 
@@ -59,6 +60,9 @@ def review_document(results: Review, pdfs: Mapping[str, bytes]) -> Document:
         "clear_lead": f"{changes.CLEAR_LEAD:.0%}",
         "page_ones": {outcome: page_one.build(outcome.view).values for outcome in review.outcomes},
         "text": text,
+        "printed_text": text and paper.printed_text(review, text),
+        "drawn": drawn,
+        "heterogeneity": heterogeneity,
         "prisma": paper.prisma_table(review, dict(sections)),
         "attached_reports": list(pdfs),
         "versions": {name: number for each in review.outcomes for name, number in each.view.run.versions.items()},

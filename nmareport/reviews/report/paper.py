@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from nmareport.network.names import name_key
 from nmareport.publish.numbers import UNDEFINED
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.cells import Cells
@@ -9,7 +10,7 @@ from nmareport.report.document import SECTIONS
 from nmareport.report.paper.text import PaperText, paper_text
 from nmareport.report.prisma.content import Item, prisma_items
 from nmareport.reviews.report.variants import applied, definition, results_sentences
-from nmareport.reviews.report.view import ReviewView
+from nmareport.reviews.report.view import OutcomeView, ReviewView
 from nmareport.words import count, join
 
 # Where the review's report has what a section of an outcome's report has.
@@ -22,6 +23,7 @@ _PLACES = {
     "consistency": ("outcomes",),
     "paper": ("paper",),
 }
+_MOST_PRINTED = 100  # key comparisons in the results, which then take about six pages
 
 
 def review_text(review: ReviewView) -> PaperText:
@@ -37,6 +39,13 @@ def review_text(review: ReviewView) -> PaperText:
     return replace(text, methods=[f"{opening} {first}", *others, *_variant_methods(review)], results=results)
 
 
+def printed_text(review: ReviewView, text: PaperText) -> PaperText:
+    if sum(len(outcome.view.run.key_pairs) for outcome in review.outcomes) <= _MOST_PRINTED:
+        return text
+    where = "They are too long to print here. They are in the HTML report, and attached to this PDF."
+    return replace(text, results={"": [where]})
+
+
 def _variant_methods(review: ReviewView) -> list[str]:
     described = []
     for variant in applied(review):
@@ -46,16 +55,23 @@ def _variant_methods(review: ReviewView) -> list[str]:
     if not described:
         return []
     sentences = [
-        f"We repeated the contrast-based analysis, under the same priors unless stated, with "
-        f"{count(len(described), 'variation')}: {join(described)}."
+        f"As further sensitivity analyses, we ran {count(len(described), 'variant')} of the contrast-based analysis, "
+        f"under the same priors unless stated: {join(described)}."
     ]
-    if any(lost for outcome in review.varied for lost in outcome.lost.values()):
+    if any(_lost_unasked(outcome) for outcome in review.varied):
         sentences.append("Treatments that were then no longer connected to the reference treatment were left out.")
     sentences.append(
-        "We called a difference clear if its 95% CrI excluded no effect, and compared how far the variations and the "
+        "We called a difference clear if its 95% CrI excluded no effect, and compared how far the variants and the "
         "main priors moved the ends of each interval."
     )
     return [" ".join(sentences)]
+
+
+def _lost_unasked(outcome: OutcomeView) -> bool:
+    return any(
+        set(map(name_key, outcome.lost[name])) - set(map(name_key, view.settings.exclude_treatment))
+        for name, view in outcome.variants.items()
+    )
 
 
 def prisma_table(review: ReviewView, titles: dict[str, str]) -> Table:

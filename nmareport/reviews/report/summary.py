@@ -9,18 +9,18 @@ from nmareport.report.consistency.words import may_be_inconsistent
 from nmareport.report.network.content import size_words
 from nmareport.report.priors.words import dropped_priors
 from nmareport.report.section import Caution
-from nmareport.report.sensitivity.grades import ALARMING, calls_made, graded
+from nmareport.report.sensitivity.grades import ALARMING, calls_made, finding_words, grade, graded
 from nmareport.report.sensitivity.words import RATING_DOWN
 from nmareport.report.summary.actions import cautions
 from nmareport.report.summary.headline import ASSUMPTION, Headline, headline
-from nmareport.report.view import View
+from nmareport.report.view import View, grouped
 from nmareport.reviews.report.changes import DIFFERING, changed_pairs
 from nmareport.reviews.report.view import OutcomeView, ReviewView
 from nmareport.reviews.results import Review
-from nmareport.words import agree, capitalised, count, every, join
+from nmareport.words import agree, capitalised, count, join
 
 _MOST_NAMED = 4
-_ROWS_FOR_A_WARNING = 6  # of those that page one is offered
+_ROWS_FOR_A_WARNING, _ROWS_FOR_A_NAME = 6, 2  # of those that page one is offered
 
 
 def _is_material(outcome: OutcomeView) -> bool:
@@ -31,6 +31,14 @@ def _is_unjudged(outcome: OutcomeView) -> bool:
     view = outcome.view
     complete = len(view.analyses(view.lead)) == len(view.matrix(view.lead)) and len(view.main(view.lead)) > 1
     return not (_is_material(outcome) or (complete and view.estimable))
+
+
+def _is_borderline(outcome: OutcomeView) -> bool:
+    return bool(graded(outcome.view, outcome.view.lead, "marginal"))
+
+
+def _has_doubtful_data(outcome: OutcomeView) -> bool:
+    return any(note.kind == "warning" for note in outcome.view.network.notes)
 
 
 def _is_inconsistent(outcome: OutcomeView) -> bool:
@@ -71,7 +79,8 @@ def review_headline(review: ReviewView) -> Headline:
         some = f"{material:,} of {whole}" if judged > 1 else f"the {whole.removeprefix('1 ')}"
         answer = f"For {some}, a conclusion depends materially on {ASSUMPTION}"
     else:
-        answer = f"For the {whole.removeprefix('1 ')}, no conclusion depends materially on {ASSUMPTION}"
+        where = f"Across the {whole}" if judged > 1 else f"For the {whole.removeprefix('1 ')}"
+        answer = f"{where}, no conclusion depends materially on {ASSUMPTION}"
     # The box has the others, so that the headline stays short.
     reservations = list(_reservations(review))
     tone: Literal["calm", "caution", "failed"] = "caution" if material or reservations or not judged else "calm"
@@ -111,46 +120,65 @@ def box_sentences(review: ReviewView) -> Iterator[str]:
     if compared := [each for each in review.varied if changed_pairs(each, *DIFFERING, "too-close", "none")]:
         changed = sum(map(_is_changed, compared))
         outcomes = f"{changed:,} of {len(compared):,} outcomes" if len(compared) > 1 else compared[0].name
-        result = f"a key conclusion for {outcomes}" if changed else "no key conclusion clearly"
-        yield f"The planned sensitivity analyses, or “variants”, change {result}."
+        clear = "clear " * any(changed_pairs(each, "too-close") for each in compared)
+        result = (
+            f"changes a key conclusion for {outcomes}" if changed else f"makes no {clear}change to a key conclusion"
+        )
+        yield f"Repeating the analysis on other trials or with other options (the “variants”) {result}."
 
 
 def outcomes_table(review: ReviewView, rows: int | None) -> Table:
-    """The fewer `rows` that page one has room for, the fewer warnings it spells out."""
+    """The fewer `rows` that page one has room for, the fewer treatments and warnings it spells out."""
     by_name = {outcome.name: outcome for outcome in review.outcomes}
-    most_warnings = None if rows is None else rows // _ROWS_FOR_A_WARNING
+    most_warnings, most_names = (rows // _ROWS_FOR_A_WARNING, rows // _ROWS_FOR_A_NAME) if rows else (None, None)
 
     def cells(name: str) -> Cells:
         if name not in by_name:
-            failed = Cell("Not analysed", tone="failed")
-            return [name, failed, *([""] if review.varied else []), Cell("", see=[("failures", "Why")])]
-        outcome, answer = by_name[name], headline(by_name[name].view)
-        size = ", ".join(size_words(outcome.view)[:3])
+            why = Cell("", see=[("failures", "Why")])
+            return [name, "", Cell("Not analysed", tone="failed"), *[""] * bool(review.varied), why]
+        outcome = by_name[name]
+        size = ", ".join(words.replace(" ", "\u00a0") for words in size_words(outcome.view)[:3])
         return [
-            Cell(name, strong=True, below=size, link=f"#{outcome.anchor}"),
-            Cell(answer.text, below=_key_result(outcome.view), tone=answer.tone),
+            Cell(name, below=size, link=f"#{outcome.anchor}"),
+            _clear_differences(outcome.view, most_names),
+            Cell(_answer(outcome.view), tone=headline(outcome.view).tone),
             *([_variants_cell(outcome)] if review.varied else []),
             _warnings_cell(outcome, most_warnings),
         ]
 
-    headings = ["Answer", *(["Variants"] if review.varied else []), "Warnings"]
+    headings = ["What holds", "Answer", *["Variants"] * bool(review.varied), "Warnings"]
     columns = [Column("Outcome", "name"), *(Column(heading, "text") for heading in headings)]
     return make_table(columns, (cells(entry.name) for entry in review.review.protocol.entries), print_rows=1000)
 
 
-def _key_result(view: View) -> str:
-    main, pairs = view.main(view.lead), view.run.key_pairs
-    if len(main) < 2 or headline(view).tone == "failed":
-        return ""
-    clear = sum(calls_made(view, main, pair, view.scale.null) in (["below"], ["above"]) for pair in pairs)
-    subject = every(clear, "key comparison") if clear == len(pairs) else f"{clear:,} of {len(pairs):,} key comparisons"
-    subject = subject if clear else "no key comparison"
-    return capitalised(f"{subject} {agree(clear, 'shows', 'show')} a difference under every main prior")
+def _answer(view: View) -> str:
+    """Its own report's headline, in the shorter words that the box has explained."""
+    return headline(view).text.replace(ASSUMPTION, "the prior")
+
+
+def _clear_differences(view: View, most_names: int | None) -> Cell:
+    """The key comparisons that show a difference under every main prior, and not narrowly."""
+    main, null = view.main(view.lead), view.scale.null
+    if headline(view).tone == "failed" or len(main) < 2 or len(view.analyses(view.lead)) < len(view.matrix(view.lead)):
+        return Cell("Not checked", tone="quiet")
+    steady = (pair for pair in view.run.key_pairs if grade(view, view.lead, pair) in ("robust", "stress-only"))
+    sentences = []
+    for (call, comparator), pairs in grouped(
+        steady, lambda pair: (calls_made(view, main, pair, null)[0], pair[1])
+    ).items():
+        if call == "spanning":
+            continue
+        finding = finding_words(view, call, null)
+        if view.scale.better:
+            finding = "better" if (call == "below") == (view.scale.better == "less") else "worse"
+        names = join((pair[0] for pair in pairs), most_names)
+        sentences.append(f"{capitalised(finding)} than {comparator}: {names}.")
+    return Cell(" ".join(sentences)) if sentences else Cell("No steady difference", tone="quiet")
 
 
 def _variants_cell(outcome: OutcomeView) -> Cell:
     if not outcome.is_varied:
-        return Cell("None planned", tone="quiet")
+        return Cell("None", tone="quiet")
     changed, words = len(changed_pairs(outcome, *DIFFERING)), "No result to compare"
     if changed:
         words = f"{count(changed, 'key conclusion')} {agree(changed, 'changes', 'change')}"
@@ -158,6 +186,7 @@ def _variants_cell(outcome: OutcomeView) -> Cell:
         words = "No clear change" if changed_pairs(outcome, "too-close") else "No change"
     lost = {name for names in outcome.lost.values() for name in names}
     below = [f"{count(len(lost), 'treatment')} lost"] * bool(lost)
+    below += [f"{count(len(outcome.unchanged), 'variant')} left nothing out"] * bool(outcome.unchanged)
     below += [f"{count(len(outcome.failures), 'variant')} failed"] * bool(outcome.failures)
     return Cell(words, below="; ".join(below), tone="caution" if _is_reversed(outcome) or outcome.failures else "")
 
@@ -178,6 +207,8 @@ def actions(review: ReviewView) -> Iterator[Caution]:
         advice = "Mend the cause and run the review again, or say in the paper what is missing."
         yield Caution(f"There is no result for {join(failed, _MOST_NAMED)}.", "", advice, "failures")
     for test, title, advice, section in (
+        (_has_failed_fit, "Some analyses did not converge for", "Say so, and quote none of them.", "outcomes"),
+        (_has_doubtful_data, "Check the data for", "Something in the file looks doubtful.", "outcomes"),
         (_is_unjudged, "The check is incomplete for", "Do not call those results robust.", "outcomes"),
         (
             _is_inconsistent,
@@ -190,6 +221,12 @@ def actions(review: ReviewView) -> Iterator[Caution]:
             "A conclusion depends on the prior for",
             f"Quote the least favourable interval beside its estimate, and {RATING_DOWN.format('imprecision')}.",
             "findings",
+        ),
+        (
+            _is_borderline,
+            "A result is borderline for",
+            "Report the range of its probability, and rest no claim on an interval that only just clears the line.",
+            "outcomes",
         ),
         (
             _is_changed,
@@ -207,8 +244,9 @@ def summary_lines(results: Review) -> Iterator[str]:
     review = ReviewView(results)
     yield f"{review_headline(review).text}."
     for outcome in review.outcomes:
-        parts = [f"{headline(outcome.view).text}."]
+        parts = [f"{_answer(outcome.view)}."]
         parts += [f"Variants: {_variants_cell(outcome).text.lower()}."] * bool(outcome.variants)
-        parts += [f"{count(len(found), 'warning')}." for found in [cautions(outcome.view)] if found]
+        if warnings := cautions(outcome.view):
+            parts.append(f"{count(len(warnings), 'warning')}.")
         yield f"  {outcome.name}: {' '.join(parts)}"
     yield from (f"Not analysed: {analysis}. {why.splitlines()[0]}" for analysis, why in results.failures.items())

@@ -39,9 +39,9 @@ _CHANGES: dict[Change, str] = {
     "too-close": "the result was borderline for {}",
 }
 _MOVERS: dict[Mover, str] = {
-    "variants": "Variants matter more",
-    "priors": "Priors matter more",
-    "neither": "Both alike",
+    "variants": "variants matter more",
+    "priors": "priors matter more",
+    "neither": "both matter alike",
 }
 
 
@@ -97,9 +97,9 @@ def _variant_cell(main: View, view: View, pair: Pair) -> Cell:
 def results_sentences(outcome: OutcomeView) -> Iterator[str]:
     """In the past tense, since the paper has them too."""
     for name, view in outcome.variants.items():
-        yield f"With “{name}” ({_extent(outcome, name)}), {_result(outcome, name, view)}."
+        yield f"In “{name}” ({_extent(outcome, name)}), {_result(outcome, name, view)}."
     if outcome.failures:
-        yield f"There was no result with {join(f'“{name}”' for name in outcome.failures)}."
+        yield f"There was no result for {join(f'“{name}”' for name in outcome.failures)}."
     yield from _movers_sentence(outcome)
 
 
@@ -108,7 +108,7 @@ def _extent(outcome: OutcomeView, name: str) -> str:
     if network.arms == main.arms:
         return "the same data as the main analysis"
     lost = outcome.lost[name]
-    return count(len(network.studies), "study") + (f", without {join(lost, 12)}" if lost else "")
+    return count(len(network.studies), "study") + (f", none of {join(lost, 12, 'or')}" if lost else "")
 
 
 def _result(outcome: OutcomeView, name: str, view: View) -> str:
@@ -119,7 +119,7 @@ def _result(outcome: OutcomeView, name: str, view: View) -> str:
         return "no key comparison could be set beside the main analysis"
     clauses = [words.format(_named(found[kind])) for kind, words in _CHANGES.items() if kind in found]
     if not clauses:
-        clauses = [f"no key conclusion {'that could be checked ' * ('unknown' in found)}changed"]
+        clauses = [f"no {'remaining ' * ('unknown' in found)}key conclusion changed"]
     if may_be_inconsistent(view) and not may_be_inconsistent(outcome.baseline):
         clauses.append("direct and indirect evidence may have disagreed")
     return "; ".join(clauses)
@@ -133,7 +133,7 @@ def _movers_sentence(outcome: OutcomeView) -> Iterator[str]:
     found = movers(outcome)
     if not (total := found.total()):
         return
-    varied = agree(len(outcome.variants), "variation", "variations")
+    varied = agree(len(outcome.variants), "variant", "variants")
     checked = " that could be checked" * (total < len(outcome.baseline.run.key_pairs))
     statements: dict[Mover, str] = {
         "variants": f"the {varied} moved the interval further than the main priors did",

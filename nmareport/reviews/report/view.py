@@ -30,12 +30,25 @@ class OutcomeView:
     def is_varied(self) -> bool:
         return bool(self.variants or self.failures)
 
+    @property
+    def unchanged(self) -> list[str]:
+        """The variants that were meant to leave data out, and leave out none."""
+        return [
+            name
+            for name, view in self.variants.items()
+            if view.network.arms == self.view.network.arms and _selection(view) != _selection(self.view)
+        ]
+
     @cached_property
     def baseline(self) -> View:
         """What its variants are set beside: the main analysis, with the contrast-based model leading."""
         if self.view.lead == "cb":
             return self.view
         return View(replace(self.view.results, run=replace(self.view.run, primary=self.view.run.references["cb"])))
+
+
+def _selection(view: View) -> tuple[tuple[str, ...], ...]:
+    return view.settings.where, view.settings.exclude_study, view.settings.exclude_treatment
 
 
 class ReviewView:
