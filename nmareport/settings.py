@@ -189,9 +189,14 @@ def _choices(annotation: Any) -> Iterator[str]:
 def read_config(path: Path) -> dict[str, Any]:
     """The values in a settings file, to be `combined` with options and then given to `make_settings`."""
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read the settings in {path}: {error}") from None
+        text = path.read_text(encoding="utf-8-sig")
+        values = tomllib.loads(text)
+    except OSError as error:
+        raise InputError(f"Cannot read the settings in {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"Cannot read the settings in {path}. Save it as plain text, in UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"Cannot read the settings in {path}: {error}.{_faulty_line(text, error)}") from None
     version = values.pop("settings_version", SETTINGS_VERSION)
     if type(version) is not int or version < 1:
         raise InputError(f"In {path}, settings_version is {version!r}, which no nmareport writes. Remove that line.")
@@ -199,3 +204,19 @@ def read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} was written by a newer nmareport. Upgrade to use it.")
     # Version 2 only added keys, whose defaults do what version 1 did.
     return {key.replace("-", "_"): value for key, value in values.items()}
+
+
+def _faulty_line(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """With the slips that people make when they edit the file by hand."""
+    number = re.search(r"at line (\d+)", str(error))
+    lines = text.split("\n")
+    line = "".join(filter(str.isprintable, lines[int(number[1]) - 1 if number else -1]))
+    if line.startswith("{\\rtf"):
+        return " It is rich text: save it as plain text."
+    if "\\" in line:
+        hint = "Write a path with / in place of \\."
+    elif set(line) & set("“”„‘’"):
+        hint = 'Use straight quotation marks ("), not curly ones.'
+    else:
+        hint = 'Each setting is given once. Words go in quotation marks, as in events = "bad", and lists in [ ].'
+    return f"\n  {line[:200]}\n{hint}"

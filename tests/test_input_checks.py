@@ -162,6 +162,11 @@ def test_arms_without_data_and_lone_arms_are_named(tmp_path):
         assert expected in describe(network)
 
 
+def test_a_study_that_did_not_report_the_outcome_is_named_once(tmp_path):
+    network = read(tmp_path, f"{HEADER}{S}T,A,,30\nT,B,NR,40\n")
+    assert notes(network, "left-out") == 'Left out 1 study with no data on this outcome: "T".'
+
+
 def test_a_treatment_twice_is_refused_or_merged(tmp_path):
     content = f"{HEADER}{S}S,B,2,20\n"
     message = refusal(tmp_path, content)

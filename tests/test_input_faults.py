@@ -171,6 +171,10 @@ def test_a_whole_trials_counts_without_an_option(tmp_path):
     assert "arms have the same counts" in refusal(tmp_path, f"{HEADER}S,A,19,80\nS,B,19,80\nT,A,33,121\nT,B,33,121\n")
 
 
+def test_equal_arms_whose_events_add_up_to_their_size(tmp_path):
+    assert size(read(tmp_path, f"{HEADER}S,A,70,80\nS,B,10,80\nT,A,60,90\nT,B,30,90\n")) == (170, 340)
+
+
 @pytest.mark.parametrize("header", ["exposure", "Patient-years", "Follow-up (person-years)", "PY"])
 def test_person_time_is_no_total(tmp_path, header):
     content = fault("person-years.csv").replace(b"exposure", header.encode())

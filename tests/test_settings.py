@@ -86,3 +86,21 @@ def test_other_options_override_a_config():
 def test_refusals(values, cause):
     with pytest.raises(InputError, match=cause):
         make_settings(values)
+
+
+@pytest.mark.parametrize(
+    ("content", "causes"),
+    [
+        ('seed = 1\nevents = “bad”\ntitle = "x"\n'.encode(), ["line 2", "events = “bad”", "curly"]),
+        (b"seed = 1\r\nevents = bad\r\n", ["\n  events = bad\n", "Words go in quotation marks"]),
+        (rb'title = "C:\Users\me"', ["Write a path with /"]),
+        (b"seed = 1\nreference =", ["\n  reference =\n"]),
+        (rb"{\rtf1\ansi events}", ["rich text"]),
+        ('title = "é"'.encode("utf-16"), ["UTF-8"]),
+    ],
+)
+def test_a_file_edited_by_hand(tmp_path, content, causes):
+    (tmp_path / "settings.toml").write_bytes(content)
+    with pytest.raises(InputError) as caught:
+        read_config(tmp_path / "settings.toml")
+    assert [cause for cause in causes if cause not in str(caught.value)] == []

@@ -19,10 +19,11 @@ from nmareport.reading.numbers import (
     two_parts,
 )
 from nmareport.reading.rows.entries import Entry
-from nmareport.words import LISTED, bullets, count, join, quoted
+from nmareport.words import LISTED, bullets, count, join, quoted, quoted_list
 
 Values = dict[Role, Number]
 _COUNTS = ("events", "total")
+_SIZES = {"total", "person_time"}
 _WORDS: dict[Role, str] = {"sd": "SD", "se": "SE", "person_time": "person-time"}
 MEDIANS = (
     "A median with its IQR or range is not a mean with its SD. Estimate those first (Cochrane Handbook, section "
@@ -44,7 +45,8 @@ class Reader:
         counts, others = ([text for is_count, text in cells if is_count == wanted] for wanted in (True, False))
         self._style = NumberStyle.of(counts, others, table.separator)
         self._faults: dict[str, list[Fault]] = {}
-        self._without_data: dict[str, None] = {}
+        self._without_data: dict[str, Entry] = {}
+        self._reporting = {entry.study for entry in entries if entry.cells.keys() - _SIZES}
 
     def values(self, entry: Entry) -> Values | None:
         """None if a cell cannot be read."""
@@ -76,7 +78,7 @@ class Reader:
         return self.accepts(entry, [_name_fault("study", entry.study), _name_fault("treatment", entry.treatment)])
 
     def lacks_data(self, entry: Entry) -> None:
-        self._without_data[self._place(entry)] = None
+        self._without_data[self._place(entry)] = entry
 
     def finish(self, noun: str, needs: str, notes: list[Note]) -> None:
         if self._faults:
@@ -87,9 +89,13 @@ class Reader:
             remedies = dict.fromkeys(fault.remedy for faults in self._faults.values() for fault in faults)
             advice = "".join(f"\n{remedy}" for remedy in remedies if remedy)
             raise InputError(f"{count(len(lines), noun)} cannot be read:{bullets(lines)}{advice}")
-        if self._without_data:
-            message = f"Left out {count(len(self._without_data), noun)} with no outcome data ({needs})"
-            notes.append(Note("left-out", f"{message}: {join(self._without_data, LISTED)}."))
+        lacking = {entry.study: None for entry in self._without_data.values() if entry.study}
+        if silent := [study for study in lacking if study not in self._reporting]:
+            message = f"Left out {count(len(silent), 'study')} with no data on this outcome"
+            notes.append(Note("left-out", f"{message}: {quoted_list(silent, LISTED)}."))
+        if places := [place for place, entry in self._without_data.items() if entry.study not in silent]:
+            message = f"Left out {count(len(places), noun)} with no outcome data ({needs})"
+            notes.append(Note("left-out", f"{message}: {join(places, LISTED)}."))
 
     def _place(self, entry: Entry) -> str:
         names = [quoted(name) for name in (entry.study, entry.treatment) if name]

@@ -138,14 +138,15 @@ def _refuse_one_number(header: str, first: Role, second: Role) -> NoReturn:
 def _refuse_whole_trials_numbers(sheet: Sheet, arm: ArmColumns, records: Sequence[Record]) -> None:
     """A count that is the same on a trial's rows, and is the sum of another column over them, is not an arm's."""
     trials = [rows for rows in sheet.trials(records) if rows[1:]]
-    for role in arm.fields.keys() & {"events", "total", "person_time"}:
+    unread = [column for column in sheet.headers.columns if column not in arm.columns(*arm.fields)]
+    for role in (role for role in arm.fields if role in ("events", "total", "person_time")):
         column = arm.columns(role)[0]
         if any(row[column] not in ("", rows[0][column]) for rows in trials for row in rows):
             continue
         wholes = [number_in(rows[0][column]) for rows in trials]
-        for other in sheet.headers.columns if len(set(wholes)) > 1 else ():
+        for other in unread if len(set(wholes)) > 1 else ():
             sums = (sum(number_in(row[other]) or 0 for row in rows) for rows in trials)
-            if other != column and all(map(eq, wholes, sums)):
+            if all(map(eq, wholes, sums)):
                 raise InputError(
                     f"The column {quoted(column.label)} is the whole trial’s: in every study it is the sum of "
                     f"{quoted(other.label)}. Give each arm’s own, with {option('--column', f'{role}={other.label}')}."
