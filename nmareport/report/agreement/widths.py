@@ -10,9 +10,10 @@ from nmareport.priors.tau import Family
 from nmareport.publish import numbers
 from nmareport.publish.drawing import Axis, Figure, PriorRows
 from nmareport.report.section import Caution
+from nmareport.report.sensitivity.words import name_pairs
 from nmareport.report.view import MODELS, View, versus
 from nmareport.results.findings import SENSITIVE_WIDTH_RATIO
-from nmareport.words import capitalised, count
+from nmareport.words import capitalised
 
 Ratios = Mapping[str, Mapping[Pair, float]]  # by analysis
 
@@ -32,9 +33,9 @@ def width_cautions(view: View) -> Iterator[Caution]:
         times = numbers.fixed(ratios[most], 1)
         facts = f"For {versus(most)}, the widest among the main priors is {times} times the narrowest."
         if len(varying) > 1:
-            facts += f" That ratio is at least {SENSITIVE_WIDTH_RATIO} for {count(len(varying), 'comparison')}."
+            facts += f" For each of them, that ratio is at least {SENSITIVE_WIDTH_RATIO}."
         yield Caution(
-            f"The width of {'some intervals' if len(varying) > 1 else 'an interval'} depends on the prior"
+            f"The interval’s width depends on the prior for {name_pairs(varying)}"
             f"{'' if leading else f' in the {MODELS[family]} model'}.",
             facts,
             "Judge imprecision on the range of intervals, not on one of them.",

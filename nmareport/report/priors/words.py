@@ -24,9 +24,9 @@ _FAMILY_NAMES = {
     "eq": "equal-correlation",
 }
 _COMPARISONS = {
-    "drug-placebo": "a drug with placebo",
-    "drug-drug": "two drugs",
-    "non-drug": "treatments other than drugs",
+    "drug-placebo": "comparing a drug with placebo",
+    "drug-drug": "comparing two drugs",
+    "non-drug": "of a treatment other than a drug",
 }
 _OUTCOMES = {
     "mortality": "all-cause mortality",
@@ -106,11 +106,11 @@ def primary_formula(view: View) -> str:
 def empirical_origin(settings: Settings) -> str:
     """The meta-analyses behind the chosen empirical prior, and what was assumed in picking them."""
     if not settings.outcome_type:
-        return "Cochrane meta-analyses of all kinds"
+        return "a broad sample of Cochrane meta-analyses"
     assumed = "" if settings.comparison_type else " (that type of comparison is assumed)"
     compared = _COMPARISONS[settings.comparison_type or "drug-drug"]
     outcomes = _OUTCOMES.get(settings.outcome_type, f"{settings.outcome_type} outcomes")
-    return f"Cochrane meta-analyses of {outcomes} in trials comparing {compared}{assumed}"
+    return f"Cochrane meta-analyses of {outcomes} in trials {compared}{assumed}"
 
 
 def borrowing(scale: Scale) -> str:

@@ -41,8 +41,8 @@ def leader_sentence(view: View, past: bool = False) -> str:
         chance = numbers.probability(leader.p_first)
         verb = "was" if past else "is"
         return f"The top-ranked treatment{among} {verb} {leader.treatment}, with a probability of {chance} of {place}."
-    stands, can = ("stood", "could not") if past else ("stands", "cannot")
-    return f"No treatment{among} {stands} out as {place}: the top-ranked one {can} be told from its nearest rivals."
+    stands, verb = ("stood", "was") if past else ("stands", "is")
+    return f"No treatment{among} {stands} out as {place}: the top-ranked one {verb} not clearly ahead of the rest."
 
 
 def rank_cautions(view: View) -> Iterator[Caution]:
