@@ -138,7 +138,7 @@ def test_extra_columns_that_are_not_counts_need_no_warning(tmp_path):
 
 
 def test_author_and_year_name_a_study(tmp_path):
-    network = read(tmp_path, "author,year,t,r,n\nLi,1999,A,1,9\nLi,1999,B,1,9\nLi,2004,B,1,9\nLi,,C,1,9\n")
+    network = read(tmp_path, "author,year,t,r,n\nLi,1999,A,1,9\nLi,1999,B,1,9\nLi,2004.0,B,1,9\nLi,,C,1,9\n")
     assert list(network.studies) == ["Li 1999", "Li 2004"]
 
 

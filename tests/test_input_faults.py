@@ -48,7 +48,9 @@ def test_hidden_and_struck_rows_are_kept_or_dropped_only_as_asked(tmp_path, cont
     assert read(tmp_path, content, exclude_study=study).arms == dropped.arms
 
 
-@pytest.mark.parametrize("header", ["outcome", "Endpoint", "Outcome name", "Event"])
+@pytest.mark.parametrize(
+    "header", ["outcome", "Endpoint", "Outcome measured", "Type of outcome", "Event", "Adverse event"]
+)
 def test_outcomes_are_never_pooled(tmp_path, header):
     content = fault("outcomes-pooled.csv").replace(b"outcome", header.encode())
     assert f'the column "{header}": "death" and "nausea"' in refusal(tmp_path, content)
@@ -126,9 +128,24 @@ def test_names_that_are_nearly_the_same(tmp_path, name):
     assert set(read(tmp_path, content, rename={name: "beta-blocker"}).treatments) == {"P", "beta-blocker"}
 
 
-@pytest.mark.parametrize("names", [("X 1.5 mg", "X 15 mg"), ("Vitamin (D)", "Vitamin (E)"), ("A+B", "A/B")])
+@pytest.mark.parametrize("slip", ["Asprin + VKA", "Aspirine + VKA", "Asperin + VKA", "Apsirin + VKA", "VKA+Aspirin"])
+def test_a_mistyped_treatment(tmp_path, slip):
+    content = f"{HEADER}{TWO_TRIALS}S3,A,3,30\nS3,{slip},4,40\n".replace(",B,", ",Aspirin + VKA,")
+    same = refusal(tmp_path, content).partition("If they differ")[0]
+    assert set(read(tmp_path, content, **offered(same, "--rename")).treatments) == {"A", "Aspirin + VKA"}
+    assert slip in read(tmp_path, content.replace("S3,A,3,30\nS3,", "S2,")).treatments  # since they meet in a trial
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        *[("X 1.5 mg", "X 15 mg"), ("Vitamin (D)", "Vitamin (E)"), ("A+B", "A/B"), ("Citalopram", "Escitalopram")],
+        *[("Nifedipine", "Nimodipine"), ("R-CHOP", "R-CHOEP"), ("Interferon beta-1a", "Interferon beta-1b")],
+    ],
+)
 def test_names_that_really_differ(tmp_path, names):
-    assert set(read(tmp_path, f"{HEADER}S,{names[0]},1,10\nS,{names[1]},2,20\n").treatments) == set(names)
+    content = f"{HEADER}S,{names[0]},1,10\nS,P,2,20\nT,{names[1]},3,30\nT,P,4,40\n"
+    assert set(read(tmp_path, content).treatments) == {*names, "P"}
 
 
 def test_raised_marks_in_a_workbook(tmp_path):
@@ -153,6 +170,8 @@ def test_percentages_are_not_events(tmp_path, content):
 
 def test_counts_with_their_percentages(tmp_path):
     assert size(read(tmp_path, "study,t,Events n (%),total\nS,A,10 (10%),100\nS,B,20 (19.8),101\n")) == (30, 201)
+    assert "not the first as a percentage" in refusal(tmp_path, "study,t,r,n\nS,A,45 (95),210\nS,B,37 (81),220\n")
+    assert '"210 (204)" is two numbers' in refusal(tmp_path, "study,t,r,n\nS,A,45,210 (204)\nS,B,37,220\n")
 
 
 def test_a_whole_trials_counts_are_not_an_arms(tmp_path):
@@ -273,6 +292,19 @@ def test_one_study_under_two_names(tmp_path, typed, difference):
     message = refusal(tmp_path, content).partition("If they differ")[0]
     assert difference in message
     assert list(read(tmp_path, content, **offered(message, "--rename")).studies) == ["Abel2009", "Bure2010"]
+
+
+@pytest.mark.parametrize("below", ["2009", "Abel et al. 2009"])
+def test_a_studys_name_spread_over_its_rows(tmp_path, below):
+    content = f"{HEADER}Abel,A,1,10\n{below},B,2,20\nBure,A,3,30\nBure,B,4,40\n"
+    same = refusal(tmp_path, content).partition("If they differ")[0]
+    assert list(read(tmp_path, content, **offered(same, "--rename")).studies) == ["Abel", "Bure"]
+
+
+@pytest.mark.parametrize("mark", ['""""', "〃", "Ditto"])
+def test_a_ditto_mark_is_the_study_above(tmp_path, mark):
+    content = f"{HEADER}S,A,1,10\n{mark},B,2,20\nT,A,3,30\n{mark},C,4,40\n"
+    assert [arm.study for arm in read(tmp_path, content).arms] == list("SSTT")
 
 
 def test_one_word_among_codes(tmp_path):

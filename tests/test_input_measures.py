@@ -107,6 +107,10 @@ def test_excluding_the_shared_arm_keeps_the_comparison_of_the_others(tmp_path):
         "study,meanA,sdA,nA,meanB,sdB,nB\nS,-1.5,2.5,25,3.25,4,100",
         "Study,A,,,B,,\n,Mean,SD,N,Mean,SD,N\nS,-1.5,2.5,25,3.25,4,100",
         "study,treatment,mean,sd,se,n\nS,A,-1.5,2.5,,25\nS,B,3.25,,0.4,100",
+        "study,treatment,n,Age,SD,Mean,SE\nS,A,25,65,9,-1.5,0.5\nS,B,100,61,8,3.25,0.4",
+        "study,treatment,n,Mean BMI,HbA1c,SD\nS,A,25,27.1,-1.5,2.5\nS,B,100,26.4,3.25,4",
+        "study,t,n,Baseline mean,SD,Mean change from baseline,SD\nS,A,25,7,1,-1.5,2.5\nS,B,100,8,1,3.25,4",
+        "study,treatment,n,mean,sd,Statistic,Smoker\nS,A,25,-1.5,2.5,Mean (SD),Y\nS,B,100,3.25,4,mean,N",
         "study;treatment;mean;sd;n\nS;A;-1,5;2,5;25\nS;B;3,250;4;100",
         f'{MEANS}S,A,"−1,5","2,5",25\nS,B,"+3,25",4,100',
         f"{MEANS}S,A,– 1.5%,2.5%,25\nS,B,325E-2,4.,100",
@@ -180,6 +184,8 @@ def test_headers_that_name_the_measure(tmp_path, headers, cells, measure, estima
         (f"{CONTRASTS}MD,se\nS,A,B,1.00,0.1\nS,B,C,1.00,0.1\nS,A,C,0.00,0.1\n", None, ['"S"', "2, 3 and 4", "add up"]),
         (f"{CONTRASTS}MD,se\nS,A,B,1,0.10\nS,B,C,1,0.10\nS,A,C,2,0.90\n", None, ['"S"', "negative variance"]),
         (f"{CONTRASTS}MD,se\nS,A,B,1,0.1\nS,B,A,1,0.1\n", None, ["line 3", "already has this comparison"]),
+        ("study,t,n,mean,sd,se\nS,A,100,3,9,0.1\nS,B,100,4,8,0.8\n", "md", ["line 2", "an SE of 0.9, not 0.1"]),
+        ("study,t,n,Baseline mean,Change,SD\nS,A,10,5,3.5,1\nS,B,10,5,4.5,1\n", "md", ["--column mean=HEADER"]),
         ("study,t,diff,se\nS,A,1,0.1\nS,B,2,0.1\n", "md", ["line 2", "no baseline arm"]),
     ],
 )
@@ -199,6 +205,41 @@ def test_another_scale_is_out_of_line_only_for_mean_differences(tmp_path):
     content = f"{MEANS}S,A,5,4,100\nS,B,6,4.1,100\nT,A,55,38,100\nT,B,60,41,100\nU,A,5,3.9,50\nU,B,6,4,50\n"
     assert '"T"' in notes(read(tmp_path, content, measure="md"), "warning")
     assert not read(tmp_path, content, measure="smd").notes
+
+
+def test_a_chosen_se_is_used_in_place_of_the_sd(tmp_path):
+    content = "study,t,n,mean,sd,se\nS,A,100,3,9,0.5\nS,B,100,4,8,0.6\n"
+    assert [arm.se for arm in read(tmp_path, content, measure="md", column={"se": "se"}).arms] == [0.5, 0.6]
+
+
+@pytest.mark.parametrize(
+    ("headers", "rows", "measure", "usual", "other"),
+    [
+        ("mean,sd,n,Statistic", "S,A,1,2,9,{0}\nS,B,2,2,9,{0}\nT,A,3,2,9,{1}\nT,B,4,2,9,{1}", "smd", "mean", "Median"),
+        ("mean,sd,n,Spread", "S,A,1,2,9,{0}\nS,B,2,2,9,{0}\nT,A,3,2,9,{1}\nT,B,4,2,9,{1}", "md", "SD", "SEM"),
+        ("mean,sd,n,Unit", "S,A,1,2,9,{0}\nS,B,2,2,9,{0}\nT,A,3,2,9,{1}\nT,B,4,2,9,{1}", "md", "kg", "lb"),
+        ("r,PY,Units", "S,A,1,20,{0}\nS,B,2,21,{0}\nT,A,3,22,{1}\nT,B,4,23,{1}", "irr", "years", "months"),
+        ("control,effect,se,Type", "S,A,B,0.5,0.1,{0}\nT,A,B,0.7,0.2,{1}", "hr", "HR", "Odds ratio"),
+    ],
+)
+def test_a_column_that_says_that_some_numbers_are_others(tmp_path, headers, rows, measure, usual, other):
+    content = f"study,treatment,{headers}\n{rows.format(usual, other)}\n"
+    message = refusal(tmp_path, content, measure=measure)
+    assert f'"{other}"' in message
+    assert list(read(tmp_path, content, measure=measure, where=f"{headers.split(',')[-1]}={usual}").studies) == ["S"]
+    assert list(read(tmp_path, content, measure=measure, **offered(message, "--column")).studies) == ["S", "T"]
+
+
+def test_a_comparisons_own_counts_are_not_an_arms(tmp_path):
+    rows = "S,A,P,50,200,0.5,0.3\nS,B,P,60,210,0.6,0.3\nT,A,P,40,190,0.7,0.3\n"
+    network = read(tmp_path, f"{CONTRASTS}events,N,HR,se\n{rows}")
+    assert (network.measure, len(network.arms)) == ("hr", 5)
+
+
+@pytest.mark.parametrize("baseline", [",,", "1,,", "1.00,1.00,1.00", "Ref,,"])
+def test_ways_to_write_the_baseline_arm(tmp_path, baseline):
+    network = read(tmp_path, f"study,t,HR,lower,upper\nS,A,0.5,0.25,1\nS,P,{baseline}\n")
+    assert pairs_read(network)["S", "A", "P", "estimate"] == pytest.approx(-math.log(2))
 
 
 def test_an_interval_is_believed_before_an_se(tmp_path):

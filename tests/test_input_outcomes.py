@@ -113,6 +113,42 @@ def test_where(tmp_path, where, studies):
     assert note.endswith("Reason: the protocol says so.")
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "author,year,t,r,n,rob\nLi,2001,A,1,10,low\nLi,2001,B,2,20,\nLi,2003,A,3,30,{}\nLi,2003,B,4,40,\n",
+        "study,id,t1,r1,n1,t2,r2,n2,rob\nLi,1,A,1,10,B,2,20,low\nLi,2,A,3,30,B,4,40,{}\n",
+        "study,t,r,n,rob\nLi,,,,low\n,A,1,10,\n,B,2,20,\nWu,,,,{}\n,A,3,30,\n,B,4,40,\n",
+    ],
+    ids=["author and year", "id", "headings"],
+)
+def test_a_value_typed_once_holds_for_its_own_trial_alone(tmp_path, content):
+    assert size(read(tmp_path, content.format(""), where="rob=low")) == (3, 30)
+    assert size(read(tmp_path, content.format("high"), where="rob=high")) == (7, 70)
+
+
+def test_a_value_typed_once_for_each_outcome(tmp_path):
+    content = "study,t,outcome,r,n,rob\nS,A,death,1,10,low\nS,B,death,2,20,\nS,A,pain,3,10,high\nS,B,pain,4,20,\n"
+    assert size(read(tmp_path, content, outcome="pain", where="rob=high")) == (7, 30)
+
+
+def test_headings_divide_the_rows_if_an_arm_is_under_several(tmp_path):
+    content = f"{HEADER}Death,,,\nS,A,1,10\nS,B,2,20\nBleeding,,,\nS,A,3,10\nS,B,4,20\n"
+    assert '"Death" and "Bleeding"' in refusal(tmp_path, content, merge_arms=True)
+    assert size(read(tmp_path, content, outcome="bleeding")) == (7, 30)
+    subgroups = f"{HEADER}Adults,,,\nS,A,1,10\nS,B,2,20\nChildren,,,\nT,A,3,10\nT,B,4,20\n"
+    assert '"Adults" and "Children"' in notes(read(tmp_path, subgroups), "left-out")
+
+
+def test_n_and_capital_n_beside_another_outcome(tmp_path):
+    means = "study,t,n,N,mean,sd\nS,A,9,10,1.5,2\nS,B,12,14,2.5,2\n"
+    assert '"n" and "mean"' in refusal(tmp_path, means)
+    assert "--column total=n" in refusal(tmp_path, means, measure="md")
+    assert [arm.total for arm in read(tmp_path, means, measure="md", column={"total": "n"}).arms] == [9, 12]
+    of_the_trial = "study,t,n,N\nS,A,10,22\nS,B,12,22\nT,A,11,25\nT,B,14,25\n"
+    assert "is the whole trial’s" in refusal(tmp_path, of_the_trial)
+
+
 def test_a_filter_that_keeps_all_or_nothing_is_never_silent(tmp_path):
     assert "left nothing out" in notes(read(tmp_path, BY_BIAS, where="rob=low|high|unclear"), "warning")
     assert "leaves nothing" in refusal(tmp_path, BY_BIAS, where="rob!=low|high|unclear")

@@ -15,7 +15,7 @@ from nmareport.reading.catalogue import Dataset
 from nmareport.reading.headers.layout import CONTRASTS, RATES
 from nmareport.reading.headers.measures import measure_of
 from nmareport.reading.numbers import has_digit
-from nmareport.reading.rows import selection, spelling, sums
+from nmareport.reading.rows import descriptors, selection, spelling, sums
 from nmareport.reading.rows.entries import Entry, read_entries
 from nmareport.reading.rows.studies import Studies, StudyRows, refuse_scattered, study_names
 from nmareport.settings import Settings
@@ -50,11 +50,12 @@ class Assembly:
         if not studies.by_id:
             spelling.refuse_alike_studies([entry for entry in entries if entry.study not in no_studies], self.vouched)
 
-        entries = selection.filtered(entries, sheet, settings, notes)
+        entries = selection.filtered(entries, sheet, studies.of, settings, notes)
         entries = [entry for entry in entries if entry.study not in no_studies]
         entries = selection.visible(entries, sheet, layout, settings.hidden_rows, notes)
         wanted = [entry for entry in entries if entry.treatment not in no_treatments]
         spelling.refuse_alike_treatments(wanted, self.vouched)
+        descriptors.refuse_other_statistics(wanted, sheet, layout, self.outcome.measure)
         if not layout.wide and not studies.by_id:
             refuse_scattered(wanted, sheet, self.vouched, notes)
 
@@ -104,7 +105,9 @@ class Assembly:
         of_arms = layout.columns
         headings = {r for r in records if r.has_any(headers.studies) and not r.has_any(of_arms)}
         if empty := [record for record in records if record in headings or record not in read]:
-            self.notes.append(Note("left-out", f"No arm was found in {sheet.place(empty)}."))
+            labels = dict.fromkeys(r[column] for r in empty for column in headers.studies[:1] if r[column])
+            named = f" ({quoted_list(labels, 10)})" if labels else ""
+            self.notes.append(Note("left-out", f"No arm was found in {sheet.place(empty)}{named}."))
         if layout.arms[0].name:
             message = "No column names the treatments, so they were taken from the headers"
             self.notes.append(Note("info", f"{message}: {quoted_list(arm.name for arm in layout.arms)}."))

@@ -136,6 +136,8 @@ def _of_rows(name: str, sheet: Sheet, parts: Parts, part: str) -> list[Candidate
 
 def _default(layouts: list[Layout], sheet: Sheet) -> Layout | None:
     """The only one headed as events, or else the only one headed at all."""
+    if layouts[1:] and any(layout.leads[0].stem == "n" for layout in layouts):
+        return None  # beside another outcome, `n` and `N` may be the patients analysed and randomised
     headed = [layout for layout in layouts if layout.headed]
     if headed and not headed[0].leads[0].tag and is_generic(headed[0].leads[0].stem):
         headed = [layout for layout in headed if not sheet.is_in_margin(layout.leads[0].column)]

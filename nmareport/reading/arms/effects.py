@@ -17,7 +17,7 @@ from nmareport.reading.arms.placed import Placed, note_lone_arms
 from nmareport.reading.arms.values import Fault, Reader, Values
 from nmareport.reading.headers.layout import Layout
 from nmareport.reading.headers.vocabulary import Role
-from nmareport.reading.numbers import Number
+from nmareport.reading.numbers import Number, number_in
 from nmareport.reading.rows.entries import Entry
 from nmareport.settings import option
 from nmareport.words import LISTED, bullets, count, quoted, quoted_list
@@ -68,12 +68,13 @@ class EffectReader:
 
     def _with_baseline(self, study: list[Entry]) -> list[Entry]:
         """It has no estimate, or only the null value with no error."""
-        null = "1" if self.are_ratios else "0"
+        null = 1 if self.are_ratios else 0
 
         def is_baseline(entry: Entry) -> bool:
-            estimate = entry.cells.get("estimate", _BASELINE_WORDS[0]).casefold()
-            is_null = estimate.replace(",", ".").partition(".")[0] == null and not estimate[1:].strip("0.,")
-            return estimate in _BASELINE_WORDS or (is_null and not entry.cells.keys() - {"estimate", "total"})
+            if entry.cells.get("estimate", "ref").casefold() in _BASELINE_WORDS:
+                return True
+            numbers = {role: number_in(text) for role, text in entry.cells.items() if role != "total"}
+            return all(number == (0 if role in ("se", "variance") else null) for role, number in numbers.items())
 
         baselines = list(filter(is_baseline, study))
         if len(baselines) == len(study):

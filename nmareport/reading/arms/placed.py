@@ -16,8 +16,11 @@ from nmareport.outcomes.rates import RateArm
 from nmareport.reading.arms.values import Fault, Reader, Values
 from nmareport.reading.files.table import Table
 from nmareport.reading.headers.layout import BINARY, MEANS, RATES, Form
+from nmareport.reading.numbers import number_in, two_parts
 from nmareport.reading.rows.entries import Entry, grouped
 from nmareport.words import LISTED, bullets, count, join, quoted, quoted_list
+
+_SAME_SE = 0.25  # as a share; that of an adjusted mean is somewhat smaller than the SD implies
 
 
 class Placed(NamedTuple):
@@ -71,10 +74,36 @@ def read_arms(form: Form, entries: list[Entry], reader: Reader, notes: list[Note
             continue
         arm = making.arm(entry, values)
         is_empty = "total" in values and not values["total"].value
-        if reader.accepts(entry, [Fault(arm.fault, "" if is_empty else making.remedy)]) & reader.has_names(entry):
+        faults = [
+            Fault(arm.fault, "" if is_empty else making.remedy),
+            _two_spreads(values),
+            _odd_bracket(entry, values),
+        ]
+        if reader.accepts(entry, faults) & reader.has_names(entry):
             arms.append(Placed(entry.number, arm))
     reader.finish("arm", making.lacking, notes)
     return arms
+
+
+def _two_spreads(values: Values) -> Fault:
+    if not values.keys() >= {"sd", "se", "total"}:
+        return Fault("")
+    sd, se, root = values["sd"], values["se"], math.sqrt(values["total"].value or 1)
+    gap = abs(sd.value / root - se.value) - sd.rounding / root - se.rounding
+    cause = f"its SD of {sd.value:g} means an SE of {sd.value / root:.3g}, not {se.value:g}"
+    remedy = "Correct the SD or the SE, or say which to use with --column sd=HEADER or --column se=HEADER."
+    return Fault(cause if gap > _SAME_SE * se.value else "", remedy)
+
+
+def _odd_bracket(entry: Entry, values: Values) -> Fault:
+    """`45 (21)` is a count and its percentage, but could be the reverse."""
+    text = entry.cells.get("events", "")
+    bracketed = number_in(two_parts(text)[1])
+    if bracketed is None or "%" in text or not ("total" in values and values["total"].value):
+        return Fault("")
+    is_percentage = abs(bracketed - 100 * values["events"].value / values["total"].value) <= 1
+    cause = f"in the events {quoted(text)}, the second number is not the first as a percentage of the total"
+    return Fault("" if is_percentage else cause, "Give the number of patients with the event alone.")
 
 
 def each_arm_once(arms: list[Placed], entries: list[Entry], table: Table, notes: list[Note]) -> list[Placed]:

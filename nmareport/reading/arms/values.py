@@ -25,6 +25,7 @@ Values = dict[Role, Number]
 _COUNTS = ("events", "total")
 _SIZES = {"total", "person_time"}
 _WORDS: dict[Role, str] = {"sd": "SD", "se": "SE", "person_time": "person-time"}
+_TWO_COLUMNS = "If an interval’s ends are in two columns, head them lower and upper."
 MEDIANS = (
     "A median with its IQR or range is not a mean with its SD. Estimate those first (Cochrane Handbook, section "
     "6.5.2), or leave the study out with --exclude-study."
@@ -64,7 +65,9 @@ class Reader:
 
     def _number(self, role: Role, text: str) -> Number:
         if role == "interval":  # one that could be read has become its two ends
-            raise UnreadableError(f"{quoted(text)} is not two numbers, as in 0.65 to 1.03")
+            raise UnreadableError(f"{quoted(text)} is not two numbers, as in 0.65 to 1.03", _TWO_COLUMNS)
+        if role == "total" and "(" in text and "%" not in text:
+            raise UnreadableError(f"{quoted(text)} is two numbers", "Give only the number of patients analysed.")
         return Number(parse_count(text, self._style), 0) if role in _COUNTS else parse_number(text, self._style)
 
     def accepts(self, entry: Entry, faults: Iterable[Fault]) -> bool:

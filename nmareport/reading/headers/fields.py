@@ -5,7 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from nmareport.reading.headers.columns import Column
-from nmareport.reading.headers.vocabulary import Role, Roles, is_generic, letters, qualified_roles, roles_of, splits
+from nmareport.reading.headers.vocabulary import (
+    Role,
+    Roles,
+    is_generic,
+    letters,
+    names_a_trait,
+    qualified_roles,
+    roles_of,
+    splits,
+)
 
 _SMALL_N = re.compile(r"(?<![A-Za-z])n(?![A-Za-z])")
 
@@ -26,7 +35,13 @@ class Field:
 def fields_of(stems: Mapping[Column, str], in_arm: bool) -> list[Field]:
     """Of one of the arms in a row, or of the whole row."""
     fields = [_alone(column, stem, in_arm) for column, stem in stems.items()]
-    for rule in (_n_out_of_n, _totals_named_like_events, _exposure, _means_named_by_their_sd):
+    for rule in (
+        _n_out_of_n,
+        _totals_named_like_events,
+        _exposure,
+        _spreads_after_their_mean,
+        _means_named_by_their_sd,
+    ):
         fields = rule(fields)
     return fields
 
@@ -75,6 +90,23 @@ def _exposure(fields: list[Field]) -> list[Field]:
     if not any(field.stem != "E" and not field.tag for field in having("events", fields)):
         return fields
     return [replace(field, roles=("person_time",)) if field.stem == "E" else field for field in fields]
+
+
+def _spreads_after_their_mean(fields: list[Field]) -> list[Field]:
+    """A plain `SD` is of the column before it, as in `Age, SD`, and so must not serve a mean that is further off."""
+    at = {field.column.index: field for field in fields}
+    has_named_means = any(mean.tag and not names_a_trait(mean.tag) for mean in having("mean", fields))
+
+    def reread(field: Field) -> Field:
+        before = at.get(field.column.index - 1)
+        if not before or field.tag or field.roles not in (("sd",), ("se",)):
+            return field
+        if before.roles == ("mean",):
+            return replace(field, tag=before.tag)
+        may_be_a_mean = not before.roles and (has_named_means or names_a_trait(before.stem))
+        return replace(field, tag=before.stem) if may_be_a_mean else field
+
+    return list(map(reread, fields))
 
 
 def _means_named_by_their_sd(fields: list[Field]) -> list[Field]:

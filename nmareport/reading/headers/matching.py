@@ -21,6 +21,7 @@ from nmareport.reading.headers.layout import (
 )
 from nmareport.reading.headers.vocabulary import NUMBER_ROLES, Role, letters, may_count_events, names_a_trait
 
+_SPREADS: tuple[Role, ...] = ("sd", "se")
 _SIZES = {"total", "person_time"}  # one such column can serve several outcomes
 
 Lead = dict[str, list[Field]]  # by arm, the columns of one outcome's events, means or estimates
@@ -90,7 +91,8 @@ def _unheaded_layouts(arrangement: Arrangement, read: set[Column]) -> Iterator[L
     def could_count(field: Field) -> bool:
         is_size = not field.tag and _SIZES.intersection(field.roles)
         is_name = set(field.roles) - {*NUMBER_ROLES, "outcome"}  # BUGSnet has its counts under `outcome`
-        return not (is_size or is_name or field.chosen or field.column in read) and may_count_events(field.stem)
+        is_taken = field.chosen or field.column in read or names_a_trait(field.tag)
+        return not (is_size or is_name or is_taken) and may_count_events(field.stem)
 
     leads: dict[str, Lead] = defaultdict(lambda: defaultdict(list))
     for arm, fields in arrangement.arms.items():
@@ -149,6 +151,11 @@ def _companions(form: Form, fields: list[Field], lead: Field | None, is_only_lea
     found = {role: find(role) for role in form.companions}
     if form is CONTRASTS and not any(field.chosen for field in found["se"]):
         found["se"] = find("estimate_se") or found["se"]
+    if form is MEANS:
+        if not any(field.chosen for field in found["total"]):  # `n` beside `N` need not count events here
+            found["total"] += [field for field in find("events") if field.stem == "n"]
+        if picked := [role for role in _SPREADS if any(field.chosen for field in found[role])]:
+            found |= {role: [] for role in _SPREADS if role not in picked}
     return _present(found)
 
 

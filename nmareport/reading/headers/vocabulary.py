@@ -29,6 +29,10 @@ NUMBER_ROLES: Roles = get_args(NumberRole)
 
 _LONGEST_HEADER = 60
 _LABEL = "(?:id|identifier|names?|label|lab|code|no|nr|num|number|ref|of|long|short)"
+_OF_AN_OUTCOME = (
+    f"(?:{_LABEL}|type|category|measured?|variable|description|reported|assessed"
+    "|primary|secondary|main|clinical|efficacy|safety|adverse)"
+)
 _COUNT = "(?:n|no|nr|num|number|count|total|tot|of|the|in|per|arm|group)"
 _PEOPLE = "(?:patients?|participants?|subjects?|people|persons|individuals|pts)"
 _EVENT = "(?:events?|evts?|ev|responders?|responses?|resp|deaths?|died|dead|cases|success(?:es)?|numerator)"
@@ -73,7 +77,9 @@ _PATTERNS: dict[Roles, str] = {
     ("group",): f"(?:study|trial)?(?:arm|group|node|experimental){_LABEL}*",  # the treatment, where nothing else is
     ("comparator",): f"(?:comparator|control|comparison)(?:{_LABEL}|{_TREATMENT}|arm|group)*",
     ("arms",): "na|narms?|(?:no|num|number)(?:of)?arms",
-    ("outcome",): f"{_LABEL}*(?:outcomes?|endpoints?|event(?=type|name))(?:{_LABEL}|type|measure|description)*",
+    (
+        "outcome",
+    ): f"{_OF_AN_OUTCOME}*(?:outcomes?|endpoints?|event(?=type|name)){_OF_AN_OUTCOME}*|typeof(?:adverse)?event",
     ("time_point",): f"timepoint|visit|timing|time|(?:followup|fu)(?:time)?{_UNIT}?|(?:time(?:point)?)?{_UNIT}",
     ("events",): f"(?:{_COUNT}|{_PEOPLE}|with|an|observed)*{_EVENT}(?:{_COUNT}|yes|{_TIME})*|[rdex]|[rx]i",
     ("total",): f"{_COUNT}*(?:(?:{_PEOPLE}|{_SAMPLE}){_COUNT}*)+|n?(?:totals?|tot)(?:n|no|number)?|ni?|ss",
@@ -112,6 +118,7 @@ _TRAIT_WORD = re.compile(
     r"age|(?:fe)?males?|(?:wo)?men|sex|gender|years?|doses?|dosage|mg|rob\d?|bias|quality(?!oflife)|jadad|indirectness"
     r"|duration|follow|followup|folup|covar\w*|class|design|sites?|cent(?:er|re)s?|id|code|index|row|order|pmid"
 )
+_CHANGE_WORD = re.compile(r"change|chg|diff\w*|from|over|minus|to|vs|adj\w*")
 
 
 def letters(text: str) -> str:
@@ -158,10 +165,11 @@ def is_generic(header: str) -> bool:
 
 
 def names_a_trait(header: str) -> bool:
-    """Of the patients or the trial, such as age or risk of bias, which is no outcome."""
+    """Of the patients or the trial, such as age, a score at baseline or risk of bias, which is no outcome."""
     words = words_of(header)
     timed = any(map(str.isdigit, words)) and {"year", "years"} & set(words)
-    return not timed and "life" not in words and any(map(_TRAIT_WORD.fullmatch, words))
+    is_at_baseline = "baseline" in words and not any(map(_CHANGE_WORD.fullmatch, words))
+    return is_at_baseline or (not timed and "life" not in words and any(map(_TRAIT_WORD.fullmatch, words)))
 
 
 def may_count_events(header: str) -> bool:

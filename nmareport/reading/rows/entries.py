@@ -138,7 +138,8 @@ def _refuse_one_number(header: str, first: Role, second: Role) -> NoReturn:
 def _refuse_whole_trials_numbers(sheet: Sheet, arm: ArmColumns, records: Sequence[Record]) -> None:
     """A count that is the same on a trial's rows, and is the sum of another column over them, is not an arm's."""
     trials = [rows for rows in sheet.trials(records) if rows[1:]]
-    unread = [column for column in sheet.headers.columns if column not in arm.columns(*arm.fields)]
+    # Equal arms' events can add up to their size by chance. An `n` beside `N` may not be the events, though.
+    unread = [c for c in sheet.headers.columns if c not in arm.columns(*arm.fields) or c.header == "n"]
     for role in (role for role in arm.fields if role in ("events", "total", "person_time")):
         column = arm.columns(role)[0]
         if any(row[column] not in ("", rows[0][column]) for rows in trials for row in rows):
@@ -146,7 +147,7 @@ def _refuse_whole_trials_numbers(sheet: Sheet, arm: ArmColumns, records: Sequenc
         wholes = [number_in(rows[0][column]) for rows in trials]
         for other in unread if len(set(wholes)) > 1 else ():
             sums = (sum(number_in(row[other]) or 0 for row in rows) for rows in trials)
-            if all(map(eq, wholes, sums)):
+            if other != column and all(map(eq, wholes, sums)):
                 raise InputError(
                     f"The column {quoted(column.label)} is the whole trial’s: in every study it is the sum of "
                     f"{quoted(other.label)}. Give each arm’s own, with {option('--column', f'{role}={other.label}')}."

@@ -8,7 +8,7 @@ from nmareport.network.names import find_name, name_key
 from nmareport.network.trials import Note
 from nmareport.reading.headers.columns import Column, find_column
 from nmareport.reading.headers.layout import Layout
-from nmareport.reading.rows.entries import Entry
+from nmareport.reading.rows.entries import Entry, grouped
 from nmareport.reading.rows.spelling import code_key
 from nmareport.reading.sheets.body import Record
 from nmareport.reading.sheets.sheet import Sheet
@@ -16,6 +16,8 @@ from nmareport.settings import Condition, Settings, parse_condition
 from nmareport.words import LISTED, count, did_you_mean, quoted, quoted_list, sentence
 
 _MOST_VALUES_OF_A_FILTER = 12
+
+Trials = list[list[Record]]
 
 
 def _reason(settings: Settings, subject: str) -> str:
@@ -61,12 +63,14 @@ def visible(entries: list[Entry], sheet: Sheet, layout: Layout, choice: str | No
     return [entry for entry in entries if entry.record not in concealed]
 
 
-def filtered(entries: list[Entry], sheet: Sheet, settings: Settings, notes: list[Note]) -> list[Entry]:
+def filtered(
+    entries: list[Entry], sheet: Sheet, studies: Mapping[Record, str], settings: Settings, notes: list[Note]
+) -> list[Entry]:
     """By --where."""
     kept = entries
     for text in settings.where:
         condition = parse_condition(text)
-        column, meeting = _meeting(sheet, condition)
+        column, meeting = _meeting(sheet, condition, _trials(sheet, studies, entries))
         rule = f"{column.label} is {'' if condition.keeps else 'not '}{quoted_list(condition.values, word='or')}"
         if all(entry.record in meeting for entry in entries):
             picks_the_outcome = not meeting.issuperset(sheet.with_arms) and column in sheet.dividing_columns
@@ -90,7 +94,8 @@ def filtered(entries: list[Entry], sheet: Sheet, settings: Settings, notes: list
 
 def meets_conditions(sheet: Sheet, records: Iterable[Record], where: Sequence[str]) -> bool:
     """Whether any of the rows meets them all."""
-    return bool(set(records).intersection(*(_meeting(sheet, parse_condition(text))[1] for text in where)))
+    meeting = (_meeting(sheet, parse_condition(text), sheet.trials(sheet.records))[1] for text in where)
+    return bool(set(records).intersection(*meeting))
 
 
 def possible_filters(sheet: Sheet) -> dict[str, tuple[str, ...]]:
@@ -98,9 +103,9 @@ def possible_filters(sheet: Sheet) -> dict[str, tuple[str, ...]]:
     headers = sheet.headers
     read = {column for layout in headers.layouts if layout.headed for column in layout.columns}
     read.update(headers.studies, headers.with_role("year"))
-    found = {}
+    found, trials = {}, sheet.trials(sheet.records)
     for column in (column for column in headers.columns if column.header and column not in read):
-        cells = _cells(sheet, column)
+        cells = _cells(sheet, column, trials)
         pairs = {(sheet.trial_of[record], cells[record]) for record in sheet.with_arms}
         values = sorted({value for _, value in pairs} - {""})
         if 1 < len(values) <= _MOST_VALUES_OF_A_FILTER and len(pairs) == len({trial for trial, _ in pairs}):
@@ -108,9 +113,9 @@ def possible_filters(sheet: Sheet) -> dict[str, tuple[str, ...]]:
     return found
 
 
-def _meeting(sheet: Sheet, condition: Condition) -> tuple[Column, set[Record]]:
+def _meeting(sheet: Sheet, condition: Condition, trials: Trials) -> tuple[Column, set[Record]]:
     column = find_column(sheet.headers.columns, condition.column, "--where")
-    cells = _cells(sheet, column)
+    cells = _cells(sheet, column, trials)
     present = {code_key(cells[record]): cells[record] for record in sheet.with_arms}
     for value in condition.values:
         if code_key(value) not in present:
@@ -121,12 +126,19 @@ def _meeting(sheet: Sheet, condition: Condition) -> tuple[Column, set[Record]]:
     return column, {record for record, cell in cells.items() if (code_key(cell) in wanted) == condition.keeps}
 
 
-def _cells(sheet: Sheet, column: Column) -> dict[Record, str]:
+def _cells(sheet: Sheet, column: Column, trials: Trials) -> dict[Record, str]:
     """What is typed on a trial's first row alone holds for all its rows."""
     if column in sheet.dividing_columns:
         return sheet.carried_down(column)
-    cells: dict[Record, str] = {}
-    for first, *others in sheet.trials(sheet.records):
-        is_shared = not any(record[column] for record in others)
-        cells |= {record: first[column] if is_shared else record[column] for record in (first, *others)}
+    cells = {record: record[column] for record in sheet.records}
+    for first, *others in trials:
+        if not any(record[column] for record in others):
+            cells |= dict.fromkeys(others, cells[first])
     return cells
+
+
+def _trials(sheet: Sheet, studies: Mapping[Record, str], entries: list[Entry]) -> Trials:
+    """Each study's rows in the whole sheet, with any heading that names it; then its rows of this outcome."""
+    in_sheet = [rows for rows in sheet.trials(sheet.records) if len({studies[r] for r in rows if r in studies}) == 1]
+    in_outcome = (dict.fromkeys(entry.record for entry in own) for own in grouped(entries, "study").values())
+    return [*in_sheet, *map(list, in_outcome)]

@@ -12,7 +12,8 @@ from nmareport.network.names import find_name, name_key, tidy
 from nmareport.network.trials import Note
 from nmareport.reading import limits
 from nmareport.reading.headers.layout import Layout
-from nmareport.reading.rows.entries import Entry
+from nmareport.reading.headers.vocabulary import words_of
+from nmareport.reading.rows.entries import Entry, grouped
 from nmareport.reading.sheets.body import Record
 from nmareport.settings import option
 from nmareport.words import LISTED, bullets, join, quoted, quoted_list
@@ -23,6 +24,8 @@ _LOOSE_PUNCTUATION = re.compile(r"[ ']|(?<=\w)[_-](?=[^\W\d])|(?<=[^\W\d])[_.,-]
 _RAISED = "\u00aa\u00ba¹²³\u02b0-\u02b8\u02e1-\u02e3\u1d2c-\u1d61\u1d9c-\u1dbf\u2070-\u207f"
 _MARK = rf"[*∗†‡§¶‖#^®™{_RAISED}]|\^\w|[(\[][a-z*†‡][)\]]|\[\d[\d ,–-]*\]|\(\d\)"
 _FOOTNOTE = re.compile(rf"^[*∗†‡§]+|(?:[ ,]*(?:{_MARK})){{1,4}}$")
+_YEAR = re.compile(r"\(?(?:19|20)\d\d[a-z]?\)?")
+_LONG_WORD = re.compile(r"(?<=[A-Za-z])[a-z]{5,}")  # after its first letter; abbreviations differ by less
 _MISTYPED = 0.85  # how alike two names are, from 0 to 1
 _PLAIN_MARKS = str.maketrans("‐‑‒–—−’‘", "------''")
 
@@ -99,7 +102,11 @@ def _spellings(
 
 def refuse_alike_treatments(entries: list[Entry], vouched: Collection[str]) -> None:
     uses = Counter(entry.treatment for entry in entries if entry.treatment)
-    _refuse_alike(_groups(uses, _without_footnote), "treatment", vouched)
+    studies = {name: {entry.study for entry in own} for name, own in grouped(entries, "treatment").items()}
+    # Two that meet in a study do differ, as the orders of a sequence may.
+    apart = [group for group in _slips(uses) if not set.intersection(*(studies[name] for name in group))]
+    for groups in (_groups(uses, _without_footnote), apart):
+        _refuse_alike(groups, uses, "treatment", vouched)
     words = [name for name in uses if not name.isdigit()]
     if len(words) == 1 and len(uses) > 2 and uses[words[0]] == 1 and name_key(words[0]) not in vouched:
         raise InputError(
@@ -114,9 +121,17 @@ def refuse_alike_studies(entries: list[Entry], vouched: Collection[str]) -> None
     sizes = Counter(entry.study for entry in entries if entry.study)
     lone = {study for study, size in sizes.items() if size == 1}
     marked = [group for group in _groups(sizes, _without_footnote) if lone.intersection(group)]
-    mistyped = [[a, b] for a, b in pairwise(sizes) if {a, b} <= lone and get_close_matches(a, [b], cutoff=_MISTYPED)]
+    mistyped = [[a, b] for a, b in pairwise(sizes) if {a, b} <= lone and _may_be_one_study(a, b)]
     for groups in (_groups(sizes, _loosely), marked, mistyped):
-        _refuse_alike(groups, "study", vouched)
+        _refuse_alike(groups, sizes, "study", vouched)
+
+
+def _may_be_one_study(above: str, below: str) -> bool:
+    """Mistyped, or given in full only once, or with its year on the row below."""
+    shorter, longer = sorted((set(words_of(above)), set(words_of(below))), key=len)
+    is_year = _YEAR.fullmatch(below) and not above.isdigit()
+    is_cut_short = shorter < longer and any(word.isalpha() and word[1:] for word in shorter)
+    return bool(is_cut_short or is_year or get_close_matches(above, [below], cutoff=_MISTYPED))
 
 
 def _loosely(name: str) -> str:
@@ -129,6 +144,20 @@ def _without_footnote(name: str) -> str:
     return _loosely(_FOOTNOTE.sub("", name[: limits.NAME_LENGTH]) or name)
 
 
+def _slips(names: Iterable[str]) -> list[list[str]]:
+    """Names that are one letter of a long word apart, or have the parts of a combination in another order."""
+    groups: dict[str, dict[str, None]] = defaultdict(dict)
+    for name in names:
+        places = (place for word in _LONG_WORD.finditer(name[: limits.NAME_LENGTH]) for place in range(*word.span()))
+        for near in (name, *(name[:place] + name[place + 1 :] for place in places)):
+            groups[_in_any_order(near)][name] = None
+    return [list(group) for group in dict.fromkeys(map(tuple, groups.values())) if group[1:]]
+
+
+def _in_any_order(name: str) -> str:
+    return "+".join(sorted(_loosely(name).split("+")))
+
+
 def _groups(names: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
     groups = defaultdict(list)
     for name in names:
@@ -136,12 +165,13 @@ def _groups(names: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
     return [group for group in groups.values() if group[1:]]
 
 
-def _refuse_alike(groups: list[list[str]], noun: str, vouched: Collection[str]) -> None:
-    groups = [
-        sorted(group, key=lambda name: (name_key(name) in vouched, len(name)))
-        for group in groups
-        if sum(name_key(name) not in vouched for name in group) > 1
-    ]
+def _refuse_alike(groups: list[list[str]], uses: Counter[str], noun: str, vouched: Collection[str]) -> None:
+    def likeliest_first(name: str) -> tuple[bool, bool, int, int]:
+        is_odd = bool(_FOOTNOTE.search(name) or _YEAR.fullmatch(name))
+        return name_key(name) in vouched, is_odd, -uses[name], len(name)
+
+    unsettled = (group for group in groups if sum(name_key(name) not in vouched for name in group) > 1)
+    groups = [sorted(group, key=likeliest_first) for group in unsettled]
     if not groups:
         return
     lines = [f"{quoted_list(group)}, which differ by {_difference(group)}" for group in groups]
@@ -159,5 +189,6 @@ def _difference(group: list[str]) -> str:
         "a space": lambda name: name_key(name).replace(" ", ""),
         "punctuation or accents": _loosely,
         "what may be a footnote mark": _without_footnote,
+        "the order of their parts": _in_any_order,
     }
     return next((words for words, key in keys.items() if len(set(map(key, group))) == 1), "what may be a slip")

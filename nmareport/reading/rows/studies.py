@@ -21,6 +21,8 @@ from nmareport.reading.sheets.sheet import Sheet
 from nmareport.settings import option
 from nmareport.words import quoted, quoted_list
 
+_DITTO = ('"', "''", "”", "„", "〃", "ditto", "idem", "ibid", "ibid.", "same", "as above", "same as above")
+
 
 class Studies(NamedTuple):
     header: str | None  # None where each row is a study
@@ -184,7 +186,7 @@ def _could_be_one(rows: StudyRows, records: list[Record]) -> bool:
 
 def _without_gap_marks(column: Column, records: list[Record]) -> list[str]:
     """`NA` or `-` here and there is how programs and people write an empty cell, not the name of one study."""
-    cells = [record[column] for record in records]
+    cells = ["" if record[column].casefold() in _DITTO else record[column] for record in records]
     runs = Counter(cell for cell, _ in groupby(cells) if is_missing(cell))
     return ["" if runs[cell] > 1 else cell for cell in cells]
 
@@ -197,6 +199,7 @@ def _joined(parts: Sequence[Column], records: list[Record]) -> list[str]:
         if first == previous and not any(rest):
             joined.append(joined[-1])
         else:
+            rest = [part.removesuffix(".0") for part in rest]  # as pandas writes years that have gaps
             joined.append(first and " ".join([first, *(part for part in rest if part and part not in first.split())]))
         previous = first
     return joined

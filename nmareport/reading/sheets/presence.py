@@ -19,6 +19,8 @@ from nmareport.reading.sheets.sheet import Sheet
 
 def has_data(layout: Layout, sheet: Sheet, records: Sequence[Record]) -> bool:
     of_arms = [record for record in records if record.has_any(layout.treatments or layout.numbers)]
+    if not layout.wide and _are_comparisons(sheet, of_arms):
+        return False
     if not layout.headed:
         return _counts_events(layout, sheet, of_arms)
     leads = [column for arm in layout.arms for column in arm.columns(layout.form.lead, "median")]
@@ -30,6 +32,17 @@ def has_data(layout: Layout, sheet: Sheet, records: Sequence[Record]) -> bool:
     if layout.leads[0].tag:  # `Cause of death` holds words
         return 2 * sum(cell[:1].isdigit() or cell[1:2].isdigit() or cell[2:3].isdigit() for cell in given) > len(given)
     return any(map(has_digit, given))
+
+
+def _are_comparisons(sheet: Sheet, records: Sequence[Record]) -> bool:
+    """Whether most rows compare with an arm that has no row, so that any count in them is not an arm's."""
+    pair = next((layout for layout in sheet.headers.layouts if layout.is_pair), None)
+    if pair is None:
+        return False
+    treatment, comparator = (arm.columns("treatment")[0] for arm in pair.arms)
+    arms = {(sheet.trial_of[record], record[treatment]) for record in records}
+    compared = [(sheet.trial_of[record], record[comparator]) for record in records if record[comparator]]
+    return 2 * sum(arm not in arms for arm in compared) > len(records)
 
 
 def _has_baselines(layout: Layout, sheet: Sheet, records: Sequence[Record]) -> bool:

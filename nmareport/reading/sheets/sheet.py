@@ -41,9 +41,13 @@ class Sheet:
     def trial_of(self) -> dict[Record, object]:
         """Roughly: enough to tell which columns describe a whole trial before the studies are named."""
         headers = self.headers
-        keys = [filled_down([record[column] for record in self.records]) for column in headers.studies]
+        keys = [self._filled_down(column) for column in headers.studies]
         keys = [cells for cells in keys if len(set(cells)) < len(cells)]
+        keys += [self._filled_down(year) for year in headers.with_role("year")[:1] if keys]
         return dict(zip(self.records, zip(*keys, strict=True) if keys else self.records, strict=True))
+
+    def _filled_down(self, column: Column) -> list[str]:
+        return filled_down([record[column] for record in self.records])
 
     def trials(self, records: Iterable[Record]) -> list[list[Record]]:
         trials = defaultdict(list)
@@ -63,10 +67,10 @@ class Sheet:
         return dict(zip(self.records, cells, strict=True))
 
     def is_in_margin(self, column: Column) -> bool:
-        """Whether an empty header parts it from the data, as it does a legend or a sum worked out at the side."""
+        """Whether an empty header or a caption parts it from the data, as it does a legend or a sum at the side."""
         first = self.headers.layouts[0]
         last = max(used.index for used in first.columns)
-        return any(not between.header for between in self.headers.columns[last : column.index])
+        return any(not gap.header or gap.header.endswith(":") for gap in self.headers.columns[last : column.index])
 
     def parts(self, rename: Mapping[str, str]) -> "Parts":
         """The rows of each outcome. Under "" alone, if the rows are not divided."""
@@ -87,11 +91,10 @@ class Sheet:
             if repeated := self._measured_again(labels, times):
                 headed = {record: f"{column.header} {t}" if t.isdigit() else t for record, t in times.items()}
                 divide(f"the column {quoted(column.label)}", {r: t for r, t in headed.items() if r in repeated})
-        if (
-            len({record.block for record in self.with_arms}) > 1
-            and not dividers
-            and self.headers.choices.outcome is None
-        ):
+        may_divide = not dividers and self.headers.choices.outcome is None
+        if may_divide and self._measured_again(labels, sections := self._sections()):
+            divide("the headings between them", sections)
+        elif may_divide and len({record.block for record in self.with_arms}) > 1:
             starts = [below for above, below in pairwise(self.records) if below.block > above.block]
             divider = f"the headers, which come again above {self.place(starts)}"
             divide(divider, {record: f"table {record.block}" for record in self.records})
@@ -116,8 +119,8 @@ class Sheet:
             return bool(given) and not are_counts and not self._is_legend(column)
 
         headed = [column for column in headers.with_role("outcome") if column not in leads]
-        # `Event` may name the event, beside a column that counts it.
-        events = [field.column for field in headers.row if letters(field.stem) == "event"]
+        # `Adverse event` may name the event, beside a column that counts it.
+        events = [field.column for field in headers.row if letters(field.stem) in ("event", "adverseevent")]
         of_words = [column for column in events if not any(record[column][:1].isdigit() for record in self.with_arms)]
         return list(filter(names_outcomes, headed + of_words))
 
@@ -141,6 +144,12 @@ class Sheet:
 
     def _labels(self, column: Column) -> dict[Record, str]:
         return {record: cell or "(blank)" for record, cell in self.carried_down(column).items()}
+
+    def _sections(self) -> dict[Record, str]:
+        """The heading that each row is under: the nearest above that has one cell alone."""
+        cells = [list(filter(None, record.row.cells)) for record in self.records]
+        headings = filled_down([texts[0] if len(texts) == 1 else "" for texts in cells])
+        return dict(zip(self.records, headings, strict=True)) if headings and headings[0] else defaultdict(str)
 
     def _measured_again(self, labels: Mapping[Record, list[str]], times: Mapping[Record, str]) -> set[Record]:
         """The rows of each outcome that some arm has at two times. Trials may differ in length."""
