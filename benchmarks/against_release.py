@@ -1,4 +1,4 @@
-"""Release 0.1.0 and this checkout by turns: the wall time and peak memory of `nmareport analyze` with no options.
+"""Release 0.1.0 and this checkout by turns: the time and peak memory of `nmareport analyze` with no options.
 
 python benchmarks/against_release.py [--rounds 3] [--corpus-step 1] [stroke] [parkinson] [corpus] [cipriani2018]
 
@@ -33,7 +33,12 @@ REFUSED = 2  # the exit code, as for the corpus's disconnected network
 
 class Cost(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float  # the peak of the sum over all of the run's processes
+
+
+def children_cpu() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def run(source: Path, scratch: Path, *arguments: str | Path) -> Cost | None:
@@ -46,7 +51,7 @@ def run(source: Path, scratch: Path, *arguments: str | Path) -> Cost | None:
         environment.pop(unlike_a_user, None)
     out = Path(tempfile.mkdtemp(dir=scratch))
     command = [sys.executable, "-m", "nmareport", "analyze", *arguments, "--out", out, "--quiet"]
-    started, peak = time.monotonic(), 0
+    started, cpu_before, peak = time.monotonic(), children_cpu(), 0
     process = psutil.Popen(command, cwd=source, env=environment, stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
@@ -56,7 +61,7 @@ def run(source: Path, scratch: Path, *arguments: str | Path) -> Cost | None:
         return None
     if not (out / "report.pdf").exists():
         sys.exit(f"{source} wrote no PDF for {arguments[0]}.")
-    return Cost(time.monotonic() - started, peak / 1e6)
+    return Cost(time.monotonic() - started, children_cpu() - cpu_before, peak / 1e6)
 
 
 def runs(source: Path, *arguments: str | Path, count: int = 1) -> list[Cost | None]:
@@ -67,11 +72,11 @@ def runs(source: Path, *arguments: str | Path, count: int = 1) -> list[Cost | No
 
 def show(work: str, old: Sequence[Cost], new: Sequence[Cost], aim: float | None = None) -> None:
     before, after = (median(cost.seconds for cost in costs) for costs in (old, new))
+    cpu = " to ".join(f"{median(cost.cpu_seconds for cost in costs):.1f}" for costs in (old, new))
     memory = " to ".join(f"{max(cost.megabytes for cost in costs):.0f}" for costs in (old, new))
     verdict = f" (aim {aim:g}: {'met' if before / after >= aim else 'MISSED'})" if aim else ""
-    print(
-        f"{work}: {before:.1f} to {after:.1f} s, {before / after:.2f} times as fast{verdict}; {memory} MB", flush=True
-    )
+    speed = f"{before:.1f} to {after:.1f} s, {before / after:.2f} times as fast{verdict}"
+    print(f"{work}: {speed}; {cpu} CPU s; {memory} MB", flush=True)
 
 
 def main(release: Path, works: Sequence[str], rounds: int, corpus_step: int) -> None:
