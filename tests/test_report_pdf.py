@@ -150,6 +150,14 @@ def test_the_summary_is_one_page_and_the_main_part_about_ten(out, many, foreign)
     assert bookmarks(out)["Appendix A Models and priors"] <= 13
 
 
+def test_the_contents_give_the_pages_of_the_sections(out, many):
+    for folder in (out, many):
+        _title, *sections = bookmarks(folder).items()
+        listed = " ".join(f"{re.sub(r'^(Appendix )?[0-9A-Z] ', '', title)} {page}" for title, page in sections)
+        assert listed in pdf_pages(folder)[0]
+        assert not re.search(r"p\. 0\b", " ".join(pdf_pages(folder)))
+
+
 def test_prisma_items_give_the_pages_of_their_sections(out):
     text = " ".join(pdf_pages(out))
     pages = bookmarks(out)

@@ -25,6 +25,9 @@ def let_figures_float() -> None:
 
 def _make_full_page(index: int, context: Any, root: Box, html: Any) -> tuple[Box, Any]:
     is_new = index == len(context.page_maker) - 1  # a page is made again when its page numbers become known
+    # No report prints its number of pages. Were that to change, each page with a link would be made a third time.
+    for *_, (_, counters, *_), _ in context.page_maker:
+        counters["pages"] = [0]
     page, resume_at = _make_page(index, context, root, html)
     while is_new and resume_at and _empty_share(page) > _MOST_LEFT_EMPTY:
         is_forced = context.page_maker[index + 1][1]["break"] != "any"

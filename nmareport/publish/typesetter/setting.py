@@ -4,7 +4,7 @@ import logging
 from io import BytesIO
 from typing import Any
 
-from weasyprint import CSS, HTML, Attachment, URLFetcher
+from weasyprint import CSS, HTML, UA_STYLESHEET, Attachment, URLFetcher
 from weasyprint.text.fonts import FontConfiguration
 
 from nmareport.publish.typesetter.floating import let_figures_float
@@ -13,6 +13,7 @@ from nmareport.publish.typesetter.pictures import PIXELS_PER_MM, DrawnImage
 
 _FIRST_PAGE_HEIGHT = 262.5 * PIXELS_PER_MM  # just within the margins of print.css
 _LEAST_SCALE = 0.92
+_PSEUDO_ELEMENT = 3  # its place in a rule of cssselect2
 # Page one is measured alone, so it has room to grow, and stand-ins for the numbers of the pages that it cites.
 _TRIAL = '@page { size: 210mm 5000mm } .page::after { content: ", p.\xa000" !important }'
 
@@ -20,6 +21,9 @@ _TRIAL = '@page { size: 210mm 5000mm } .page::after { content: ", p.\xa000" !imp
 class Typesetter:
     def __init__(self) -> None:
         let_figures_float()
+        # By default, every element is given the styles of a bullet and of five kinds of note.
+        rules = UA_STYLESHEET.matcher
+        rules.other_selectors = [rule for rule in rules.other_selectors if not rule[_PSEUDO_ELEMENT]]
         self._fonts = FontConfiguration()
         self._fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
         self._page("<p>A first page is slow, so one is set while the job is awaited.").write_pdf()
