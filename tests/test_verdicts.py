@@ -96,7 +96,7 @@ def test_stroke_changes_by_little(stroke):
     assert "material" not in set(select(stroke.verdicts, family="cb").degree)
     row = select(stroke.verdicts, family="cb", treatment="Dabigatran 150mg", comparator="VKAs").iloc[0]
     assert (row.degree, row.p_lowest) == ("marginal", pytest.approx(0.96, abs=0.01))
-    assert verdicts(stroke, column="degree")[frozenset(("VKAs", "Aspirin+Clopidogrel"))] == "stress-only"
+    assert verdicts(stroke, column="degree")[frozenset(("Apixaban", "Aspirin+Clopidogrel"))] == "stress-only"
 
 
 def test_the_probabilities_range_over_the_main_priors(parkinson):

@@ -18,6 +18,7 @@ from nmareport.sampling.model import EFFECT, PREDICTED, Label
 from nmareport.sampling.summary import LEVELS, Summary, normalised
 
 RANK_DRAWS = 20_000
+_LOG_TAU_STEPS = np.arange(0, 8, 0.1)
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,10 @@ class Exact(Posterior):
         return float(sites.w @ (sites.y - self.solution.weights[self.row] @ [each.arm_mean for each in given]) ** 2)
 
     def tau_range(self) -> tuple[Approximation, Floats]:
-        return self.solution.approximation, self._taus.covering(special.ndtr(TAU_SCORES))
+        """Quantiles alone would leave a gap between two narrow priors, so even steps are added."""
+        quantiles = self._taus.covering(special.ndtr(TAU_SCORES[::2]))
+        even = quantiles[-1] - _LOG_TAU_STEPS
+        return self.solution.approximation, np.union1d(quantiles, even[even > quantiles[0]])
 
     def curves(self, pairs: Ints) -> Curves:
         approximation, log_tau = self.tau_range()
