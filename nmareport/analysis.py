@@ -26,8 +26,11 @@ from nmareport.settings import Settings
 from nmareport.words import count
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-# They decide only how the results are presented.
-_NOT_COMPUTED_WITH = ("title", "outcome", "rationale", "format")
+# They decide only how the results are presented, or which arms are read, and the arms are in the key.
+_NOT_COMPUTED_WITH = (
+    *("title", "outcome", "rationale", "reason", "format"),
+    *("sheet", "column", "rename", "merge_arms", "hidden_rows", "where", "exclude_study", "exclude_treatment"),
+)
 
 
 def make_plan(data: Data, settings: Settings) -> Plan:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nmareport.errors import InputError
+from nmareport.errors import InputError, UnknownName
 from nmareport.network.trials import Network
 from nmareport.outcomes.scales import ODDS_RATIO, Scale
 from nmareport.priors.covariance import COVARIANCE_PRIORS, CovariancePrior
@@ -14,6 +14,7 @@ from nmareport.priors.empirical import empirical_table
 from nmareport.priors.grammar import parse_prior
 from nmareport.priors.tau import VAGUE_PRIORS, Family, TauPrior
 from nmareport.settings import Settings
+from nmareport.words import did_you_mean
 
 Prior = TauPrior | CovariancePrior
 
@@ -75,8 +76,8 @@ def build_matrix(settings: Settings, network: Network, scale: Scale) -> Matrix:
         if settings.outcome_type and name == f"{empirical.id}-{settings.comparison_type or 'drug-drug'}":
             return empirical.id
         if name not in known and name not in families:
-            choices = ", ".join([*families, *known])
-            raise InputError(f"{option} has no analysis called {name!r} for these data. Choose from {choices}.")
+            hint = f"{did_you_mean(name, known)} Choose from {', '.join([*families, *known])}.".strip()
+            raise UnknownName(f"{option} has no analysis called {name!r} for these data. {hint}", option, name)
         return name
 
     only = {resolve(name, "--only", dict.fromkeys(each.family for each in known.values())) for name in settings.only}
