@@ -94,6 +94,12 @@ def test_with_one_outcome_the_option_is_only_its_name(tmp_path):
     assert read(tmp_path, BY_BIAS, outcome="Stroke at one year").arms == read(tmp_path, BY_BIAS).arms
 
 
+def test_words_for_the_outcome_that_are_also_a_header(tmp_path):
+    network = read(tmp_path, "study,t,events,n,stroke\nS,A,1,10,3\nS,B,2,20,5\n", outcome="Stroke")
+    assert size(network) == (8, 30)
+    assert 'not from "events"' in notes(network, "info")
+
+
 def test_among_many_headers_those_that_matter_are_shown(tmp_path):
     others = ",".join(f"question{letter}{other}" for letter in "abcdefghij" for other in "klmnopqrst")
     message = refusal(tmp_path, f"{others},study,treatment,Deaths\n{',' * 100}S,A,1\n")
@@ -169,6 +175,7 @@ def test_where_can_pick_the_outcome(tmp_path):
         (BY_BIAS, {"where": "rb=low"}, "RoB"),
         (BY_BIAS, {"where": "rob=unclaer"}, "Unclear"),
         (BY_BIAS, {"column": {"events": "evnts"}}, "events"),
+        (BY_BIAS, {"column": {"evnts": "events"}}, "events"),
         (f"{HEADER}S,Aspirin,1,10\nS,B,2,20\n", {"rename": {"Asprin": "ASA"}}, "Aspirin"),
     ],
 )

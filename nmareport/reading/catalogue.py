@@ -10,7 +10,7 @@ from nmareport.network.trials import Note
 from nmareport.outcomes.scales import Measure
 from nmareport.reading.files.table import Table
 from nmareport.reading.headers.columns import missing_roles
-from nmareport.reading.headers.layout import CONTRASTS, Layout
+from nmareport.reading.headers.layout import CONTRASTS, MEANS, Layout
 from nmareport.reading.headers.measures import allowed_measures
 from nmareport.reading.headers.vocabulary import is_generic, letters
 from nmareport.reading.rows.selection import meets_conditions
@@ -147,6 +147,10 @@ def _default(layouts: list[Layout], sheet: Sheet) -> Layout | None:
 
 def pick(candidates: list[Candidate], settings: Settings, notes: list[Note]) -> Candidate:
     if settings.outcome is not None and (named := _named(candidates, settings.outcome)):
+        plain = [each.name for each in candidates if each.has_no_name and each.is_default]
+        if plain and not _is_headed(named):
+            message = f"The events were read from the column {quoted(named.name)}, not from {quoted_list(plain)}."
+            notes.append(Note("info", message))
         return named
     possible = _narrowed(candidates, settings)
     rows = {(each.sheet, each.data.part if isinstance(each.data, Dataset) else "") for each in possible}
@@ -165,7 +169,7 @@ def pick(candidates: list[Candidate], settings: Settings, notes: list[Note]) -> 
         if not are_words:
             raise _unknown(settings.outcome, hint, candidates, default)
     if not default:
-        raise SeveralOutcomesError(_which_one(candidates))
+        raise SeveralOutcomesError(_which_one(candidates, settings.measure))
     others = [each.name for each in candidates if each is not default]
     message = (
         f"The outcome read was {quoted(default.name)}. The file may also hold {quoted_list(others, _NAMES_SHOWN)}."
@@ -206,7 +210,7 @@ def _unknown(typed: str, hint: str, candidates: list[Candidate], default: Candid
     return UnknownName(message, "--outcome", typed)
 
 
-def _which_one(candidates: list[Candidate]) -> str:
+def _which_one(candidates: list[Candidate], measure: Measure | None) -> str:
     listed = quoted_list([each.name for each in candidates], _NAMES_SHOWN)
     readable = [each for each in candidates if isinstance(each.data, Dataset)]
     # Counts need no other option, so that this example works as it stands.
@@ -228,6 +232,8 @@ def _which_one(candidates: list[Candidate]) -> str:
     if any(map(_is_headed, candidates)):
         return f"The columns hold {count(len(candidates), 'outcome')}: {listed}. {choose}"
     missing = missing_roles(data.sheet.headers.missing, data.sheet.headers.columns)
+    if measure in MEANS.outcome.measures:
+        return str(missing)
     return f"{missing}\nThe counts under {listed} could be events. If so, c{choose[1:]}"
 
 

@@ -98,10 +98,11 @@ def read_choices(columns: Sequence[Column], chosen: Mapping[str, str]) -> Choice
 def _role_and_arm(typed: str) -> tuple[Role, str]:
     match = _ROLE_AND_ARM.fullmatch(name_key(typed).replace("person-time", "person_time"))
     if not match or (match[1] in _WHOLE_ROW and match[1] != match[0]):
-        raise InputError(
-            f"--column has no role {quoted(typed)}. The roles are {join(MEANINGS)}; "
+        hint = did_you_mean(typed, MEANINGS) or (
+            f"The roles are {join(MEANINGS)}; "
             "with several arms in a row they are treatment1, events1, total1, treatment2 and so on."
         )
+        raise UnknownName(f"--column has no role {quoted(typed)}. {hint}", "--column", typed)
     role = next(role for role in MEANINGS if role == match[1])
     return role, str(int(match[2])) if match[2] else match[3] or ""
 

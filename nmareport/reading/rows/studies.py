@@ -21,7 +21,7 @@ from nmareport.reading.sheets.sheet import Sheet
 from nmareport.settings import option
 from nmareport.words import quoted, quoted_list
 
-_DITTO = ('"', "''", "”", "„", "〃", "ditto", "idem", "ibid", "ibid.", "same", "as above", "same as above")
+_DITTO = ('"', "''", "”", "„", "〃", "ditto", "idem", "ibid", "ibid.", "as above", "same as above")
 
 
 class Studies(NamedTuple):
