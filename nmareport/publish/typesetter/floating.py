@@ -12,7 +12,7 @@ from typing import Any
 from weasyprint.formatting_structure import boxes
 from weasyprint.layout import page as paging
 
-_MOST_LEFT_EMPTY = 0.25
+_MOST_LEFT_EMPTY = 0.31  # any less, and figures stray from their sections
 _CONTAINERS, _HEADINGS = ("html", "body", "main", "section"), ("h2", "h3")
 
 Box = Any
