@@ -168,6 +168,8 @@ def test_headers_that_name_the_measure(tmp_path, headers, cells, measure, estima
         ("study,t,Median (IQR),n\nS,A,5 (3-8),10\nS,B,6 (4-9),10\n", "md", ["line 2", "line 3", "IQR"]),
         ("study;t;mean;sd;n\nS;A;3,250;412;10\nS;B;3100;400;10\n", "md", ["line 2", "thousands separator"]),
         ("study\tt\tmean\tsd\tn\nS\tA\t3,250\t412\t10\nS\tB\t3100\t400\t10\n", "md", ["thousands separator"]),
+        ("study\tt\tr\tPY\nS\tA\t5\t1.234\nS\tB\t7\t980\n", None, ["line 2", "thousands separator"]),
+        (f"{CONTRASTS}MD,CI\nS,A,B,3,01-May\n", None, ["line 2", "into a date"]),
         ("study,t,mean,n\nS,A,12.3 (4.1),10\nS,B,11 (4),10\n", "md", ["--column sd=HEADER", "both roles"]),
         ("study,t,mean,se\nS,A,1,2\nS,B,2,2\n", "smd", ["number of patients"]),
         (f"{MEANS}S,A,1,2,10\nS,B,2,2,10\n", None, ["same scale", "--measure md", "--measure smd"]),

@@ -133,6 +133,11 @@ def test_a_value_typed_once_holds_for_its_own_trial_alone(tmp_path, content):
     assert size(read(tmp_path, content.format("high"), where="rob=high")) == (7, 70)
 
 
+def test_a_trial_that_is_kept_for_lack_of_a_value_is_named(tmp_path):
+    network = read(tmp_path, BY_BIAS.replace("Unclear", ""), where="rob!=high")
+    assert 'empty in "U", which stayed in' in notes(network, "left-out")
+
+
 def test_a_value_typed_once_for_each_outcome(tmp_path):
     content = "study,t,outcome,r,n,rob\nS,A,death,1,10,low\nS,B,death,2,20,\nS,A,pain,3,10,high\nS,B,pain,4,20,\n"
     assert size(read(tmp_path, content, outcome="pain", where="rob=high")) == (7, 30)

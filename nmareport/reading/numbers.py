@@ -84,7 +84,7 @@ class NumberStyle:
         if self.decimal_marks:
             return {mark} == self.decimal_marks or (False if self.decimal_marks == {"."} else None)
         if mark == ".":
-            return None if self.separator == ";" else True
+            return None if self.separator in (";", "\t") else True
         return False if self.separator == "," else None
 
 

@@ -1,5 +1,6 @@
 """The numbers of entries, with all faulty rows refused together."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ Values = dict[Role, Number]
 _COUNTS = ("events", "total")
 _SIZES = {"total", "person_time"}
 _WORDS: dict[Role, str] = {"sd": "SD", "se": "SE", "person_time": "person-time"}
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?: 00:00:00)?|\d\d?-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")
 _TWO_COLUMNS = "If an interval’s ends are in two columns, head them lower and upper."
 MEDIANS = (
     "A median with its IQR or range is not a mean with its SD. Estimate those first (Cochrane Handbook, section "
@@ -108,6 +110,9 @@ class Reader:
 def _explained(role: Role, text: str, error: UnreadableError) -> Fault:
     """A cell that holds several numbers has a likelier cause than that it is not one."""
     beside = two_parts(text)[1]
+    if _DATE.fullmatch(text):
+        remedy = "A spreadsheet turns 1/10 or 1-5 into a date. Format the column as text, and type the cell again."
+        return Fault(f"the {_WORDS.get(role, role)} cell holds a date", remedy)
     if role in ("mean", "sd") and not error.remedy and as_interval(beside or text):
         return Fault(f"{quoted(text)} has a range, as beside a median, where an SD is needed", MEDIANS)
     if role in ("mean", "estimate") and beside:

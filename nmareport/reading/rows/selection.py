@@ -67,10 +67,10 @@ def filtered(
     entries: list[Entry], sheet: Sheet, studies: Mapping[Record, str], settings: Settings, notes: list[Note]
 ) -> list[Entry]:
     """By --where."""
-    kept = entries
+    kept, trials = entries, _trials(sheet, studies, entries) if settings.where else []
     for text in settings.where:
         condition = parse_condition(text)
-        column, meeting = _meeting(sheet, condition, _trials(sheet, studies, entries))
+        column, meeting = _meeting(sheet, condition, trials)
         rule = f"{column.label} is {'' if condition.keeps else 'not '}{quoted_list(condition.values, word='or')}"
         if all(entry.record in meeting for entry in entries):
             picks_the_outcome = not meeting.issuperset(sheet.with_arms) and column in sheet.dividing_columns
@@ -88,6 +88,9 @@ def filtered(
             statement += f", which left out {count(len(whole), 'study')}: {quoted_list(whole, LISTED)}"
         if partly := [study for study in touched if study in remaining]:
             statement += f"; some rows were left out of {quoted_list(partly, LISTED)}"
+        cells = _cells(sheet, column, trials)
+        if blank := dict.fromkeys(entry.study for entry in kept if not cells[entry.record] and not condition.keeps):
+            statement += f"; the cell is empty in {quoted_list(blank, LISTED)}, which stayed in"
         notes.append(Note("left-out", f"{statement}.{_reason(settings, condition.column)}"))
     return kept
 
