@@ -15,9 +15,10 @@ from nmareport.reading.catalogue import Dataset
 from nmareport.reading.headers.layout import CONTRASTS, RATES
 from nmareport.reading.headers.measures import measure_of
 from nmareport.reading.numbers import has_digit
-from nmareport.reading.rows import descriptors, selection, spelling, sums
+from nmareport.reading.rows import alike, misfits, selection, spelling, sums
 from nmareport.reading.rows.entries import Entry, read_entries
 from nmareport.reading.rows.studies import Studies, StudyRows, refuse_scattered, study_names
+from nmareport.reading.sheets.body import Record
 from nmareport.settings import Settings
 from nmareport.words import bullets, quoted_list
 
@@ -38,8 +39,10 @@ class Assembly:
         sheet, layout, settings, notes = self.sheet, self.layout, self.settings, self.notes
         studies = self._studies()
         records = [record for record in self.data.records if record in studies.of]
-        typed, columns = read_entries(sheet, layout, records, studies.header, studies.of)
-        self._note_the_unread({entry.record for entry in typed}.union(set(self.data.records) - set(records)))
+        typed, columns = read_entries(layout, records, studies.header, studies.of)
+        misfits.refuse_misfits(sheet, layout, records, typed, has_studies=bool(studies.header))
+        self._note_rows_without_arms(set(records) - {entry.record for entry in typed})
+        self._note_columns()
         entries, names = spelling.respelt(typed, layout, studies.of, settings.rename, outcome_names, notes)
 
         no_studies = selection.excluded(settings.exclude_study, names["study"], "study", settings, notes)
@@ -48,14 +51,14 @@ class Assembly:
         settled = self.vouched.union(map(name_key, no_studies | no_treatments))
         entries = sums.without_sums(entries, sheet, settled, notes)
         if not studies.by_id:
-            spelling.refuse_alike_studies([entry for entry in entries if entry.study not in no_studies], self.vouched)
+            alike.refuse_alike_studies([entry for entry in entries if entry.study not in no_studies], self.vouched)
 
         entries = selection.filtered(entries, sheet, studies.of, settings, notes)
         entries = [entry for entry in entries if entry.study not in no_studies]
         entries = selection.visible(entries, sheet, layout, settings.hidden_rows, notes)
         wanted = [entry for entry in entries if entry.treatment not in no_treatments]
-        spelling.refuse_alike_treatments(wanted, self.vouched)
-        descriptors.refuse_other_statistics(wanted, sheet, layout, self.outcome.measure)
+        alike.refuse_alike_treatments(wanted, self.vouched)
+        misfits.refuse_other_statistics(wanted, sheet, layout, self.outcome.measure)
         if not layout.wide and not studies.by_id:
             refuse_scattered(wanted, sheet, self.vouched, notes)
 
@@ -100,14 +103,16 @@ class Assembly:
         has_rows_of_a_study = len(self.layout.arms) == 2 and max(rows.values()) > 1
         return "comparison" if self.layout.is_pair or has_rows_of_a_study else "study"
 
-    def _note_the_unread(self, read: Collection[object]) -> None:
-        sheet, layout, headers, records = self.sheet, self.layout, self.sheet.headers, self.data.records
-        of_arms = layout.columns
-        headings = {r for r in records if r.has_any(headers.studies) and not r.has_any(of_arms)}
-        if empty := [record for record in records if record in headings or record not in read]:
-            labels = dict.fromkeys(r[column] for r in empty for column in headers.studies[:1] if r[column])
+    def _note_rows_without_arms(self, only_padding: set[Record]) -> None:
+        records, of_studies, of_arms = self.data.records, self.sheet.headers.studies, self.layout.columns
+        headings = {record for record in records if record.has_any(of_studies) and not record.has_any(of_arms)}
+        if empty := [record for record in records if record in headings or record in only_padding]:
+            labels = dict.fromkeys(record[column] for record in empty for column in of_studies[:1] if record[column])
             named = f" ({quoted_list(labels, 10)})" if labels else ""
-            self.notes.append(Note("left-out", f"No arm was found in {sheet.place(empty)}{named}."))
+            self.notes.append(Note("left-out", f"No arm was found in {self.sheet.place(empty)}{named}."))
+
+    def _note_columns(self) -> None:
+        sheet, layout, headers, records = self.sheet, self.layout, self.sheet.headers, self.data.records
         if layout.arms[0].name:
             message = "No column names the treatments, so they were taken from the headers"
             self.notes.append(Note("info", f"{message}: {quoted_list(arm.name for arm in layout.arms)}."))

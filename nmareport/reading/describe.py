@@ -6,6 +6,7 @@ from nmareport.network.estimability import Comparison, comparisons
 from nmareport.network.trials import Network, tallies_of
 from nmareport.outcomes.base import Arm
 from nmareport.reading.catalogue import FoundOutcome
+from nmareport.reading.sequences import grouped
 from nmareport.words import bullets, count, join
 
 _LISTED = 30
@@ -54,12 +55,11 @@ def _treatments(network: Network) -> str:
         count(len(network.treatments), "treatment"),
         " in ".join(f"{_amount(network.tallies[noun])} {noun}{'s' * (network.tallies[noun] != 1)}" for noun in nouns),
     ]
-    by_treatment: dict[str, list[Arm]] = {name: [] for name in network.treatments}
-    for arm in network.arms:
-        by_treatment[arm.treatment].append(arm)
+    by_treatment = grouped(network.arms, lambda arm: arm.treatment)
     headings = ["studies", *(f"{noun}s".rjust(10) for noun in nouns)]
     rows = [" ".join(headings) + "  treatment"]
-    for name, arms in by_treatment.items():
+    for name in network.treatments:
+        arms = by_treatment[name]
         cells = [_amount(len(arms)), *(_amount(tallies_of(arms)[noun]) for noun in nouns)]
         rows.append(" ".join(cell.rjust(len(head)) for cell, head in zip(cells, headings, strict=True)) + f"  {name}")
     return f"{', '.join(filter(None, sizes))}. The network is connected.{bullets(rows)}"

@@ -13,9 +13,10 @@ from nmareport.network.names import tidy
 from nmareport.network.trials import Network, Note
 from nmareport.reading.arms import checks
 from nmareport.reading.assemble import Assembly
-from nmareport.reading.catalogue import Candidate, Dataset, FoundOutcome, candidates_in, pick
+from nmareport.reading.catalogue import Candidate, Dataset, FoundOutcome, candidates_in
 from nmareport.reading.files.opening import file_tables, read_bytes
 from nmareport.reading.headers.measures import allowed_measures, default_measure
+from nmareport.reading.picking import pick
 from nmareport.reading.rows.selection import possible_filters
 from nmareport.safe_csv import csv_text
 from nmareport.settings import Settings

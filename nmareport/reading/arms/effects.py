@@ -19,6 +19,7 @@ from nmareport.reading.headers.layout import Layout
 from nmareport.reading.headers.vocabulary import Role
 from nmareport.reading.numbers import Number, number_in
 from nmareport.reading.rows.entries import Entry
+from nmareport.reading.sequences import grouped
 from nmareport.settings import option
 from nmareport.words import LISTED, bullets, count, quoted, quoted_list
 
@@ -56,9 +57,8 @@ class EffectReader:
         return [each for each in self._all_arms(needed, notes) if (each.arm.study, each.arm.treatment) in kept]
 
     def _all_arms(self, entries: list[Entry], notes: list[Note]) -> list[Placed]:
-        groups: dict[object, list[Entry]] = defaultdict(list)  # each is a baseline, and the arms compared with it
-        for entry in entries:
-            groups[entry.number if self.layout.wide else entry.study].append(entry)
+        # Each is a baseline, and the arms compared with it.
+        groups = grouped(entries, lambda entry: entry.number if self.layout.wide else entry.study)
         studies: dict[str, _Study] = defaultdict(_Study)
         for group in groups.values():
             self._add(group if self.layout.wide else self._with_baseline(group), studies[group[0].study])

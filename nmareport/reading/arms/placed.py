@@ -17,7 +17,8 @@ from nmareport.reading.arms.values import Fault, Reader, Values
 from nmareport.reading.files.table import Table
 from nmareport.reading.headers.layout import BINARY, MEANS, RATES, Form
 from nmareport.reading.numbers import number_in, two_parts
-from nmareport.reading.rows.entries import Entry, grouped
+from nmareport.reading.rows.entries import Entry
+from nmareport.reading.sequences import grouped
 from nmareport.words import LISTED, bullets, count, join, quoted, quoted_list
 
 _SAME_SE = 0.25  # as a share; that of an adjusted mean is somewhat smaller than the SD implies
@@ -111,11 +112,9 @@ def each_arm_once(arms: list[Placed], entries: list[Entry], table: Table, notes:
 
     `entries` include the arms that were left out, since one of those may be what links a study's rows.
     """
-    typed: dict[int, list[tuple[str, ...]]] = defaultdict(list)
-    for entry in entries:
-        typed[entry.number].append(entry.as_typed)
+    typed = grouped(entries, lambda entry: entry.number)
     distinct, incomplete = [], []
-    for study, placed in grouped(arms, "arm.study").items():
+    for study, placed in grouped(arms, lambda placed: placed.arm.study).items():
         rows = defaultdict(list)
         for number, arm in placed:
             rows[number].append(arm)
@@ -138,7 +137,7 @@ def each_arm_once(arms: list[Placed], entries: list[Entry], table: Table, notes:
 
 
 def _refuse_unrelated_rows(
-    study: str, rows: dict[int, list[AnyArm]], typed: dict[int, list[tuple[str, ...]]], table: Table
+    study: str, rows: dict[int, list[AnyArm]], typed: dict[int, list[Entry]], table: Table
 ) -> None:
     first_seen: dict[frozenset[AnyArm], int] = {}
     for number, row in rows.items():
@@ -147,7 +146,8 @@ def _refuse_unrelated_rows(
                 f"The study {quoted(study)} has the same comparison twice, in {table.place([first, number])}. "
                 "Delete one, or give different arms different names."
             )
-    if len(connected_parts([*row, *typed[number]] for number, row in rows.items())) > 1:
+    links = ([*row, *(entry.as_typed for entry in typed[number])] for number, row in rows.items())
+    if len(connected_parts(links)) > 1:
         raise InputError(
             f"The study {quoted(study)} is in {table.place(list(rows))}, but they do not repeat an arm with the same "
             "numbers, as the comparisons of one trial do. Do two trials share this name? Then give each its own. "
@@ -159,9 +159,7 @@ def _refuse_unrelated_rows(
 def each_treatment_once(
     arms: list[Placed], outcome: Outcome[Any], table: Table, merge: bool, notes: list[Note]
 ) -> list[Placed]:
-    groups = defaultdict(list)
-    for placed in arms:
-        groups[placed.arm.study, placed.arm.treatment].append(placed)
+    groups = grouped(arms, lambda placed: (placed.arm.study, placed.arm.treatment))
     repeated = [
         f"{quoted(treatment)} in {quoted(study)} ({table.place([placed.number for placed in group])})"
         for (study, treatment), group in groups.items()

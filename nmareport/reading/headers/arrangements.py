@@ -16,10 +16,12 @@ from nmareport.reading.headers.vocabulary import (
     letters,
     numberings,
     qualified_roles,
+    roles_in_any_arm,
     roles_of,
     splits,
     without_each_word,
 )
+from nmareport.reading.sequences import grouped
 from nmareport.settings import option
 
 _ARM_ROLES = {"treatment", "group", "events", "total", "person_time", "mean", "median", "sd", "se", "estimate"}
@@ -127,13 +129,8 @@ def _statas_names(numbered: Arrangement) -> dict[str, str]:
 
 def _repeated_headers(columns: Sequence[Column]) -> Stems:
     """`Treatment, Events, Total` once for each arm, as under merged headings."""
-    same: dict[str, list[Column]] = defaultdict(list)
-    names = []
-    for column in columns:
-        same[column.header].append(column)
-        stems = [column.header, *(stem for stem, _ in numberings(column.header))]
-        if any(_NAMES_AN_ARM & set(roles_of(stem)) for stem in stems):
-            names.append(column)
+    same = grouped(columns, lambda column: column.header)
+    names = [column for column in columns if _NAMES_AN_ARM.intersection(roles_in_any_arm(column.header))]
     if any(group[1:] for header, group in same.items() if roles_of(header) == ("study",)):
         return {}  # whole tables side by side
     repeated = [

@@ -8,7 +8,14 @@ from typing import NamedTuple
 
 from nmareport.errors import InputError, UnknownName
 from nmareport.network.names import name_key
-from nmareport.reading.headers.vocabulary import Role, is_percentage, numberings, qualified_roles, roles_of, words_of
+from nmareport.reading.headers.vocabulary import (
+    Role,
+    is_percentage,
+    qualified_roles,
+    roles_in_any_arm,
+    roles_of,
+    words_of,
+)
 from nmareport.words import did_you_mean, join, quoted
 
 # The roles that --column takes, and how a message speaks of each.
@@ -114,8 +121,7 @@ def _refuse_contradiction(choice: Choice, option: str) -> None:
             f"{option}: {quoted(header)} holds percentages, and the events are numbers of patients. "
             "Work out the numbers in a new column, or correct the header."
         )
-    stems = [header, *(stem for stem, _ in numberings(header))]
-    if choice.role == "total" and any(roles_of(stem) == ("person_time",) for stem in stems):
+    if choice.role == "total" and "person_time" in roles_in_any_arm(header):
         raise InputError(
             f"{option}: {quoted(header)} holds person-time, which is not a number of patients. "
             "Without this option, events in person-time are analysed as rates."
@@ -129,12 +135,6 @@ def _refuse_two_roles(choices: Choices) -> None:
     twice = [quoted(column.label) for column, roles in uses.items() if roles[1:] and set(roles) not in _IN_ONE_CELL]
     if twice:
         raise InputError(f"--column gives more than one role to {join(twice)}.")
-
-
-def kind_of(header: str) -> Role | None:
-    """The role that a header has alone, or for a numbered arm."""
-    stems = [header, *(stem for stem, _ in numberings(header))]
-    return next((roles[0] for roles in map(roles_of, stems) if roles), None)
 
 
 def missing_roles(missing: Sequence[Missing], columns: Sequence[Column]) -> InputError:
@@ -164,7 +164,7 @@ def headers_are(columns: Sequence[Column]) -> str:
 
     def unlikeliness(column: Column) -> tuple[bool, bool, bool]:
         header = column.header
-        return not kind_of(header), not qualified_roles(header)[0], not any(map(roles_of, words_of(header)))
+        return not roles_in_any_arm(header), not qualified_roles(header)[0], not any(map(roles_of, words_of(header)))
 
     likeliest = sorted(sorted(headed, key=unlikeliness)[:_HEADERS_SHOWN], key=lambda column: column.index)
     return f"Of the {len(headed):,} headers, the likeliest are {join(quoted(c.label) for c in likeliest)}."

@@ -40,6 +40,11 @@ class Headers:
         return [field.column for role in roles for field in having(role, self.row)]
 
     @property
+    def year(self) -> list[Column]:
+        """The first such column, if there is one."""
+        return self.with_role("year")[:1]
+
+    @property
     def studies(self) -> list[Column]:
         return self.choices.study or self.with_role("study", "id", "author")
 

@@ -226,6 +226,11 @@ def numberings(header: str) -> Iterator[tuple[str, str]]:
             yield stem, str(int(number[0]))
 
 
+def roles_in_any_arm(header: str) -> list[Role]:
+    """Those that it has alone, and then those that it has without an arm's number."""
+    return [role for stem in (header, *(stem for stem, _ in numberings(header))) for role in roles_of(stem)]
+
+
 def _joined(before: str, after: str) -> str:
     """What is left of a header once an arm's number, and any brackets around it, are taken out."""
     if re.search(r"[(\[][, ]*$", before) and after.lstrip().startswith((")", "]")):

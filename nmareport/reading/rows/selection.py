@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 
 from nmareport.errors import InputError, UnknownName
 from nmareport.network.names import find_name, name_key
 from nmareport.network.trials import Note
 from nmareport.reading.headers.columns import Column, find_column
 from nmareport.reading.headers.layout import Layout
-from nmareport.reading.rows.entries import Entry, grouped
+from nmareport.reading.rows.entries import Entry
 from nmareport.reading.rows.spelling import code_key
+from nmareport.reading.sequences import grouped
 from nmareport.reading.sheets.body import Record
 from nmareport.reading.sheets.sheet import Sheet
 from nmareport.settings import Condition, Settings, parse_condition
@@ -143,5 +145,7 @@ def _cells(sheet: Sheet, column: Column, trials: Trials) -> dict[Record, str]:
 def _trials(sheet: Sheet, studies: Mapping[Record, str], entries: list[Entry]) -> Trials:
     """Each study's rows in the whole sheet, with any heading that names it; then its rows of this outcome."""
     in_sheet = [rows for rows in sheet.trials(sheet.records) if len({studies[r] for r in rows if r in studies}) == 1]
-    in_outcome = (dict.fromkeys(entry.record for entry in own) for own in grouped(entries, "study").values())
+    in_outcome = (
+        dict.fromkeys(entry.record for entry in own) for own in grouped(entries, attrgetter("study")).values()
+    )
     return [*in_sheet, *map(list, in_outcome)]

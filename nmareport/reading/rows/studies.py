@@ -12,11 +12,13 @@ from nmareport.network.names import name_key
 from nmareport.network.trials import Note
 from nmareport.reading.headers.columns import Column
 from nmareport.reading.headers.layout import CONTRASTS, Layout
+from nmareport.reading.headers.matching import Headers
 from nmareport.reading.headers.vocabulary import words_of
 from nmareport.reading.numbers import is_missing
 from nmareport.reading.rows.agreement import Candidates, agreed_names, pair_off, refuse_to_choose
 from nmareport.reading.rows.entries import Entry
-from nmareport.reading.sheets.body import Record, filled_down
+from nmareport.reading.sequences import filled_down, grouped
+from nmareport.reading.sheets.body import Record
 from nmareport.reading.sheets.sheet import Sheet
 from nmareport.settings import option
 from nmareport.words import quoted, quoted_list
@@ -51,6 +53,11 @@ class StudyRows:
         of = dict(zip(self.sheet.records, everywhere, strict=True))
         return [of[record] for record in self.records]
 
+    def under(self, names: Sequence[str]) -> dict[tuple[str, str], list[Record]]:
+        """The rows of each outcome and name, given a name for each row."""
+        name_of = dict(zip(self.records, names, strict=True))
+        return grouped(self.records, lambda record: (self.part_of[record], name_of[record]))
+
     def treatments(self, record: Record) -> list[str]:
         cells = (arm.name or record[arm.columns("treatment")[0]] for arm in self.layout.arms)
         return [cell.casefold() for cell in cells if cell]
@@ -58,10 +65,7 @@ class StudyRows:
 
 def study_names(rows: StudyRows, notes: list[Note]) -> Studies:
     headers = rows.sheet.headers
-    authors = [[column, *headers.with_role("year")[:1]] for column in headers.with_role("author")]
-    named = [[column] for column in headers.with_role("study")] or authors
-    sources = [headers.choices.study] if headers.choices.study else named + [[c] for c in headers.with_role("id")]
-    by_header = {"+".join(column.label for column in parts): parts for parts in sources}
+    by_header = {"+".join(column.label for column in parts): parts for parts in _naming_columns(headers)}
     written = {header: rows.cells(parts) for header, parts in by_header.items()}
     written = {header: cells for header, cells in written.items() if any(cells)} or written
     if not written:
@@ -94,6 +98,15 @@ def study_names(rows: StudyRows, notes: list[Note]) -> Studies:
     return Studies(header, dict(zip(rows.records, cells, strict=True)), by_id=len(candidates) > 1)
 
 
+def _naming_columns(headers: Headers) -> list[list[Column]]:
+    """Each way to name the studies: by one column, or by several together."""
+    if headers.choices.study:
+        return [headers.choices.study]
+    names = [[column] for column in headers.with_role("study")]
+    authors = [[column, *headers.year] for column in headers.with_role("author")]
+    return (names or authors) + [[column] for column in headers.with_role("id")]
+
+
 def _is_code(parts: list[Column]) -> bool:
     words = set(words_of(parts[0].header))
     return bool(words & {"id", "s", "sid", "studyid", "studyn", "no", "nr", "number", "code"})
@@ -121,10 +134,8 @@ def _by_code(rows: StudyRows, candidates: Candidates, codes: list[str]) -> Studi
 
 def _identifies_trials(rows: StudyRows, codes: list[str], labels: list[str]) -> bool:
     """Under it each study has two arms or more, no treatment twice, and mostly one name."""
-    trials: dict[tuple[str, str], list[Record]] = defaultdict(list)
     named: dict[str, set[str]] = defaultdict(set)
-    for record, code, label in zip(rows.records, codes, labels, strict=True):
-        trials[rows.part_of[record], code].append(record)
+    for code, label in zip(codes, labels, strict=True):
         named[code] |= {label.casefold()} - {""}
     if not all(codes) or 2 * sum(len(each) > 1 for each in named.values()) >= max(len(named), 2):
         return False
@@ -135,17 +146,16 @@ def _identifies_trials(rows: StudyRows, codes: list[str], labels: list[str]) -> 
         is_alone_by_name_too = len(named[code]) == 1 and all(uses[name] == 1 for name in named[code])
         return len(set(arms)) == len(arms) and (len(frozenset().union(*arms)) > 1 or is_alone_by_name_too)
 
-    return all(is_trial(code, records) for (_, code), records in trials.items())
+    return all(is_trial(code, records) for (_, code), records in rows.under(codes).items())
 
 
 def _labelled(rows: StudyRows, codes: list[str], labels: list[str], code_header: str, label_header: str) -> Studies:
     """Each code's first name, with its year or else its code where two trials have the same."""
-    years = rows.sheet.headers.with_role("year")[:1]
     name_of: dict[str, str] = {}
     year_of: dict[str, str] = {}
     for record, code, label in zip(rows.records, codes, labels, strict=True):
         name_of[code] = name_of.get(code) or label
-        year_of[code] = year_of.get(code) or "".join(record[year] for year in years)
+        year_of[code] = year_of.get(code) or "".join(record[year] for year in rows.sheet.headers.year)
     name_of = {code: name or code for code, name in name_of.items()}
     for suffix_of in (year_of, {code: f"({code_header} {code})" for code in name_of}):
         uses = Counter(name.casefold() for name in name_of.values())
@@ -159,9 +169,7 @@ def _labelled(rows: StudyRows, codes: list[str], labels: list[str], code_header:
 
 def _trials_apart(rows: StudyRows, labels: list[str], codes: list[str], header: str, notes: list[Note]) -> list[str]:
     """With a comparison and a new id in each row, a name's rows are one trial only if they can be."""
-    groups: dict[tuple[str, str], list[Record]] = defaultdict(list)
-    for record, label in zip(rows.records, labels, strict=True):
-        groups[rows.part_of[record], label].append(record)
+    groups = rows.under(labels)
     shared = [label for (_, label), records in groups.items() if records[1:] and not _could_be_one(rows, records)]
     if not shared:
         return labels
@@ -174,7 +182,7 @@ def _trials_apart(rows: StudyRows, labels: list[str], codes: list[str], header: 
 
 
 def _could_be_one(rows: StudyRows, records: list[Record]) -> bool:
-    years = {record[year] for record in records for year in rows.sheet.headers.with_role("year")[:1]}
+    years = {record[year] for record in records for year in rows.sheet.headers.year}
     if rows.layout.form is CONTRASTS:
         arms: list[frozenset[object]] = [frozenset(rows.treatments(record)) for record in records]
     else:
@@ -239,7 +247,7 @@ def refuse_scattered(entries: list[Entry], sheet: Sheet, vouched: Collection[str
 
 
 def _refuse_mixed_years(rows: StudyRows, header: str, studies: list[str]) -> None:
-    for column in rows.sheet.headers.with_role("year")[:1]:
+    for column in rows.sheet.headers.year:
         years: dict[str, str] = {}
         for name, record in zip(studies, rows.records, strict=True):
             year = record[column]

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from nmareport.errors import InputError
@@ -12,7 +13,8 @@ from nmareport.network.trials import Note
 from nmareport.reading.headers.layout import Layout
 from nmareport.reading.headers.vocabulary import words_of
 from nmareport.reading.numbers import number_in
-from nmareport.reading.rows.entries import Entry, grouped
+from nmareport.reading.rows.entries import Entry
+from nmareport.reading.sequences import grouped
 from nmareport.reading.sheets.body import Record
 from nmareport.reading.sheets.sheet import Sheet
 from nmareport.settings import option
@@ -79,8 +81,10 @@ def without_sums(entries: list[Entry], sheet: Sheet, settled: Collection[str], n
     tallies = list(map(_tally, entries))
     distinct = dict.fromkeys(tallies)  # rows of comparisons repeat their arms
     doubts: list[tuple[str, list[_Tally], str]] = []
-    sums = _sums_of_arms(grouped(distinct, "study"), settled, doubts)
-    sums |= _sums_of_studies(grouped((each for each in distinct if each not in sums), "study"), settled, doubts)
+    sums = _sums_of_arms(grouped(distinct, attrgetter("study")), settled, doubts)
+    sums |= _sums_of_studies(
+        grouped((each for each in distinct if each not in sums), attrgetter("study")), settled, doubts
+    )
 
     def place(found: Collection[_Tally]) -> str:
         return sheet.place([entry.record for entry, tally in zip(entries, tallies, strict=True) if tally in found])
@@ -119,7 +123,7 @@ def _sums_of_arms(
         return [other for other in beside(arm) if set(words_of(arm.treatment)) & set(words_of(other.treatment))]
 
     sums: set[_Tally] = set()
-    for name, own in grouped((arm for study in studies.values() for arm in study), "treatment").items():
+    for name, own in grouped((arm for study in studies.values() for arm in study), attrgetter("treatment")).items():
         compared = [arm for arm in own if studies[arm.study][1:]]
         is_labelled = bool(_TOTAL_LABEL.fullmatch(name))
         if name_key(name) in settled:
@@ -180,7 +184,7 @@ def _run_above(study: _Study, above: list[_Study]) -> list[_Study]:
 
 def _adds_up(study: _Study, others: list[_Study], fewest: int) -> bool:
     """Whether each of its arms is the sum of that treatment's in `others`, and some arm sums at least `fewest`."""
-    parts = defaultdict(list, grouped((arm for each in others for arm in each), "treatment"))
+    parts = defaultdict(list, grouped((arm for each in others for arm in each), attrgetter("treatment")))
     is_long_enough = len(study) >= fewest and any(len(parts[arm.treatment]) >= fewest for arm in study)
     return is_long_enough and all(_is_sum(arm, parts[arm.treatment]) for arm in study)
 

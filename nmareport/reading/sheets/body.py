@@ -1,7 +1,7 @@
 """The rows below the headers, checked for shape and size as they are read."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from nmareport.errors import InputError
@@ -29,11 +29,6 @@ class Record:
 
     def has_any(self, columns: Iterable[Column]) -> bool:
         return any(self[column] for column in columns)
-
-
-def filled_down(cells: Sequence[str]) -> list[str]:
-    above = ""
-    return [above := cell or above for cell in cells]
 
 
 def read_body(found: Located) -> list[Record]:

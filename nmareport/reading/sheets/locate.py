@@ -9,9 +9,9 @@ from nmareport.errors import InputError
 from nmareport.network.names import name_key, tidy
 from nmareport.network.trials import Note
 from nmareport.reading.files.table import Row, Table
-from nmareport.reading.headers.columns import columns_of, kind_of, read_choices
+from nmareport.reading.headers.columns import columns_of, read_choices
 from nmareport.reading.headers.matching import Headers, read_headers
-from nmareport.reading.headers.vocabulary import NUMBER_ROLES, roles_of
+from nmareport.reading.headers.vocabulary import NUMBER_ROLES, roles_in_any_arm, roles_of
 from nmareport.settings import Settings
 
 _ROWS_SEARCHED = 100
@@ -103,7 +103,7 @@ def _tried(cells: list[str], settings: Settings) -> Headers | Miss:
     try:
         return read_headers(columns, read_choices(columns, settings.column), settings.measure)
     except InputError as error:
-        kinds = set(map(kind_of, cells)) - {None, "outcome", "time_point"}
+        kinds = {roles[0] for roles in map(roles_in_any_arm, cells) if roles} - {"outcome", "time_point"}
         named = set(map(name_key, cells)) & set(map(name_key, filter(None, settings.column.values())))
         return Miss((len(kinds) + len(named), sum(map(bool, cells))), error)
 

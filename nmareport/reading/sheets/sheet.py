@@ -1,23 +1,23 @@
 """A file's sheets of data. A text file or a DataFrame is one sheet."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
 from nmareport.errors import InputError
-from nmareport.network.names import find_name, name_key, tidy
+from nmareport.network.names import find_name, tidy
 from nmareport.network.trials import Note
 from nmareport.reading.files.table import Table
 from nmareport.reading.headers.columns import Column
 from nmareport.reading.headers.vocabulary import letters
 from nmareport.reading.numbers import is_missing
+from nmareport.reading.sequences import filled_down, grouped
 from nmareport.reading.sheets import winbugs
-from nmareport.reading.sheets.body import Record, filled_down, read_body
+from nmareport.reading.sheets.body import Record, read_body
 from nmareport.reading.sheets.locate import EMPTY, Located, Miss, locate
 from nmareport.settings import Settings
-from nmareport.words import quoted, quoted_list
+from nmareport.words import quoted_list
 
 
 class Sheet:
@@ -43,21 +43,18 @@ class Sheet:
         headers = self.headers
         keys = [self._filled_down(column) for column in headers.studies]
         keys = [cells for cells in keys if len(set(cells)) < len(cells)]
-        keys += [self._filled_down(year) for year in headers.with_role("year")[:1] if keys]
+        keys += [self._filled_down(year) for year in headers.year if keys]
         return dict(zip(self.records, zip(*keys, strict=True) if keys else self.records, strict=True))
 
     def _filled_down(self, column: Column) -> list[str]:
         return filled_down([record[column] for record in self.records])
 
     def trials(self, records: Iterable[Record]) -> list[list[Record]]:
-        trials = defaultdict(list)
-        for record in records:
-            trials[self.trial_of[record]].append(record)
-        return list(trials.values())
+        return list(grouped(records, self.trial_of.__getitem__).values())
 
-    @cached_property
+    @property
     def dividing_columns(self) -> list[Column]:
-        return [*self._outcome_columns(), *self._time_columns()]
+        return [*self.outcome_columns, *self.time_columns]
 
     def carried_down(self, column: Column) -> dict[Record, str]:
         """Its cells, with the gaps filled if each value is typed once, as in merged cells."""
@@ -72,41 +69,8 @@ class Sheet:
         last = max(used.index for used in first.columns)
         return any(not gap.header or gap.header.endswith(":") for gap in self.headers.columns[last : column.index])
 
-    def parts(self, rename: Mapping[str, str]) -> "Parts":
-        """The rows of each outcome. Under "" alone, if the rows are not divided."""
-        labels: dict[Record, list[str]] = {record: [] for record in self.records}
-        dividers = []
-        typed: set[str] = set()
-
-        def divide(divider: str, values: Mapping[Record, str]) -> None:
-            dividers.append(divider)
-            typed.update(values.values())
-            for record, value in values.items():
-                labels[record].append(rename.get(name_key(value), value))
-
-        for column in self._outcome_columns():
-            divide(f"the column {quoted(column.label)}", self._labels(column))
-        for column in self._time_columns():
-            times = self._labels(column)
-            if repeated := self._measured_again(labels, times):
-                headed = {record: f"{column.header} {t}" if t.isdigit() else t for record, t in times.items()}
-                divide(f"the column {quoted(column.label)}", {r: t for r, t in headed.items() if r in repeated})
-        may_divide = not dividers and self.headers.choices.outcome is None
-        if may_divide and self._measured_again(labels, sections := self._sections()):
-            divide("the headings between them", sections)
-        elif may_divide and len({record.block for record in self.with_arms}) > 1:
-            starts = [below for above, below in pairwise(self.records) if below.block > above.block]
-            divider = f"the headers, which come again above {self.place(starts)}"
-            divide(divider, {record: f"table {record.block}" for record in self.records})
-        rows: dict[str, list[Record]] = defaultdict(list)
-        spelling: dict[str, str] = {}
-        for record, label in labels.items():
-            typed.add(name := ", ".join(filter(None, label)))
-            name = rename.get(name_key(name), name)
-            rows[spelling.setdefault(name_key(name), name)].append(record)
-        return Parts(dict(rows), dividers, typed)
-
-    def _outcome_columns(self) -> list[Column]:
+    @cached_property
+    def outcome_columns(self) -> list[Column]:
         """Under `outcome`, BUGSnet has its counts, and others a legend."""
         headers = self.headers
         if headers.choices.outcome is not None:
@@ -131,43 +95,15 @@ class Sheet:
 
     def _differs_by_arm(self, column: Column) -> bool:
         """Whether most of its values are on one row of a trial alone, and so cannot name what two arms share."""
-        rows: dict[object, int] = defaultdict(int)
-        for record in self.with_arms:
-            rows[self.trial_of[record], record[column]] += 1
+        rows = Counter((self.trial_of[record], record[column]) for record in self.with_arms)
         return not self.headers.layouts[0].wide and 2 * sum(size == 1 for size in rows.values()) > len(rows)
 
-    def _time_columns(self) -> list[Column]:
+    @cached_property
+    def time_columns(self) -> list[Column]:
         headers = self.headers
         numbers = {column for layout in headers.layouts if layout.headed for column in layout.numbers}
         times = [] if headers.choices.outcome is not None else headers.with_role("time_point")
         return [column for column in times if column not in numbers and not self._differs_by_arm(column)]
-
-    def _labels(self, column: Column) -> dict[Record, str]:
-        return {record: cell or "(blank)" for record, cell in self.carried_down(column).items()}
-
-    def _sections(self) -> dict[Record, str]:
-        """The heading that each row is under: the nearest above that has one cell alone."""
-        cells = [list(filter(None, record.row.cells)) for record in self.records]
-        headings = filled_down([texts[0] if len(texts) == 1 else "" for texts in cells])
-        return dict(zip(self.records, headings, strict=True)) if headings and headings[0] else defaultdict(str)
-
-    def _measured_again(self, labels: Mapping[Record, list[str]], times: Mapping[Record, str]) -> set[Record]:
-        """The rows of each outcome that some arm has at two times. Trials may differ in length."""
-        treatments = self.headers.layouts[0].treatments
-        seen: dict[object, str] = {}
-        repeated = []
-        for record in self.with_arms:
-            arm = (*labels[record], self.trial_of[record], *(record[column] for column in treatments))
-            if seen.setdefault(arm, times[record]) != times[record] and labels[record] not in repeated:
-                repeated.append(labels[record])
-        return {record for record, label in labels.items() if label in repeated}
-
-
-@dataclass(frozen=True)
-class Parts:
-    rows: dict[str, list[Record]]
-    dividers: list[str]  # what parts them, in words
-    typed: set[str]  # their names before --rename
 
 
 def sheets_of_data(tables: Sequence[Table], settings: Settings, notes: list[Note]) -> dict[str, Located | Miss]:
