@@ -1,4 +1,4 @@
-# For macOS and Windows, or any machine where the first run cannot fetch its own toolchain:
+# For those who use conda. It has CmdStan and Pango, so the first run fetches nothing:
 #   conda env create -f environment.yml && conda activate nmareport
 name: nmareport
 channels:

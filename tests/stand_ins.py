@@ -24,12 +24,12 @@ if os.path.exists("broken"):
     sys.exit("model.hpp:1: error: no such header\\nmake: *** [make/program:79] Error 1")
 for target in (Path(word) for word in sys.argv[1:] if "=" not in word and not word.startswith("-")):
     (shutil.copy if os.name == "nt" else os.symlink)(os.path.realpath({python!r}), target)
-    version = "stan_version_major = 2\\nstan_version_minor = 38\\nstan_version_patch = 1"
+    version = "stan_version_major = 2\\nstan_version_minor = 39\\nstan_version_patch = 1"
     target.with_name("info").write_text(f"print({{version!r}})")
 """
 
 
-def cmdstan(folder, version="2.38.1"):
+def cmdstan(folder, version="2.39.1"):
     """A CmdStan with a `make` of its own, which is returned."""
     folder.mkdir(parents=True)
     (folder / "makefile").write_text(f"CMDSTAN_VERSION := {version}\n")

@@ -33,7 +33,7 @@ def source(tmp_path):
 def test_a_key_changes_with_the_code_that_decides_its_entry_and_no_other(source):
     both = {"chain", "results", "code"}
     expected = {
-        **dict.fromkeys(["reading/*.py", "report/*.py", "publish/*.py", "cli/*.py"], frozenset()),
+        **dict.fromkeys(["reading/*.py", "report/*.py", "publish/*.py", "cli/*.py", "reviews/*.py"], frozenset()),
         **dict.fromkeys(["results/*.py", "analysis.py", "simulation/*.py"], both - {"chain"}),
         **dict.fromkeys(["models/*.py", "sampling/*.py", "priors/*.csv", "stan/functions/*.stan"], both),
     }

@@ -10,10 +10,12 @@ from types import SimpleNamespace
 
 import pytest
 import stand_ins
+from click.testing import CliRunner
 from stand_ins import PYTHON, WINDOWS, compilations
 
 from nmareport import NmaReportError
-from nmareport.runtime import conda, executable, mirror, toolchain
+from nmareport.cli import main
+from nmareport.runtime import conda, executable, mirror, readiness, toolchain
 from nmareport.runtime.directories import toolchain_directory
 from nmareport.runtime.workers import local_workers
 
@@ -51,7 +53,7 @@ def fetched():
 
 
 def test_the_users_cmdstan_compiles_once(own):
-    assert (toolchain.programs().stan_version, toolchain.programs().cmdstan) == ("2.38.1", str(own))
+    assert (toolchain.programs().stan_version, toolchain.programs().cmdstan) == ("2.39.1", str(own))
     new_run()
     toolchain.programs()
     assert compilations(own) == 1
@@ -63,7 +65,7 @@ def test_the_users_cmdstan_compiles_once(own):
 
 def test_the_fetched_cmdstan_compiles_once_and_its_programs_find_their_libraries(fetched):
     built = toolchain.programs()
-    assert (built.stan_version, Path(built.cmdstan)) == ("2.38.1", fetched)
+    assert (built.stan_version, Path(built.cmdstan)) == ("2.39.1", fetched)
     if WINDOWS:  # which is to say that the stand-in needs the build's PATH, as the real one does
         with pytest.raises(executable.Stopped, match="DLL"):
             executable.run([built.executable("arm_based"), "info"], built.directory, os.environ | {"PATH": "C:\\"})
@@ -78,13 +80,14 @@ def test_a_users_name_in_any_script_does_not_reach_the_compiler(own, tmp_path, m
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("PROGRAMDATA", str(tmp_path))
     assert toolchain.programs().directory.parent.parent == tmp_path
-    assert toolchain.programs().stan_version == "2.38.1"
+    assert toolchain.programs().stan_version == "2.39.1"
 
 
-def test_a_cmdstan_that_is_too_old_is_passed_over_with_a_warning(own, fetched, caplog):
-    (own / "makefile").write_text("CMDSTAN_VERSION := 2.9.0\n")
+@pytest.mark.parametrize("version", ["2.9.0", "2.38.0"])
+def test_a_cmdstan_that_is_too_old_is_passed_over_with_a_warning(version, own, fetched, caplog):
+    (own / "makefile").write_text(f"CMDSTAN_VERSION := {version}\n")
     assert Path(toolchain.programs().cmdstan) == fetched
-    assert "not CmdStan 2.37 or later" in caplog.text
+    assert "not CmdStan 2.39 or later" in caplog.text
 
 
 def test_a_failed_build_names_its_log_and_the_way_on(own):
@@ -93,7 +96,7 @@ def test_a_failed_build_names_its_log_and_the_way_on(own):
         toolchain.programs()
     assert "no such header" in next(toolchain_directory().glob("*/compile.log")).read_text()
     (own / "broken").unlink()
-    assert toolchain.programs().stan_version == "2.38.1"
+    assert toolchain.programs().stan_version == "2.39.1"
 
 
 def test_a_program_that_does_not_start_is_explained_and_not_compiled_on_every_run(fetched):
@@ -102,6 +105,13 @@ def test_a_program_that_does_not_start_is_explained_and_not_compiled_on_every_ru
     with pytest.raises(NmaReportError, match=r"(?s)does not start.*libtbb.*nmareport setup --afresh"):
         toolchain.programs()
     assert compilations(fetched) == 1
+
+
+def test_setup_does_not_call_a_program_ready_that_starts_but_cannot_sample(own, monkeypatch):
+    monkeypatch.setattr(readiness, "can_set_pdf", lambda: False)
+    done = CliRunner().invoke(main, ["setup"])
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert "The sampler stopped" in done.stderr and "NMAREPORT_TOOLCHAIN" in done.stderr
 
 
 def test_macos_asks_for_apples_tools_before_it_fetches(monkeypatch):

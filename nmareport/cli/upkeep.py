@@ -16,14 +16,17 @@ def setup(afresh: bool) -> None:
     from nmareport.publish.pdf import set_pdf
     from nmareport.runtime.pango import PANGO, can_set_pdf, pango_prefix
     from nmareport.runtime.readiness import get_ready
-    from nmareport.runtime.toolchain import CMDSTAN, forget_build, programs
+    from nmareport.runtime.toolchain import CMDSTAN, forget_build, programs, way_on
 
     if afresh:
         CMDSTAN.refresh()
         forget_build()
         PANGO.refresh()
     get_ready(sampler=True, formats=["pdf"])
-    _fit_a_tiny_network()
+    try:
+        _fit_a_tiny_network()
+    except NmaReportError as error:
+        raise NmaReportError(f"{error}\n{way_on()}") from error
     say([f"Fitted both models with Stan {programs().stan_version}, from {programs().cmdstan}"])
     if not can_set_pdf():
         raise click.exceptions.Exit(1)
@@ -51,10 +54,7 @@ def _fit_a_tiny_network() -> None:
         posteriors = fit_plan(plan, pool).posteriors
     for prior in _ONE_PRIOR_FOR_EACH_MODEL:
         if isinstance(failed := posteriors[prior], Absent):
-            raise NmaReportError(
-                f"The tiny fit of {prior} failed: {failed.reason}. To fetch and compile afresh:\n"
-                "    nmareport setup --afresh"
-            )
+            raise NmaReportError(f"The tiny fit of {prior} failed: {failed.reason}.")
 
 
 @click.command(short_help="Show or clear the fit cache.")

@@ -22,8 +22,8 @@ from nmareport.runtime.directories import locked, toolchain_directory
 log = logging.getLogger("nmareport")
 
 PROGRAMS = ("contrast_based", "arm_based")
-CMDSTAN = Package("cmdstan", "cmdstan 2.39.*", "CmdStan with its C++ compiler")
-_OLDEST_CMDSTAN = (2, 37)
+_OLDEST_CMDSTAN = (2, 39)  # 2.37 compiles the programs, but they then stop on a fault in its library
+CMDSTAN = Package("cmdstan", "cmdstan {}.{}.*".format(*_OLDEST_CMDSTAN), "CmdStan with its C++ compiler")
 _MEMORY_PER_COMPILER = 3 * 2**30
 _BUILT_WITH = "built-with"  # written last, as the mark of a whole build
 _SEARCH_PATH = "search-path"
@@ -66,7 +66,7 @@ def programs() -> Programs:
     except executable.Stopped as error:
         raise NmaReportError(
             f"The compiled model in {built.directory} does not start: {error}.\n"
-            f"{_way_on()}\nIf programs may not run from that folder, name another first:\n"
+            f"{way_on()}\nIf programs may not run from that folder, name another first:\n"
             f"    {shell.assignment('NMAREPORT_CACHE', 'FOLDER')}"
         ) from error
     return built
@@ -145,14 +145,15 @@ def _compile(built: Programs, cmdstan: Path, environment: Mapping[str, str]) -> 
         raise NmaReportError(
             f"The CmdStan in {cmdstan} could not compile the models: {error}.\n"
             f"Compiling needs {_MEMORY_PER_COMPILER // 2**30} GB of free memory. "
-            f"The log is {directory / 'compile.log'}.\n{_way_on()}"
+            f"The log is {directory / 'compile.log'}.\n{way_on()}"
         ) from error
     tbb = cmdstan / "stan" / "lib" / "stan_math" / "lib" / "tbb"
     (directory / _SEARCH_PATH).write_text(f"{tbb}{os.pathsep}{environment.get('PATH', '')}", encoding="utf-8")
     (directory / _BUILT_WITH).write_text(str(cmdstan), encoding="utf-8")
 
 
-def _way_on() -> str:
+def way_on() -> str:
+    """What to type if the programs do not compile or do not work."""
     if _users_cmdstan():
         choice = shell.assignment("NMAREPORT_TOOLCHAIN", "conda-forge")
         return f"To use conda-forge's CmdStan in place of yours:\n    {choice}\n    nmareport setup"
