@@ -90,18 +90,28 @@ def test_subtotals_and_pooled_means(tmp_path):
     assert list(read(tmp_path, means, measure="md").studies) == ["S", "T"]
 
 
+@pytest.mark.parametrize("start", ["", "14", "100"])
+def test_a_control_arm_as_large_as_the_others_is_no_sum_whatever_the_means_start_from(tmp_path, start):
+    trials = "".join(
+        f"{s},P,{start}2.{n},9,{2 * n}0\n{s},A,{start}1.2,9,{n}0\n{s},B,{start}0.4,9,{n}0\n"
+        for s, n in [("S", 3), ("T", 4)]
+    )
+    assert len(read(tmp_path, f"study,t,mean,sd,n\n{trials}", measure="md").arms) == 6
+
+
 @pytest.mark.parametrize(
     ("content", "option", "name"),
     [
         (f"{HEADER}S,P,9,70\nS,X 5 mg,20,101\nS,X 10 mg,25,99\nS,X any,45,200\n", "--exclude-treatment", "X any"),
         (f"{HEADER}S,A,1,10\nS,B,1,11\nT,A,1,12\nT,B,2,13\nU,A,2,22\nU,B,3,24\n", "--exclude-study", "U"),
+        (f"{HEADER}S,P,1,40\nS,A,0,20\nS,B,1,20\nT,P,0,60\nT,A,0,30\nT,B,0,30\n", "--exclude-treatment", "P"),
         (
             "study,t,comparator,HR,se\nS,A,P,0.8,0.1\nT,A,P,0.7,0.2\nOverall,A,P,0.78,0.09\n",
             "--exclude-study",
             "Overall",
         ),
     ],
-    ids=["combined doses", "few events", "pooled effect"],
+    ids=["combined doses", "few events", "2:1:1", "pooled effect"],
 )
 def test_a_sum_that_could_be_real_is_asked_about(tmp_path, content, option, name):
     message = refusal(tmp_path, content)

@@ -134,9 +134,15 @@ def parse_number(text: str, style: NumberStyle) -> Number:
 
 def number_in(text: str) -> float | None:
     """A likely reading, to compare cells with before they are checked."""
-    for parse in (parse_count, lambda text, style: parse_number(text, style).value):
-        with suppress(UnreadableError):
-            return None if is_missing(text) else parse(text, _PLAIN_STYLE)
+    with suppress(UnreadableError):
+        return parse_count(text, _PLAIN_STYLE)
+    return None if (number := decimal_in(text)) is None else number.value
+
+
+def decimal_in(text: str) -> Number | None:
+    """Likewise, with its rounding."""
+    with suppress(UnreadableError):
+        return parse_number(text, _PLAIN_STYLE)
     return None
 
 

@@ -12,7 +12,7 @@ from nmareport.network.names import name_key
 from nmareport.network.trials import Note
 from nmareport.reading.headers.layout import Layout
 from nmareport.reading.headers.vocabulary import words_of
-from nmareport.reading.numbers import number_in
+from nmareport.reading.numbers import Number, decimal_in, number_in
 from nmareport.reading.rows.entries import Entry
 from nmareport.reading.sequences import grouped
 from nmareport.reading.sheets.body import Record
@@ -28,7 +28,6 @@ _TOTAL_LABEL = re.compile(
 _FEWEST_ARMS_TO_SUM = 4  # with fewer, a real arm could equal their sum by chance
 _EVENTS_BEYOND_CHANCE = 10
 _LONGEST_SUBTOTAL = 200  # studies
-_SAME_MEAN = 0.02  # as a share of the largest mean, which allows for rounding
 
 
 class _Tally(NamedTuple):
@@ -36,7 +35,7 @@ class _Tally(NamedTuple):
     treatment: str
     size: float  # 0 if it is unknown
     events: float | None
-    mean: float | None
+    mean: Number | None
 
 
 _Study = list[_Tally]
@@ -103,10 +102,9 @@ def without_sums(entries: list[Entry], sheet: Sheet, settled: Collection[str], n
 
 
 def _tally(entry: Entry) -> _Tally:
-    size, events, mean = (
-        number_in(entry.cells.get(role, ""))
-        for role in ("total" if "total" in entry.cells else "person_time", "events", "mean")
-    )
+    cells = entry.cells
+    size = number_in(cells.get("total") or cells.get("person_time", ""))
+    events, mean = number_in(cells.get("events", "")), decimal_in(cells.get("mean", ""))
     return _Tally(entry.study, entry.treatment, size or 0, events, mean)
 
 
@@ -128,11 +126,12 @@ def _sums_of_arms(
         is_labelled = bool(_TOTAL_LABEL.fullmatch(name))
         if name_key(name) in settled:
             continue
-        if (is_labelled or compared[1:]) and all(_is_sum(arm, beside(arm), fewest=2) for arm in compared):
+        adds_up = (is_labelled or compared[1:]) and all(_is_sum(arm, beside(arm), fewest=2) for arm in compared)
+        if adds_up and (is_labelled or _has_many_events(own)):
             sums.update(own)
         elif is_labelled:
             doubts.append(("treatment", own, "is named like a total, but does not add up"))
-        elif all(studies[arm.study][2:] and _is_sum(arm, namesakes(arm), fewest=2) for arm in own):
+        elif adds_up or all(studies[arm.study][2:] and _is_sum(arm, namesakes(arm), fewest=2) for arm in own):
             doubts.append(("treatment", own, "is the sum of other arms of its study"))
     return sums
 
@@ -149,7 +148,7 @@ def _sums_of_studies(
         if is_labelled or position in (0, len(studies) - 1):
             others = real + [each for each in [*studies.values()][position + 1 :] if not _is_labelled(each)]
         sums_all = _adds_up(study, others, fewest=1 if is_labelled else 2)
-        is_beyond_chance = is_labelled or sum(arm.events or 0 for arm in study) >= _EVENTS_BEYOND_CHANCE
+        is_beyond_chance = is_labelled or _has_many_events(study)
         is_open = name_key(name) not in settled
         if is_open and is_beyond_chance and (sums_all or _adds_up(study, _run_above(study, real), fewest=2)):
             sums.update(study)
@@ -164,6 +163,10 @@ def _sums_of_studies(
 
 def _is_labelled(study: _Study) -> bool:
     return bool(_TOTAL_LABEL.fullmatch(study[0].study))
+
+
+def _has_many_events(arms: Iterable[_Tally]) -> bool:
+    return sum(arm.events or 0 for arm in arms) >= _EVENTS_BEYOND_CHANCE
 
 
 def _size(arms: Iterable[_Tally]) -> float:
@@ -197,5 +200,7 @@ def _is_sum(arm: _Tally, parts: Sequence[_Tally], fewest: int = 1) -> bool:
         return False
     if arm.mean is None:
         return arm.events == sum(part.events or 0 for part in reported)
-    mean = sum(part.size * (part.mean or 0) for part in reported) / _size(reported)
-    return abs(mean - arm.mean) <= _SAME_MEAN * max(abs(part.mean or 0) for part in reported)
+    means = [(part.size / _size(reported), part.mean) for part in reported if part.mean]
+    pooled = sum(share * mean.value for share, mean in means)
+    rounding = arm.mean.rounding + sum(share * mean.rounding for share, mean in means)
+    return math.isclose(pooled, arm.mean.value, abs_tol=rounding)
