@@ -35,7 +35,7 @@ def pick(candidates: list[Candidate], settings: Settings, notes: list[Note]) -> 
         hint = did_you_mean(typed, [each.name for each in candidates])
         words_for_the_default = default and default.has_no_name and not hint and possible == candidates
         if not words_for_the_default:
-            raise _unknown(typed, hint, candidates, default)
+            raise _unknown(typed, hint, candidates)
     if not default:
         raise SeveralOutcomesError(_which_one(candidates, settings.measure))
     others = quoted_list([each.name for each in candidates if each is not default], _NAMES_SHOWN)
@@ -75,11 +75,10 @@ def _narrowed(candidates: list[Candidate], settings: Settings) -> list[Candidate
     return [each for each in candidates if is_allowed(each.data)] or candidates
 
 
-def _unknown(typed: str, hint: str, candidates: list[Candidate], default: Candidate | None) -> UnknownName:
+def _unknown(typed: str, hint: str, candidates: list[Candidate]) -> UnknownName:
     message = f"--outcome {quoted(typed)} is none of the file’s outcomes. "
     message += hint or f"They are {quoted_list([each.name for each in candidates], _NAMES_SHOWN)}."
-    example = default or candidates[0]
-    message += f" To give one your own words, add an option such as {option('--rename', f'{example.name}={typed}')}."
+    message += f" To give one your own words, add {option('--rename', f'NAME={typed}')}, with its name for NAME."
     return UnknownName(message, "--outcome", typed)
 
 
