@@ -12,7 +12,8 @@ from typing import Any
 from weasyprint.formatting_structure import boxes
 from weasyprint.layout import page as paging
 
-_MOST_LEFT_EMPTY = 0.31  # any less, and figures stray from their sections
+# The share of a page that each may leave empty. Any less for figures, and they stray from their sections.
+_LEFT_BY_A_TABLE, _LEFT_BY_A_FIGURE = 0.2, 0.31
 _CONTAINERS, _HEADINGS = ("html", "body", "main", "section"), ("h2", "h3")
 
 Box = Any
@@ -29,10 +30,10 @@ def _make_full_page(index: int, context: Any, root: Box, html: Any) -> tuple[Box
     for *_, (_, counters, *_), _ in context.page_maker:
         counters["pages"] = [0]
     page, resume_at = _make_page(index, context, root, html)
-    while is_new and resume_at and _empty_share(page) > _MOST_LEFT_EMPTY:
+    while is_new and resume_at and (empty := _empty_share(page)) > _LEFT_BY_A_TABLE:
         is_forced = context.page_maker[index + 1][1]["break"] != "any"
         coming = _blocks_from(root, _next_block(root, resume_at))
-        if is_forced or not (_let_table_break(coming) or _postpone_figures(coming)):
+        if is_forced or not (_let_table_break(coming) or (empty > _LEFT_BY_A_FIGURE and _postpone_figures(coming))):
             break
         page, resume_at = _make_page(index, context, root, html)
     return page, resume_at
