@@ -1,8 +1,8 @@
 """Writes any report: a template, its context, figures and files in; an output folder out."""
 
 import logging
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -31,20 +31,23 @@ class Document:
     attached: Mapping[str, bytes] = field(default_factory=dict)
 
 
-def publish(document: Document, out: Path, formats: Collection[str], settings_were_read: bool = False) -> list[Path]:
+Source = Document | Callable[[], Document]  # a function is called while the typesetter loads
+
+
+def publish(source: Source, out: Path, formats: Collection[str], settings_were_read: bool = False) -> list[Path]:
     """Replace the last run's files in `out`, and return the paths of the HTML and the PDF."""
     with staged(out, settings_were_read) as stage:
-        written = write_into(document, stage, formats)
+        written = write_into(source, stage, formats)
     return [out / path.name for path in written]
 
 
 @seldom_collected()
-def write_into(document: Document, folder: Path, formats: Collection[str]) -> list[Path]:
+def write_into(source: Source, folder: Path, formats: Collection[str]) -> list[Path]:
     """A PDF that cannot be set is a warning, and then the HTML is written whether or not it was asked for."""
-    pictures = {name: pictures_of(figure) for name, figure in document.figures.items() if figure}
     reports: dict[str, bytes] = {}
-    with ExitStack() as stack:
-        press = stack.enter_context(PdfPress()) if "pdf" in formats and can_set_pdf() else None
+    with PdfPress() if "pdf" in formats and can_set_pdf() else nullcontext() as press:
+        document = source() if callable(source) else source
+        pictures = {name: pictures_of(figure) for name, figure in document.figures.items() if figure}
         renderer = Renderer(document.template, document.context, pictures)
         if press:
             press.submit(renderer.for_print(document.attached))

@@ -23,18 +23,20 @@ class PdfPress:
 
     def __enter__(self) -> Self:
         self._errors = tempfile.TemporaryFile()
+        self._scratch = tempfile.TemporaryDirectory(prefix="nmareport-", ignore_cleanup_errors=True)  # for its fonts
+        own = {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "utf-8", "TMPDIR": self._scratch.name}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "nmareport.publish.typesetter"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "utf-8"},
+            env=os.environ | own,
         )
         return self
 
     def __exit__(self, *error: object) -> None:
         self._process.kill()
-        with suppress(OSError), self._errors, self._process:  # closes the pipes, one of which may be broken
+        with suppress(OSError), self._scratch, self._errors, self._process:  # closes the pipes; one may be broken
             pass
 
     def submit(self, job: Job) -> None:

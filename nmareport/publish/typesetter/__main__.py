@@ -1,16 +1,16 @@
 import gc
+import os
 import sys
 import zlib
 
 import msgspec
 
-from nmareport.publish.garbage import seldom_collected
 from nmareport.publish.typesetter.job import Job
 from nmareport.runtime.pango import load_weasyprint
 
 
-@seldom_collected()
 def main() -> None:
+    gc.disable()  # nearly every object lives until the end
     output, sys.stdout = sys.stdout.buffer, sys.stderr  # nothing that a library prints may get into the PDF
     # pydyf asks for the highest level, which takes several times as long and saves a few percent.
     compressor = zlib.compressobj
@@ -25,4 +25,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
-    gc.freeze()  # or the interpreter would walk every box of every page on its way out
+    os._exit(0)  # or the interpreter would take every box of every page apart
