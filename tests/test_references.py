@@ -79,10 +79,8 @@ def test_parkinson_gives_nices_table():
     assert (pramipexole.lower, pramipexole.upper) == pytest.approx((-2.91, -0.85), abs=0.04)
 
 
-@pytest.mark.parametrize(
-    "example",
-    [pytest.param(name, marks=pytest.mark.stan if name == "smoking" else pytest.mark.slow) for name in SAMPLED],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("example", SAMPLED)
 def test_sampled_examples_agree_with_jags(example):
     assert_agrees_with_sampler(fitted(example), f"jags-{example}")
 
@@ -99,7 +97,8 @@ def test_risk_ratios_agree_with_jags(example):
 
 
 @pytest.mark.stan
-def test_common_and_unrelated_effects_agree_with_jags():
+def test_both_models_and_the_checks_agree_with_jags():
+    assert_agrees_with_sampler(fitted("smoking"), "jags-smoking")
     assert tolerances_away(fitted("smoking"), "jags-smoking-checks").max() <= 1
 
 
