@@ -107,7 +107,8 @@ def test_the_probabilities_range_over_the_main_priors(parkinson):
         pair = select(main, treatment=row.treatment, comparator=row.comparator).set_index("analysis")
         beyond = pair.p_below_null if pair["median"]["cb-rhodes"] < 0 else 1 - pair.p_below_null
         assert (row.p_lowest, row.p_highest) == pytest.approx((beyond.min(), beyond.max()))
-        assert beyond[row.least_favourable] == pytest.approx(beyond.min(), abs=1e-3)
+        reach = pair.upper if pair["median"]["cb-rhodes"] < 0 else -pair.lower
+        assert reach[row.least_favourable] == reach.max()
 
 
 def test_a_stress_test_that_is_the_primary_prior_is_a_main_one(parkinson):

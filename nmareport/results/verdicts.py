@@ -30,7 +30,7 @@ class VerdictRow(NamedTuple):
     degree: Degree = ""
     p_lowest: float = math.nan
     p_highest: float = math.nan
-    least_favourable: str = ""  # the main prior that supports the reference's call, or its side, least
+    least_favourable: str = ""  # the main prior whose interval reaches furthest against the reference's side, or call
 
     @property
     def changers(self) -> list[str]:
@@ -117,10 +117,9 @@ class _Family:
 
     def _graded(self, row: VerdictRow, index: int, below: Floats, above: Floats) -> VerdictRow:
         standard = int(self.is_main.argmax()) if self.reference is None else self.reference
-        beyond = below if self.intervals.median[standard, index] < 0 else above
-        support = -np.maximum(below, above) if self.calls.call[standard, index] == BETWEEN else beyond
-        # Where the probabilities are all but certain, they tie, and the widest interval is the least favourable.
-        least = np.lexsort((-self.intervals.width[self.is_main, index], support.round(3)))[0]
+        lower, upper = self.intervals.lower[self.is_main, index], self.intervals.upper[self.is_main, index]
+        beyond, reach = (below, upper) if self.intervals.median[standard, index] < 0 else (above, -lower)
+        least = np.argmax(np.maximum(-lower, upper) if self.calls.call[standard, index] == BETWEEN else reach)
         row = row._replace(p_lowest=beyond.min(), p_highest=beyond.max(), least_favourable=self.main[least])
         if row.verdict not in ("sensitive", "too-close"):
             return row
