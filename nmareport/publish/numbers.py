@@ -96,10 +96,10 @@ def percentage(share: float, mcse: float = 0.0) -> str:
 
 
 def probability(share: float, lines: Collection[float] = ()) -> str:
-    """In whole percent. Nothing is said to be impossible or certain."""
+    """In whole percent, or in tenths beside one of the `lines`. Nothing is said to be impossible or certain."""
     if math.isnan(share):
         return UNDEFINED
-    percent = fixed(100 * share, 0, lines=[100 * line for line in lines])
+    percent = fixed(100 * share, 1 if round(share, 2) in lines else 0)
     return "<1%" if share < 0.005 else ">99%" if share >= 0.995 else f"{percent}%"
 
 

@@ -36,7 +36,7 @@ def build(view: View) -> Content:
         "tally": _tally(view),
         "pairs": _pairs(view),
         "beyond_limit": len(keys[_MOST_PANELS:]),
-        "other_changes": {family: changes_table(view, family, print_rows=16) for family in others},
+        "other_changes": {family: changes_table(view, family, print_rows=6) for family in others},
         "maps": maps,
     }
     return Content(values, figures)

@@ -78,7 +78,7 @@ def _splits_summary(view: View, past: bool) -> Iterator[str]:
     elif not view.run.graded:
         yield "These results were stored before direct and indirect evidence were compared pair by pair."
     elif not tested:
-        yield f"Direct and indirect evidence {can} be compared: wherever there are both, one has too few data."
+        yield f"Direct and indirect evidence {can} be compared: on one side or the other, the data were too few."
     else:
         rest = f" ({len(found) - tested:,} more had too few data)" if tested < len(found) else ""
         result = f"{count(len(flagged), 'conflict')} {agree(len(flagged), 'was', 'were')} flagged"

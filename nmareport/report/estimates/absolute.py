@@ -27,6 +27,11 @@ def absolute_words(row: AbsoluteRow) -> str:
     return f"{_difference(row, row.difference)} per {PER:,} ({difference_interval(row)})"
 
 
+def difference_words(row: AbsoluteRow) -> str:
+    """As in "12 fewer (20 fewer to 3 more)", under a heading that says per how many."""
+    return f"{_difference(row, row.difference)} ({difference_interval(row)})"
+
+
 def difference_interval(row: AbsoluteRow) -> str:
     return f"{_difference(row, row.difference_lower)} to {_difference(row, row.difference_upper)}"
 
@@ -46,7 +51,7 @@ def absolute_tables(view: View) -> list[tuple[str, Table]]:
         return [
             row.treatment + dagger(view, pair_of(row)),
             Cell(f"{risk} ({lower} to {upper})", row.risk),
-            Cell(f"{_difference(row, row.difference)} ({difference_interval(row)})", row.difference),
+            Cell(difference_words(row), row.difference),
             Cell(difference_interval(least), least.difference) if least else numbers.UNDEFINED,
         ]
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-import networkx as nx
 import numpy as np
 
 from nmareport.network.trials import Network
@@ -32,9 +31,9 @@ def network_graph(network: Network) -> Figure:
     )
     radius = (17.0 if len(names) <= 4 else 24.0) if named else min(62.0, max(30.0, 1.15 * len(names)))
     largest = min(4.5, 0.9 * math.pi * radius / len(names) + 0.4)
-    ring = nx.circular_layout(_untangled(names, list(studies)) if named else _by_branch(names, studies))
+    ring = _untangled(names, list(studies)) if named else _by_branch(names, studies)
     # Clockwise from half a step past the top, so that no two labels meet above or below the circle.
-    angles = {name: math.atan2(y, x) + math.pi / len(names) for name, (x, y) in ring.items()}
+    angles = {name: math.pi * (2 * step + 1) / len(names) for step, name in enumerate(ring)}
     reach = radius * max(abs(math.cos(angle)) for angle in angles.values())
     sheet = Sheet(2 * (reach + largest + 4.5))
 
@@ -71,6 +70,8 @@ def network_graph(network: Network) -> Figure:
 
 def _by_branch(names: Sequence[str], studies: Mapping[tuple[str, str], int]) -> list[str]:
     """Each treatment after the one that it is most often compared with, which also keeps the large circles apart."""
+    import networkx as nx  # slow to import, and only large networks need it
+
     graph = nx.Graph()
     graph.add_nodes_from(names)
     graph.add_weighted_edges_from((a, b, number) for (a, b), number in studies.items())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from nmareport.publish import numbers
 from nmareport.report.arm_based.words import other_model_sentence
-from nmareport.report.consistency.words import consistency_summary, global_check
+from nmareport.report.consistency.words import consistency_summary, fits_better_without_consistency, global_check
 from nmareport.report.estimates.absolute import absolute_effects, absolute_words, baseline_words
 from nmareport.report.heterogeneity.words import median_range, tau_statement
 from nmareport.report.network.content import size_words
@@ -21,7 +21,7 @@ from nmareport.report.sensitivity.words import tally_sentence, threshold_sentenc
 from nmareport.report.view import MODELS, View, grouped
 from nmareport.words import join
 
-_MOST_ABSOLUTE = 8
+_MOST_IN_A_PARAGRAPH = 8  # estimates
 # `names` are the treatments with their numbers, and `pairs` the same with their comparator.
 _SENTENCES = {
     "material": "The conclusion depended materially on the prior for {pairs}.",
@@ -38,9 +38,17 @@ _SENTENCES = {
 }
 
 
-def results_paragraphs(view: View) -> list[str]:
-    parts = (_network, _key_comparisons, _absolute_effects, _all_comparisons, _checks)
-    return [paragraph for part in parts if (paragraph := " ".join(filter(None, part(view))))]
+def results_paragraphs(view: View, brief: bool = False) -> list[str]:
+    """`brief` is for one outcome among several."""
+    keys = list(_key_comparisons(view))
+    parts = [
+        _network(view),
+        *([keys] if len(view.run.key_pairs) <= _MOST_IN_A_PARAGRAPH else ([each] for each in keys)),
+        [] if brief else _absolute_effects(view),
+        _all_comparisons(view),
+        _checks(view, brief),
+    ]
+    return [paragraph for part in parts if (paragraph := " ".join(filter(None, part)))]
 
 
 def _network(view: View) -> Iterator[str]:
@@ -99,7 +107,7 @@ def _absolute_effects(view: View) -> Iterator[str]:
     rows = (effect.primary for key in key_comparisons(view) for effect in absolute_effects(view, key.pair))
     model = "" if view.lead == "cb" else "in the contrast-based model "
     for found in grouped(rows, lambda row: row.baseline_risk).values():
-        if len(found) > _MOST_ABSOLUTE:
+        if len(found) > _MOST_IN_A_PARAGRAPH:
             yield f"The supplement gives the absolute effects at a risk of {baseline_words(found[0])}."
         else:
             effects = join(f"{absolute_words(row)} with {row.treatment}" for row in found)
@@ -123,11 +131,11 @@ def _all_comparisons(view: View) -> Iterator[str]:
         yield f"The supplement also reports the {MODELS[family]} model. {other_model_sentence(view, family, past=True)}"
 
 
-def _checks(view: View) -> Iterator[str]:
+def _checks(view: View, brief: bool) -> Iterator[str]:
     if len(view.pairs) > 1:
         yield consistency_summary(view, past=True)
-        yield global_check(view, past=True)
+        yield global_check(view, past=True) if fits_better_without_consistency(view) or not brief else ""
     if failed := [fit.label for fit in view.fits.values() if fit.status == "failed"]:
         yield f"There was no usable result under {join(failed)}."
-    elif not view.run.exact and view.primary.converged:
+    elif not view.run.exact and view.primary.converged and not brief:
         yield "All analyses that were run converged."

@@ -26,7 +26,8 @@ def paper_text(views: Mapping[str, View]) -> PaperText:
     """`views` are by the outcomes' names."""
     cite = Citations()
     methods = methods_paragraphs(views, cite)
-    results = {name if len(views) > 1 else "": results_paragraphs(view) for name, view in views.items()}
+    several = len(views) > 1
+    results = {name if several else "": results_paragraphs(view, brief=several) for name, view in views.items()}
     return PaperText(methods, results, cite.cited)
 
 

@@ -21,7 +21,9 @@ def effect_forest(view: View, family: Family, pairs: Sequence[Pair]) -> Figure:
     if not (priors and pairs):
         return []
     panels = [{prior.id: view.effect(prior.id, pair) for prior in priors} for pair in pairs]
-    axis = effect_axis(view, [estimate for panel in panels for estimate in panel.values()])
+    # The arm-based intervals of a thin treatment can be so wide that they would leave the others as dots.
+    framed = [view.reference(family)] if family == "ab" and view.reference(family) else view.analyses(family)
+    axis = effect_axis(view, [panel[analysis] for panel in panels for analysis in framed])
     rows = PriorRows(priors)
     grid = rows.panels([versus(pair) for pair in pairs], across=4)
     for index, estimates in enumerate(panels):
