@@ -17,7 +17,6 @@ DESIGN = [
     *[("C", "D", "low")] * 2,
 ]
 EFFECTS = {"Placebo": 0.0, "A": -0.8, "B": -0.1, "C": -0.3, "D": -0.4}
-FEW_PRIORS = 'only = "cb-u-2,cb-hn-1,cb-ig-0.01"\n'
 
 
 def _arms(design=DESIGN):
@@ -48,10 +47,29 @@ def hazard_ratios(seed=1):
     return table.assign(HR=ratio.round(3), lower=(ratio / 1.3).round(3), upper=(ratio * 1.3).round(3))
 
 
+def trials(rows):
+    """Against placebo, from (treatment, hazard ratio, the SE of its logarithm, risk of bias). No two are the same."""
+    table = pd.DataFrame(rows, columns=["treatment", "HR", "se", "rob"])
+    table["HR"] *= 1 + table.index / 1000
+    return table.assign(study=[f"Trial {number + 1}" for number in table.index], comparator="Placebo")
+
+
 def unreadable():
     table = counts()
     table.loc[3, "events"] = 900
     return table
+
+
+# Each has its data, its --measure, and the measure in the tables.
+MEASURES = {
+    "or": (counts(), "or", "log_or"),
+    "rr": (counts(), "rr", "log_rr"),
+    "hr": (counts(), "hr", "log_hr"),
+    "irr": (counts().rename(columns={"total": "person_time"}), "irr", "log_irr"),
+    "md": (means(), "md", "md"),
+    "smd": (means(), "smd", "smd"),
+    "contrasts": (hazard_ratios(), "hr", "log_hr"),
+}
 
 
 def linde_contrasts(outcome):

@@ -1,21 +1,19 @@
 import contextlib
-import json
 import os
 import signal
 import subprocess
-import sys
-import time
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from click.testing import CliRunner
+from dask_cluster import cluster, wait_for
 from networks import COMMAND, EXAMPLES, run, select, start
 from pypdf import PdfReader
+from review_files import MEASURES, command
 from scipy import special
 
-from nmareport.cli import main
+import nmareport
 from nmareport.priors.tau import VAGUE_PRIORS
 from nmareport.simulation.performance import performance_tables, performances
 from nmareport.simulation.scenario import Scenario, TrueValues
@@ -78,12 +76,37 @@ def test_performance_leaves_out_failed_fits_and_counts_them():
     ],
 )
 def test_impossible_studies_are_refused(options, cause, tmp_path):
-    done = CliRunner().invoke(main, ["simulate", "--out", str(tmp_path), *options])
+    done = command("simulate", "--out", tmp_path, *options)
     assert done.exit_code == 2
     assert cause in done.stderr
 
 
+@pytest.mark.stan
+@pytest.mark.parametrize(
+    "name", [name if name == "md" else pytest.param(name, marks=pytest.mark.slow) for name in MEASURES]
+)
+def test_like_a_network_of_any_measure(name, tmp_path):
+    table, measure, reported = MEASURES[name]
+    table.to_csv(tmp_path / "data.csv", index=False)
+    replicates = 4 if "events" in table else 30
+    options = ["--measure", measure, "--only", "cb-hn-1", "--replicates", replicates, "--format", "html", "--jobs", 1]
+    done = command("simulate", "--like", tmp_path / "data.csv", *options, "--out", tmp_path / "out")
+    assert done.exit_code == 0, done.output
+    found = pd.read_csv(tmp_path / "out" / "tables" / "simulation.csv")
+    effects = select(found, quantity=reported, heterogeneity="fitted").set_index(["treatment", "comparator"])
+    assert (effects.replicates == replicates).all()
+
+    analysed = nmareport.analyze(table, measure=measure, only="cb-hn-1", quiet=True)
+    real = select(analysed.effects, measure=reported, analysis="cb-hn-1").set_index(["treatment", "comparator"])
+    width = real.upper - real.lower
+    assert len(effects) == len(real) == 10
+    assert ((effects.truth - real["median"]).abs() < 0.03 * width).all()
+    assert (effects.width / width).between(0.5, 2).all()
+    assert (effects.bias.abs() < width / np.sqrt(replicates)).all()  # about four standard errors
+
+
 @pytest.mark.slow
+@pytest.mark.pdf
 def test_like_a_real_network(tmp_path):
     done = run(
         "simulate",
@@ -123,20 +146,14 @@ def test_inverse_wishart_never_covers_the_smallest_sd(local, tmp_path):
     assert row.bias == pytest.approx(0.296, abs=0.02)  # Wang et al. 2020, Table 1
 
 
-def wait_for(condition, process):
-    while not condition():
-        assert process.poll() is None
-        time.sleep(0.02)
-
-
 def finished(fits):
     return len(list(fits.glob("*.npz")))
 
 
 @pytest.mark.slow
 def test_an_interrupted_run_resumes(local, empty_cache, tmp_path):
-    command = [*SMALL, "--out", tmp_path / "out"]
-    first = start(*command, "--jobs", 1)
+    arguments = [*SMALL, "--out", tmp_path / "out"]
+    first = start(*arguments, "--jobs", 1)
     wait_for(lambda: finished(empty_cache) >= 4, first)
     os.killpg(first.pid, signal.SIGINT)
     message = first.communicate()[1]
@@ -144,39 +161,19 @@ def test_an_interrupted_run_resumes(local, empty_cache, tmp_path):
     assert "Interrupted" in message
     assert "Traceback" not in message
     left = 14 - finished(empty_cache) - 1
-    assert f"{left} of 14" in run(*command, "--jobs", 3).stderr
+    assert f"{left} of 14" in run(*arguments, "--jobs", 3).stderr
     assert (tmp_path / "out" / "tables" / "simulation.csv").read_text() == local
 
 
 @pytest.fixture
-def cluster(tmp_path):
-    """A scheduler and two workers on loopback. The workers have a folder and a fit cache that the client lacks."""
-    started = []
-
-    def launch(*arguments):
-        options = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        environment = os.environ | {"NMAREPORT_FIT_CACHE_MB": "0"}
-        (tmp_path / "elsewhere").mkdir(exist_ok=True)
-        command = [sys.executable, "-m", "dask", *arguments, *options]
-        started.append(subprocess.Popen(command, cwd=tmp_path / "elsewhere", env=environment, **quiet))
-        return started[-1]
-
-    try:
-        file = tmp_path / "scheduler.json"
-        scheduler = launch("scheduler", "--port", "0", "--scheduler-file", file)
-        wait_for(lambda: file.exists() and file.read_text().endswith("}"), scheduler)
-        address = json.loads(file.read_text())["address"]
-        yield address, [launch("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
-    finally:
-        for process in started:
-            process.kill()
-            process.wait()
+def two_workers(tmp_path):
+    with cluster(tmp_path, workers=2) as started:
+        yield started
 
 
 @pytest.mark.slow
-def test_a_cluster_that_loses_a_worker_gives_the_same_tables(local, cluster, empty_cache, tmp_path):
-    address, workers = cluster
+def test_a_cluster_that_loses_a_worker_gives_the_same_tables(local, two_workers, empty_cache, tmp_path):
+    address, workers = two_workers
     client = subprocess.Popen([*COMMAND, *SMALL, "--out", tmp_path / "out", "--scheduler", address])
 
     def first_worker_is_sampling():

@@ -138,12 +138,12 @@ def _fit_in(pool: Pool, progress: Mapping[Job, Progress], job: Job) -> AnalysisR
 
 
 def _fit_on(cluster: Executor, job: Job) -> AnalysisRecord:
-    (done,) = completed(_analysed_there, [job], cluster)
+    (done,) = completed(_analysed_there, [job.plan], cluster)
     if isinstance(done.result, Exception):
         raise done.result
     return from_json(done.result, AnalysisRecord)
 
 
-def _analysed_there(job: Job) -> bytes:
+def _analysed_there(plan: Plan) -> bytes:
     """On one thread of a worker."""
-    return to_json(carry_out(job.plan, jobs=1))
+    return to_json(carry_out(plan, jobs=1))

@@ -121,4 +121,8 @@ def paired_ends(compared: Iterable[tuple[Digest, AgreementRow]]) -> Floats:
 def stacked(columns: Iterable[str], tables: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:
     """One table, with each part's key in the `columns` in front."""
     names = list(columns)
-    return pd.concat(tables, names=names).reset_index(names).reset_index(drop=True)
+    whole = pd.concat(tables, names=names).reset_index(names).reset_index(drop=True)
+    # Counts stay whole numbers where another part has none.
+    counts = list({name for table in tables.values() for name in table.select_dtypes("integer")})
+    whole[counts] = whole[counts].convert_dtypes(convert_floating=False)
+    return whole

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from nmareport.api import Results
 from nmareport.batch.jobs import Failure, Job, Machines, run_jobs
-from nmareport.errors import InputError
+from nmareport.errors import InputError, NmaReportError
 from nmareport.plan import Plan
 from nmareport.publish.document import write_into
 from nmareport.publish.folder import check_destination, staged
 from nmareport.publish.manifest import MANIFEST
 from nmareport.report.document import report_document
-from nmareport.reviews.prepare import Analysis, prepare
+from nmareport.reviews.prepare import Analysis, lost_treatments, prepare
 from nmareport.reviews.protocol import MAIN, Protocol, folder_of, read_protocol
 from nmareport.reviews.report.document import review_document
 from nmareport.reviews.results import Review
 from nmareport.runtime.progress import Progress
-from nmareport.words import agree, count, join, quoted_list
+from nmareport.words import agree, bullets, count, join, quoted_list
 
 log = logging.getLogger("nmareport")
 
@@ -73,7 +73,11 @@ def fit_review(
         elif isinstance(main := plans[Analysis(analysis.outcome)], Plan):
             _log_variant(analysis, plan, main)
     found |= {jobs[job]: result for job, result in run_jobs(list(jobs), machines, quiet, Results.of).items()}
-    return ReviewResults(protocol, {analysis: found[analysis] for analysis in plans})
+    results = ReviewResults(protocol, {analysis: found[analysis] for analysis in plans})
+    if not results.outcomes:  # a report of nothing must not replace an earlier one
+        causes = [f"{analysis}: {why}" for analysis, why in results.failures.items() if analysis.variant == MAIN]
+        raise NmaReportError(f"No outcome could be analysed.{bullets(causes)}")
+    return results
 
 
 def _log_variant(analysis: Analysis, plan: Plan, main: Plan) -> None:
@@ -81,9 +85,8 @@ def _log_variant(analysis: Analysis, plan: Plan, main: Plan) -> None:
     for note in plan.network.notes:
         if note.kind == "warning" and note not in main.network.notes:
             log.warning("%s: %s", analysis, note.message)
-    if lost := [name for name in main.network.treatments if name not in plan.network.treatments]:
-        level = logging.INFO if set(lost) <= set(plan.settings.exclude_treatment) else logging.WARNING
-        log.log(level, "%s: The network loses %s.", analysis, quoted_list(lost))
+    if lost := lost_treatments(main.network, plan.network, plan.settings):
+        log.warning("%s: The network loses %s.", analysis, quoted_list(lost))
 
 
 def check_folders(protocol: Protocol, outcomes: Iterable[str], out: Path) -> None:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import msgspec
 
 from nmareport.errors import InputError, UnknownName
+from nmareport.network.names import name_key
 from nmareport.network.trials import Network, Note
 from nmareport.plan import Plan, plan_for
 from nmareport.reading.catalogue import SeveralOutcomesError
@@ -67,11 +68,10 @@ def prepare(protocol: Protocol) -> dict[Analysis, Plan | InputError]:
     """Each analysis's plan, or why its data cannot be read. Each outcome comes before its variants."""
     attempts = [each for entry in protocol.entries for each in _attempts(entry, protocol.variants)]
     faults = list(dict.fromkeys([*protocol.faults, *_faults(attempts)]))
-    sound = {Analysis(entry.name) for entry in protocol.entries if entry.sound}
     unreadable = [
         f"Outcome {quoted(each.analysis.outcome)}: {each.result}".replace("\n", "\n  ")
         for each in attempts
-        if each.analysis in sound and type(each.result) is InputError
+        if each.analysis.variant == MAIN and type(each.result) is InputError
     ]
     if faults:
         also = f"\nThese outcomes cannot be read as they stand:{bullets(unreadable)}" * bool(unreadable)
@@ -79,6 +79,12 @@ def prepare(protocol: Protocol) -> dict[Analysis, Plan | InputError]:
     if len(unreadable) == len(protocol.entries):
         raise _refusal(f"No outcome of {protocol.path} can be read.{bullets(unreadable)}")
     return {each.analysis: _noting_the_absent(each) for each in attempts}
+
+
+def lost_treatments(main: Network, variant: Network, settings: Settings) -> list[str]:
+    """Those of the main analysis that a variant lacks, though its `settings` do not exclude them."""
+    accounted_for = set(map(name_key, (*variant.treatments, *settings.exclude_treatment)))
+    return [name for name in main.treatments if name_key(name) not in accounted_for]
 
 
 def _refusal(message: str) -> InputError:

@@ -35,7 +35,6 @@ class Entry:
     name: str
     data: Path | None
     settings: Settings
-    sound: bool  # false if it has a fault, which may then be why its data cannot be read
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,7 @@ class Variant:
 @dataclass(frozen=True)
 class Protocol:
     path: Path
+    content: bytes
     settings: Settings  # only the title and the formats
     entries: list[Entry]
     variants: list[Variant]
@@ -79,7 +79,7 @@ def read_protocol(path: Path) -> Protocol:
     planned = [_variant(table, number, entries, faults) for number, table in enumerate(variants, 1)]
     faults += _clashes(entries, planned)
     shown = _settings(shared, only=("title", "format"))
-    return Protocol(path, shown, entries, planned, faults)
+    return Protocol(path, path.read_bytes(), shown, entries, planned, faults)
 
 
 def _tables(value: object, key: str, faults: list[str]) -> list[Values]:
@@ -95,7 +95,7 @@ class _Table:
     def __init__(
         self, place: str, values: Values, keys: Collection[str], faults: list[str], also_offered: Collection[str] = ()
     ) -> None:
-        self.place, self.faults, self.sound = place, faults, True
+        self.place, self.faults = place, faults
         self.values: Values = {}
         for key, value in values.items():
             if key in _SETTINGS and key not in keys:
@@ -110,7 +110,6 @@ class _Table:
                 self.values[key] = value
 
     def fault(self, message: str) -> None:
-        self.sound = False
         self.faults.append(f"{self.place}: {message}")
 
 
@@ -136,7 +135,7 @@ def _entry(values: Values, number: int, shared: _Table, folder: Path) -> Entry:
     own = _Table(f"Outcome {quoted(name) if name else number}", values, ("name", "data", *_SETTINGS), shared.faults)
     settings = _settings(shared, own)
     data = _data_file(own if "data" in own.values or "data" not in shared.values else shared, folder)
-    return Entry(name or f"Outcome {number}", data, settings, own.sound and shared.sound)
+    return Entry(name or f"Outcome {number}", data, settings)
 
 
 def _data_file(table: _Table, folder: Path) -> Path | None:

@@ -12,7 +12,7 @@ from nmareport.batch.jobs import Failure
 from nmareport.batch.pooling import COUNTED, stacked
 from nmareport.results.record import BEHIND_THE_FIGURES, TABLES
 from nmareport.results.verdicts import VerdictRow
-from nmareport.reviews.prepare import Analysis
+from nmareport.reviews.prepare import Analysis, lost_treatments
 from nmareport.reviews.protocol import MAIN, Protocol, folder_of
 
 _OUTCOME_COLUMNS = ("folder", "measure", "primary", "studies", "treatments", "patients", *COUNTED, "lost", "error")
@@ -39,18 +39,14 @@ class Review:
         return {each: found.message for each, found in self.analyses.items() if isinstance(found, Failure)}
 
     def lost_treatments(self, analysis: Analysis) -> list[str]:
-        """Those of the main analysis that a variant lacks."""
-        main = self._analysed.get(Analysis(analysis.outcome))
-        kept = self._analysed[analysis].network.treatments
-        return [name for name in main.network.treatments if name not in kept] if main else []
+        main, variant = self._analysed.get(Analysis(analysis.outcome)), self._analysed[analysis]
+        return lost_treatments(main.network, variant.network, variant.settings) if main else []
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Those of one analysis, with the columns `outcome` and `variant` in front, and `outcomes`."""
         rows = pd.DataFrame(self._outcome_rows(), columns=[*Analysis._fields, *_OUTCOME_COLUMNS], dtype=object)
         tables = {"outcomes": rows.rename(columns=lambda name: name.replace("-", "_"))}
-        if not self._analysed:
-            return tables
         for name in TABLES.values():
             if name not in BEHIND_THE_FIGURES:
                 tables[name] = stacked(Analysis._fields, {key: of.tables[name] for key, of in self._analysed.items()})

@@ -24,26 +24,29 @@ class Section(NamedTuple):
     title: str
 
 
+_SECTIONS = (
+    Section("summary", "Summary"),
+    Section("failures", "Not analysed"),
+    Section("findings", "Summary of findings"),
+    Section("variants", "Variants"),
+    Section("outcomes", "Each outcome"),
+    Section("paper", "Text for the paper"),
+    Section("prisma", "PRISMA-NMA"),
+    Section("record", "Files and versions"),
+)
+
+
 def review_document(results: Review, pdfs: Mapping[str, bytes]) -> Document:
     """`pdfs` are the outcomes' own reports, which are attached to the review's."""
     review = ReviewView(results)
-    wanted = {
-        Section("summary", "Summary"): True,
-        Section("failures", "Not analysed"): results.failures,
-        Section("findings", "Summary of findings"): review.outcomes,
-        Section("variants", "Variants"): review.varied,
-        Section("outcomes", "Each outcome"): review.outcomes,
-        Section("paper", "Text for the paper"): review.outcomes,
-        Section("prisma", "PRISMA-NMA"): review.outcomes,
-        Section("record", "Files and versions"): review.outcomes,
-    }
-    sections = [section for section, content in wanted.items() if content]
+    is_empty = {"failures": not results.failures, "variants": not review.varied}
+    sections = [section for section in _SECTIONS if not is_empty.get(section.id)]
+    text = paper.review_text(review)
     files = {f"tables/{name}.csv": table_csv(table) for name, table in results.tables.items()}
     attached = {f"{folder_of(name)}.pdf": pdf for name, pdf in pdfs.items()}
-    attached |= {f"{name}.csv": files[f"tables/{name}.csv"] for name in _ATTACHED if name in results.tables}
-    text = paper.review_text(review) if review.outcomes else None
-    if text:
-        files["text-for-paper.txt"] = attached["text-for-paper.txt"] = text.as_file().encode()
+    attached |= {f"{name}.csv": files[f"tables/{name}.csv"] for name in _ATTACHED}
+    attached["review.toml"] = results.protocol.content
+    files["text-for-paper.txt"] = attached["text-for-paper.txt"] = text.as_file().encode()
     # A larger network's graph takes half a page, and is left to the outcome's own report.
     drawn = [outcome for outcome in review.outcomes if len(outcome.view.network.treatments) <= MOST_NAMED]
     context = {
@@ -60,7 +63,7 @@ def review_document(results: Review, pdfs: Mapping[str, bytes]) -> Document:
         "clear_lead": f"{changes.CLEAR_LEAD:.0%}",
         "page_ones": {outcome: page_one.build(outcome.view).values for outcome in review.outcomes},
         "text": text,
-        "printed_text": text and paper.printed_text(review, text),
+        "printed_text": paper.printed_text(review, text),
         "drawn": drawn,
         "heterogeneity": heterogeneity,
         "prisma": paper.prisma_table(review, dict(sections)),

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from nmareport.network.names import name_key
 from nmareport.publish.numbers import UNDEFINED
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.cells import Cells
@@ -10,7 +9,7 @@ from nmareport.report.document import SECTIONS
 from nmareport.report.paper.text import PaperText, paper_text
 from nmareport.report.prisma.content import Item, prisma_items
 from nmareport.reviews.report.variants import applied, definition, results_sentences
-from nmareport.reviews.report.view import OutcomeView, ReviewView
+from nmareport.reviews.report.view import ReviewView
 from nmareport.words import count, join
 
 # Where the review's report has what a section of an outcome's report has.
@@ -58,20 +57,13 @@ def _variant_methods(review: ReviewView) -> list[str]:
         f"As further sensitivity analyses, we ran {count(len(described), 'variant')} of the contrast-based analysis, "
         f"under the same priors unless stated: {join(described)}."
     ]
-    if any(_lost_unasked(outcome) for outcome in review.varied):
+    if any(lost for outcome in review.varied for lost in outcome.lost.values()):
         sentences.append("Treatments that were then no longer connected to the reference treatment were left out.")
     sentences.append(
         "We called a difference clear if its 95% CrI excluded no effect, and compared how far the variants and the "
         "main priors moved the ends of each interval."
     )
     return [" ".join(sentences)]
-
-
-def _lost_unasked(outcome: OutcomeView) -> bool:
-    return any(
-        set(map(name_key, outcome.lost[name])) - set(map(name_key, view.settings.exclude_treatment))
-        for name, view in outcome.variants.items()
-    )
 
 
 def prisma_table(review: ReviewView, titles: dict[str, str]) -> Table:

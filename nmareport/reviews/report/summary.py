@@ -68,8 +68,6 @@ def _named(names: list[str]) -> str:
 
 def review_headline(review: ReviewView) -> Headline:
     """It alarms where an outcome's own does, for a failure, and for a variant that reverses a conclusion."""
-    if not review.outcomes:
-        return Headline("failed", "No outcome could be analysed")
     material, unjudged = len(_those(review, _is_material)), len(_those(review, _is_unjudged))
     judged = len(review.outcomes) - unjudged
     whole = count(judged, "outcome") + " checked" * bool(unjudged or review.failed_outcomes)
@@ -106,8 +104,6 @@ def _reservations(review: ReviewView) -> Iterator[str]:
 
 
 def box_sentences(review: ReviewView) -> Iterator[str]:
-    if not review.outcomes:
-        return
     fewer = _those(review, lambda outcome: bool(dropped_priors(outcome.view)))
     dropped = {dropped_priors(outcome.view) for outcome in review.outcomes}
     which = f"; {dropped.pop()}" if len(dropped) == 1 else f"; for {_named(fewer)}, built-in priors were left out"
@@ -173,7 +169,7 @@ def _clear_differences(view: View, most_names: int | None) -> Cell:
             finding = "better" if (call == "below") == (view.scale.better == "less") else "worse"
         names = join((pair[0] for pair in pairs), most_names)
         sentences.append(f"{capitalised(finding)} than {comparator}: {names}.")
-    return Cell(" ".join(sentences)) if sentences else Cell("No steady difference", tone="quiet")
+    return Cell(" ".join(sentences)) if sentences else Cell("No firm difference", tone="quiet")
 
 
 def _variants_cell(outcome: OutcomeView) -> Cell:
@@ -184,7 +180,7 @@ def _variants_cell(outcome: OutcomeView) -> Cell:
         words = f"{count(changed, 'key conclusion')} {agree(changed, 'changes', 'change')}"
     elif changed_pairs(outcome, "too-close", "none"):
         words = "No clear change" if changed_pairs(outcome, "too-close") else "No change"
-    lost = {name for names in outcome.lost.values() for name in names}
+    lost = set().union(*outcome.lost.values())
     below = [f"{count(len(lost), 'treatment')} lost"] * bool(lost)
     below += [f"{count(len(outcome.unchanged), 'variant')} left nothing out"] * bool(outcome.unchanged)
     below += [f"{count(len(outcome.failures), 'variant')} failed"] * bool(outcome.failures)

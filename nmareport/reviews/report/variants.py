@@ -36,7 +36,7 @@ _CHANGES: dict[Change, str] = {
     "reversed": "the conclusion was reversed for {}",
     "lost": "a clear difference was lost for {}",
     "gained": "a clear difference appeared for {}",
-    "too-close": "the result was borderline for {}",
+    "too-close": "a change could not be ruled out for {}",
 }
 _MOVERS: dict[Mover, str] = {
     "variants": "variants matter more",
@@ -84,7 +84,7 @@ def _variant_cell(main: View, view: View, pair: Pair) -> Cell:
         return Cell("not in the network", tone="quiet")
     if not estimate.defined:
         return Cell("no estimate", tone="quiet")
-    below = "borderline" if kind == "too-close" else ""
+    below = "may have changed" if kind == "too-close" else ""
     if kind in DIFFERING:
         (call,) = calls_made(view, [view.run.primary], pair, view.scale.null)
         below = finding_words(view, call, view.scale.null)
@@ -97,7 +97,7 @@ def _variant_cell(main: View, view: View, pair: Pair) -> Cell:
 def results_sentences(outcome: OutcomeView) -> Iterator[str]:
     """In the past tense, since the paper has them too."""
     for name, view in outcome.variants.items():
-        yield f"In “{name}” ({_extent(outcome, name)}), {_result(outcome, name, view)}."
+        yield f"In the variant “{name}” ({_extent(outcome, name)}), {_result(outcome, name, view)}."
     if outcome.failures:
         yield f"There was no result for {join(f'“{name}”' for name in outcome.failures)}."
     yield from _movers_sentence(outcome)
@@ -108,7 +108,9 @@ def _extent(outcome: OutcomeView, name: str) -> str:
     if network.arms == main.arms:
         return "the same data as the main analysis"
     lost = outcome.lost[name]
-    return count(len(network.studies), "study") + (f", none of {join(lost, 12, 'or')}" if lost else "")
+    return count(len(network.studies), "study") + f"; {join(lost, 12)} {agree(len(lost), 'was', 'were')} lost" * bool(
+        lost
+    )
 
 
 def _result(outcome: OutcomeView, name: str, view: View) -> str:

@@ -15,7 +15,7 @@ class OutcomeView:
     number: int
     view: View
     variants: dict[str, View]
-    lost: dict[str, list[str]]  # the treatments that each variant lacks
+    lost: dict[str, list[str]]  # the treatments that each variant lacks, without having excluded them
     failures: dict[str, str]  # of its variants
 
     @property

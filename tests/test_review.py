@@ -1,0 +1,210 @@
+"""A review's numbers are those of `analyze`, and its long run loses and repeats nothing."""
+
+import os
+import signal
+
+import numpy as np
+import pandas as pd
+import pytest
+from dask_cluster import cluster
+from networks import select, start
+from report_files import exported
+from review_files import command, counts, hazard_ratios, means, review_file, unreadable
+
+import nmareport
+from nmareport.batch import jobs
+from nmareport.reviews import api
+
+SHARED = 'reference = "Placebo"\nformat = "html"\n'
+PAIN = '[[outcomes]]\noutcome = "Pain"\nmeasure = "md"\nbetter = "lower"\n'
+SURVIVAL = '[[outcomes]]\noutcome = "Survival"\nthreshold = 0.8\n'
+STROKE = '[[outcomes]]\noutcome = "Stroke"\nevents = "bad"\nonly = "cb"\n'
+LOW = '[[variants]]\nname = "Low"\nwhere = "rob=low"\n'
+SHEETS = {"Pain": means(), "Survival": hazard_ratios(), "Stroke": counts()}
+LOW_AND_CONNECTED = [f"Trial {number}" for number in range(1, 7)]
+
+
+@pytest.fixture
+def no_cache(monkeypatch):
+    """So that `analyze` cannot hand back the review's own results."""
+    monkeypatch.setenv("NMAREPORT_FIT_CACHE_MB", "0")
+
+
+@pytest.fixture
+def fitted(monkeypatch, empty_cache):
+    """The outcome of each analysis that is fitted."""
+    outcomes, fit_plan = [], jobs.fit_plan
+    monkeypatch.setattr(
+        jobs, "fit_plan", lambda plan, pool: outcomes.append(plan.network.source.sheet) or fit_plan(plan, pool)
+    )
+    return outcomes
+
+
+def files_in(folder):
+    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def assert_same_tables(out, outcome, variant, alone):
+    """`out` is a review's folder, and `alone` one that `analyze` wrote."""
+    names = {file.stem for file in (alone / "tables").iterdir()}
+    assert names | {"outcomes"} == {file.stem for file in (out / "tables").iterdir()}
+    for name in names:
+        table, expected = (pd.read_csv(folder / "tables" / f"{name}.csv", dtype=str) for folder in (out, alone))
+        assert list(table.columns[:2]) == ["outcome", "variant"]
+        rows = select(table, outcome=outcome, variant=variant)[expected.columns]
+        assert rows.fillna("").to_numpy().tolist() == expected.fillna("").to_numpy().tolist(), name
+
+
+def analysed(folder, table, *options):
+    folder.mkdir()
+    table.to_csv(folder / "data.csv", index=False)
+    done = command(
+        "analyze", folder / "data.csv", "--reference", "Placebo", "--format", "html", "--out", folder / "out", *options
+    )
+    assert done.exit_code == 0, done.output
+    return folder / "out"
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mixed")
+    text = f'{SHARED}{STROKE}{PAIN}[[outcomes]]\noutcome = "Bleeding"\n{SURVIVAL}{LOW}'
+    file = review_file(folder, text, **SHEETS, Bleeding=unreadable())
+    return folder / "out", command("review", file, "--out", folder / "out")
+
+
+@pytest.mark.stan
+def test_an_unreadable_outcome_is_named_and_stops_no_other(mixed):
+    out, done = mixed
+    assert done.exit_code == 2, done.output
+    assert "Not analysed: Bleeding" in done.stdout
+    rows = exported(out, "outcomes").set_index(["outcome", "variant"])
+    assert "900" in rows.error.dropna().item()
+    assert rows.measure.xs("main", level=1).dropna().to_dict() == {
+        "Stroke": "log_or",
+        "Pain": "md",
+        "Survival": "log_hr",
+    }
+    assert {manifest.parent.name for manifest in out.glob("*/results.json")} == {"Stroke", "Pain", "Survival"}
+    report = (out / "report.html").read_text("utf-8")
+    assert "1 outcome could not be analysed" in report
+    assert "900" in report
+
+
+@pytest.mark.stan
+def test_a_variant_that_disconnects_the_network_names_the_treatments_lost(mixed):
+    out, done = mixed
+    assert select(exported(out, "outcomes"), variant="Low").lost.tolist() == ["C;D"] * 3
+    assert 'Pain (Low): The network loses "C" and "D"' in done.stderr
+    assert "C and D were lost" in (out / "text-for-paper.txt").read_text("utf-8")
+
+
+@pytest.mark.stan
+@pytest.mark.parametrize(
+    ("outcome", "options"),
+    [
+        ("Pain", ["--measure", "md", "--better", "lower"]),
+        ("Survival", ["--threshold", 0.8]),
+        ("Stroke", ["--events", "bad", "--only", "cb"]),
+    ],
+)
+def test_the_tables_are_those_of_analyze(outcome, options, mixed, no_cache, tmp_path):
+    out, table = mixed[0], SHEETS[outcome]
+    alone = analysed(tmp_path / "main", table, *options)
+    assert_same_tables(out, outcome, "main", alone)
+    assert files_in(out / outcome / "tables") == files_in(alone / "tables")
+
+    if outcome == "Pain":  # the unit is that of all the trials
+        options = [*options, "--outcome-sd", np.sqrt(np.average(table.sd**2, weights=table.total - 1))]
+    kept = table[table.study.isin(LOW_AND_CONNECTED)]
+    assert_same_tables(out, outcome, "Low", analysed(tmp_path / "low", kept, *options, "--only", "cb"))
+
+
+def test_a_second_run_fits_only_what_changed(fitted, tmp_path):
+    def refitted(pain, **sheets):
+        fitted.clear()
+        nmareport.review(review_file(tmp_path, SHARED + pain + SURVIVAL + LOW, **SHEETS | sheets), quiet=True)
+        return sorted(fitted)
+
+    assert refitted(PAIN) == ["Pain", "Pain", "Survival", "Survival"]
+    assert refitted(PAIN) == []
+    assert refitted(PAIN + 'name = "Pain at rest"\n') == []
+    assert refitted(PAIN + "threshold = 2\n") == ["Pain", "Pain"]
+    assert refitted(PAIN, Survival=hazard_ratios(seed=2)) == ["Survival", "Survival"]
+
+
+def test_an_outcome_that_fails_in_its_fit_stops_no_other(monkeypatch, no_cache, tmp_path):
+    fit_plan = jobs.fit_plan
+
+    def short_of_memory(plan, pool):
+        if plan.network.measure == "md":
+            raise MemoryError
+        return fit_plan(plan, pool)
+
+    monkeypatch.setattr(jobs, "fit_plan", short_of_memory)
+    out = tmp_path / "out"
+    done = command("review", review_file(tmp_path, SHARED + PAIN + SURVIVAL, **SHEETS), "--out", out)
+    assert done.exit_code == 1
+    assert "Not analysed: Pain. The computer ran out of memory" in done.stdout
+    before = files_in(out)
+    assert (out / "Survival" / "report.html").exists()
+
+    done = command("review", review_file(tmp_path, SHARED + PAIN, **SHEETS), "--out", out)
+    assert (done.exit_code, files_in(out)) == (1, before)
+    assert "No outcome could be analysed" in done.stderr
+
+
+@pytest.mark.stan
+@pytest.mark.skipif(os.name == "nt", reason="it signals a process group")
+def test_ctrl_c_loses_no_report_and_no_finished_fit(fitted, tmp_path):
+    out = tmp_path / "out"
+    assert command("review", review_file(tmp_path, SHARED + SURVIVAL, **SHEETS), "--out", out).exit_code == 0
+    before = files_in(out)
+
+    file = review_file(tmp_path, SHARED + SURVIVAL + PAIN + '[[outcomes]]\noutcome = "Stroke"', **SHEETS)
+    process = start("review", file, "--out", out)
+    assert any(line.startswith("Finished Pain") for line in process.stderr)
+    os.killpg(process.pid, signal.SIGINT)
+    message = process.communicate()[1]
+    assert (process.returncode, files_in(out)) == (1, before)
+    assert "Interrupted" in message
+    assert "Traceback" not in message
+
+    fitted.clear()
+    done = command("review", review_file(tmp_path, SHARED + SURVIVAL + PAIN, **SHEETS), "--out", out)
+    assert (done.exit_code, fitted) == (0, [])
+
+
+def test_ctrl_c_while_writing_leaves_every_earlier_report(monkeypatch, tmp_path):
+    out = tmp_path / "out"
+    nmareport.review(review_file(tmp_path, SHARED + PAIN, **SHEETS), quiet=True).write(out)
+    before = files_in(out)
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(api, "review_document", interrupt)  # the outcomes' own are written by then
+    done = command("review", review_file(tmp_path, f"{SHARED}{PAIN}threshold = 2\n{SURVIVAL}", **SHEETS), "--out", out)
+    assert (done.exit_code, files_in(out)) == (1, before)
+    assert "is unchanged" in done.stderr
+    assert not (out / "Survival").exists()
+
+
+def test_a_folder_of_an_outcome_that_is_gone_is_kept_and_named(tmp_path):
+    out = tmp_path / "out"
+    command("review", review_file(tmp_path, SHARED + PAIN, **SHEETS), "--out", out)
+    done = command("review", review_file(tmp_path, SHARED + SURVIVAL, **SHEETS), "--out", out)
+    assert f"{out / 'Pain'} is from an earlier run" in done.stderr
+    assert (out / "Pain" / "report.html").exists()
+
+
+@pytest.mark.stan
+def test_a_cluster_gives_the_same_results(mixed, fitted, tmp_path):
+    file = review_file(tmp_path, SHARED + STROKE + PAIN, **SHEETS)
+    with cluster(tmp_path, workers=1) as (address, _):
+        results = nmareport.review(file, scheduler=address, quiet=True)
+    assert list(results.outcomes) == ["Stroke", "Pain"]
+    for name, found in results.outcomes.items():
+        pd.testing.assert_frame_equal(found.effects, nmareport.load(mixed[0] / name).effects)
+    nmareport.review(file, quiet=True)  # what came back was cached here
+    assert fitted == []
