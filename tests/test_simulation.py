@@ -98,8 +98,8 @@ def test_like_a_network_of_any_measure(name, tmp_path):
 
     analysed = nmareport.analyze(table, measure=measure, only="cb-hn-1", quiet=True)
     real = select(analysed.effects, measure=reported, analysis="cb-hn-1").set_index(["treatment", "comparator"])
-    width = real.upper - real.lower
     assert len(effects) == len(real) == 10
+    effects, width = effects.loc[real.index], real.upper - real.lower
     assert ((effects.truth - real["median"]).abs() < 0.03 * width).all()
     assert (effects.width / width).between(0.5, 2).all()
     assert (effects.bias.abs() < width / np.sqrt(replicates)).all()  # about four standard errors

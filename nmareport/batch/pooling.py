@@ -124,5 +124,5 @@ def stacked(columns: Iterable[str], tables: Mapping[Any, pd.DataFrame]) -> pd.Da
     whole = pd.concat(tables, names=names).reset_index(names).reset_index(drop=True)
     # Counts stay whole numbers where another part has none.
     counts = list({name for table in tables.values() for name in table.select_dtypes("integer")})
-    whole[counts] = whole[counts].convert_dtypes(convert_floating=False)
+    whole[counts] = whole[counts].convert_dtypes()
     return whole
