@@ -10,14 +10,15 @@ from nmareport.report.cells import Cells, dagger, effect_heading
 from nmareport.report.estimates.absolute import (
     Absolute,
     absolute_effects,
-    absolute_words,
     baseline_words,
     difference_interval,
+    difference_words,
 )
 from nmareport.report.sensitivity.forest import effect_axis, threshold_marks
 from nmareport.report.sensitivity.grades import Assessment, key_comparisons
 from nmareport.report.summary.content import verdict_cell
 from nmareport.report.view import View, versus
+from nmareport.results.absolute import PER
 
 _MOST_PRINTED = 10
 
@@ -66,7 +67,7 @@ def _table(view: View, keys: list[Assessment], absolute: dict[Assessment, Absolu
         Column(effect_heading(view)),
         Column("", "picture", picture=strip.heading()),
     ]
-    columns += [Column("Difference in events (95%\u00a0CrI)")] * bool(absolute)
+    columns += [Column(f"Events per {PER:,} (95%\u00a0CrI)")] * bool(absolute)
     return make_table([*columns, Column("Verdict", "text")], map(cells, keys), printed_rows(view))
 
 
@@ -74,4 +75,4 @@ def _absolute_cell(effect: Absolute | None) -> Cell:
     if not effect:
         return Cell(numbers.UNDEFINED)
     row, least = effect
-    return Cell(absolute_words(row), row.difference, below=difference_interval(least) if least else "")
+    return Cell(difference_words(row), row.difference, below=difference_interval(least) if least else "")
