@@ -217,6 +217,10 @@ def test_borderline_calls_are_told_from_firm_ones(smoking):
     assert words == "spans 1 under uniform(0, 2), and narrowly under 1 other"
     agreeing = View(changed(smoking, calls=table.assign(call="below")))
     assert change_words(agreeing, "cb", pair, 1.0) == "lies below 1 under all 12 priors, but not always firmly"
+    stressed = table.assign(call=np.where(table["analysis"] == "cb-ig-0.1", "spanning", "below"))
+    assert change_words(View(changed(smoking, calls=stressed)), "cb", pair, 1.0) == (
+        "spans 1 under inverse-gamma(0.1, 0.1); the main priors agree, but not all firmly"
+    )
 
 
 def test_priors_are_named_exactly(smoking):

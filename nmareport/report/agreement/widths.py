@@ -33,7 +33,7 @@ def width_cautions(view: View) -> Iterator[Caution]:
         times = numbers.fixed(ratios[most], 1)
         facts = f"For {versus(most)}, the widest among the main priors is {times} times the narrowest."
         if len(varying) > 1:
-            facts += f" For each of them, that ratio is at least {SENSITIVE_WIDTH_RATIO}."
+            facts += f" For the rest, that ratio is at least {SENSITIVE_WIDTH_RATIO}."
         yield Caution(
             f"The interval’s width depends on the prior for {name_pairs(varying)}"
             f"{'' if leading else f' in the {MODELS[family]} model'}.",

@@ -27,7 +27,8 @@ def build(view: View) -> Content | None:
         return Content()
     shown = view.reference("ab") or analyses[0]
     fitted = [name for name in view.network.treatments if view.parameter(shown, "risk", name).defined]
-    drawn = [name for name in fitted if not all(is_priors_doing(view, analysis, name) for analysis in analyses)]
+    trusted = view.main("ab") or analyses
+    drawn = [name for name in fitted if not all(is_priors_doing(view, analysis, name) for analysis in trusted)]
     flagged = {row.treatment for code in FINDING_WORDS for row in view.findings(code, "sd")}
     # Of a large network: the best-studied treatments, for contrast, and then those with a finding.
     with_sds = sorted(fitted, key=lambda name: name not in flagged and name not in fitted[:4])[:_MOST_SDS]

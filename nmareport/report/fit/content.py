@@ -33,7 +33,10 @@ def build(view: View) -> Content | None:
         "deviance": deviance_table(view, {baseline: "Main model: random effects, consistency", **checks}),
         "common_effect": _common_effect(view),
         "poor_fit": _POOR_FIT,
-        "poor": [f"{study} ({arm}, {numbers.fixed(value, 1)})" for (study, arm), value in own[own > _POOR_FIT].items()],
+        "poor": [
+            f"{study} ({arm}, {numbers.fixed(value, 1, lines=[_POOR_FIT])})"
+            for (study, arm), value in own[own > _POOR_FIT].items()
+        ],
         "clear_gain": _CLEAR_GAIN,
         "gains": list(dict.fromkeys(study for study, _ in gains[gains > _CLEAR_GAIN].index)),
         "has_unrelated": UNRELATED in checks,

@@ -8,6 +8,7 @@ from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.cells import Cells, parameter_cell, prior_cell
 from nmareport.report.heterogeneity.figure import tau_densities
 from nmareport.report.heterogeneity.words import finding_words, median_range, tau_cautions
+from nmareport.report.priors.words import scaling
 from nmareport.report.section import Content
 from nmareport.report.view import View, estimate_of
 from nmareport.results import findings
@@ -25,6 +26,7 @@ def build(view: View) -> Content | None:
         return None
     values = {
         "medians": median_range(view),
+        "scaling": scaling(view),
         "taus": _taus(view),
         "limits": findings,
         "flat": view.label(FLAT_TAU),

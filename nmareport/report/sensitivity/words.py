@@ -128,6 +128,9 @@ def change_words(view: View, family: Family, pair: Pair, threshold: float) -> st
         else:
             under = f"under {name_priors(view, firm)}"
         clauses.append(f"{call_words(view, call, threshold)} {under}")
+    main = [each for each in made if each.analysis in view.main(family)]
+    if len({each.call for each in main}) == 1 and not all(each.firm for each in main):
+        clauses.append("the main priors agree, but not all firmly")
     return "; ".join(clauses)
 
 
