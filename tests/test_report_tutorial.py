@@ -3,17 +3,48 @@
 import re
 import shlex
 import shutil
+from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
-from report_files import ROOT, exported
 
+import nmareport
 from nmareport.cli import main
+from nmareport.report.sensitivity.grades import assess
+from nmareport.report.summary.actions import cautions
+from nmareport.report.summary.headline import headline
+from nmareport.report.view import View
+
+ROOT = Path(__file__).parent.parent
+TUTORIAL = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
+HEADLINE, *PAPER_QUOTES = (" ".join(each.replace(">", "").split()) for each in re.findall(r"(?:\n> .*)+", TUTORIAL))
+NUMBER = r"\d+(?:\.\d+)?"
 
 
-def test_the_tutorial(stroke, tmp_path, monkeypatch):
-    """`stroke` leaves its fits in the cache."""
-    tutorial = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
-    commands = re.findall(r"```sh\n(.*?)```", tutorial.replace("\\\n", ""), re.DOTALL)
+def numbers_in(text):
+    return [float(each) for each in re.findall(NUMBER, text)]
+
+
+def assert_page_one_is_as_described(results):
+    view = View(results)
+    assert (headline(view).tone, headline(view).text) == ("calm", HEADLINE)
+    rows = re.findall(r"^\| (.*?) vs (.*?) \| (.*?\|.*?) \| (\w+) \|", TUTORIAL, re.MULTILINE)
+    assert len(rows) == 3
+    for treatment, comparator, printed, verdict in rows:
+        key = assess(view, (treatment, comparator))
+        ratios = [view.scale.natural(each) for each in (*key.estimate[:3], *key.least_favourable[1:3])]
+        assert (key.grade, ratios) == (verdict, pytest.approx(numbers_in(printed), rel=0.04))
+    warnings = re.findall(r"^\| \*\*(.*?)\*\* \|", TUTORIAL, re.MULTILINE)
+    assert [each.title[: len(start)] for each, start in zip(cautions(view), warnings, strict=True)] == warnings
+
+
+def test_the_tutorial_describes_strokes_page_one(stroke):
+    assert_page_one_is_as_described(stroke)
+
+
+@pytest.mark.slow
+def test_the_tutorials_commands(tmp_path, monkeypatch):
+    commands = re.findall(r"```sh\n(.*?)```", TUTORIAL.replace("\\\n", ""), re.DOTALL)
     assert len(commands) >= 3
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
@@ -22,15 +53,17 @@ def test_the_tutorial(stroke, tmp_path, monkeypatch):
         program, *arguments = shlex.split(command)
         result = CliRunner().invoke(main, arguments)
         assert (program, result.exit_code) == ("nmareport", 0), result.output
+        assert arguments[0] != "analyze" or len(result.stdout.splitlines()) <= 10
         printed += result.stdout
 
-    first = tmp_path / "stroke-report"
-    verdicts = exported(first, "verdicts").query("family == 'cb'").set_index(["treatment", "comparator"])
-    assert verdicts["verdict"]["Aspirin", "VKAs"] == "robust"
-    assert verdicts["verdict"]["Aspirin+Clopidogrel", "Apixaban"] == "sensitive"
-    assert "only under inverse-gamma(0.1, 0.1)" in printed
-    report = (first / "report.html").read_text("utf-8")
-    warnings = re.findall(r"^\| \*\*(.*?)\*\* \|", tutorial, re.MULTILINE)
-    assert len(warnings) >= 3
-    assert [title for title in warnings if title not in report] == []
-    assert "Our primary heterogeneity prior" in (tmp_path / "stroke-final" / "text-for-paper.txt").read_text("utf-8")
+    assert [each for each in ("WASPO 2007", HEADLINE, "For the protocol") if each not in printed] == []
+    assert_page_one_is_as_described(nmareport.load("stroke-report"))
+    paper = Path("stroke-final", "text-for-paper.txt").read_text("utf-8")
+    assert "Our primary heterogeneity prior" in paper
+    assert PAPER_QUOTES
+    for quote in PAPER_QUOTES:
+        found = re.search(NUMBER.join(map(re.escape, re.split(NUMBER, quote))), paper)
+        assert found, quote
+        # Per 1,000, a whole unit is within the simulation's error.
+        tolerance = {"abs": 1} if "per 1,000" in quote else {"rel": 0.04}
+        assert numbers_in(found[0]) == pytest.approx(numbers_in(quote), **tolerance)

@@ -123,10 +123,10 @@ def test_page_one_of_copd_warns_though_nothing_changes(copd):
 
 
 def test_a_marginal_change_is_said_beneath_a_calm_headline_and_is_not_called_robust(stroke):
-    top, first = headline(View(stroke)), summary_lines(stroke)[2]
+    top, terminal = headline(View(stroke)), "\n".join(summary_lines(stroke))
     assert (top.tone, "materially" in top.text) == ("calm", True)
-    assert re.match(r" *Dabigatran 150mg vs VKAs: OR 0\.6\d \(.*\)\. Marginal", first)
-    assert re.search(r"borderline for Dabigatran 150mg versus VKAs \([^)]*fewer events 9[56]% to", paper(stroke))
+    assert re.search(r"Dabigatran 150mg vs VKAs: OR 0\.6\d \(.*\)\. Marginal", terminal)
+    assert re.search(r"borderline for .*Dabigatran 150mg versus VKAs \([^)]*fewer events 9[56]% to", paper(stroke))
 
 
 @pytest.mark.parametrize(
@@ -247,6 +247,21 @@ def test_own_primary_prior_and_thresholds():
     assert "At the clinical thresholds 0.5 and 2, " in text
     assert "Robust: fewer events At 0.5 and 2, " in text
     assert "The top-ranked treatment was B, with a probability of >99% of being the best." in text
+
+
+def test_a_change_at_a_clinical_threshold_is_said_to_be_there():
+    results = star(threshold=2)
+    verdicts = results.verdicts
+    at_two = (verdicts["threshold"] == 2) & (verdicts["treatment"] == "B")
+    at_one = (verdicts["threshold"] == 1) & (verdicts["treatment"] == "C") & (verdicts["comparator"] == "A")
+
+    def first_title(material):
+        table = verdicts.assign(verdict=np.where(material, "sensitive", "robust"), degree="material")
+        return titles(changed(results, verdicts=table))[0].removeprefix("The conclusion depends on the prior for ")
+
+    assert first_title(at_one) == "C vs A."
+    assert first_title(at_two) == "B vs A at a clinical threshold."
+    assert first_title(at_one | at_two) == "C vs A and B vs A, 1 of them at a clinical threshold."
 
 
 def test_priors_that_were_left_out_are_named_on_page_one_and_in_the_paper():

@@ -71,7 +71,7 @@ def _sensitivity(view: View, cite: Citations) -> Iterator[str]:
     yield (
         f"we called a change material if {material_rule(view.notation, past=True)}{doubt}. We called a result "
         "borderline (a marginal change) if the main priors disagreed by less, or nearly disagreed. The least "
-        "favourable interval was the one, among the main priors, that gave least support to the estimate’s direction."
+        "favourable interval was the main prior’s that reached furthest against the estimate’s direction."
         if varied and view.run.graded
         else ""
     )

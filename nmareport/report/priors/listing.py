@@ -112,9 +112,11 @@ def _protocol(listing: Listing) -> Iterator[str]:
         f"We will estimate {plural(scale.name)} in a Bayesian contrast-based random-effects network meta-analysis, "
         "with one between-study standard deviation, τ, for all comparisons."
     )
-    is_chosen_cell = primary.id == empirical_table(scale).id
-    origin = f"{empirical_origin(listing.settings)}; " * is_chosen_cell + primary.source.partition(",")[0]
-    yield f"The primary prior will be {primary.notation}" + (f" (from {origin})." if origin else ".")
+    authors = primary.source.partition(",")[0]
+    origin = f" (from {authors})" if authors else ""
+    if primary.id == empirical_table(scale).id:
+        origin = f", which {authors} derived from {empirical_origin(listing.settings)}"
+    yield f"The primary prior will be {primary.notation}{origin}."
     if primary.citation and borrowing(scale):
         yield f"It was {borrowing(scale)}."
     if listing.in_unknown_unit:

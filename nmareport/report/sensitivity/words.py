@@ -142,21 +142,29 @@ def name_pairs(pairs: list[Pair]) -> str:
 def change_cautions(view: View) -> Iterator[Caution]:
     """A comparison is counted once, under its most urgent grade at any threshold."""
     material = graded(view, view.lead, *ALARMING)
-    marginal = [pair for pair in graded(view, view.lead, "marginal") if pair not in material]
-    stressed = [pair for pair in graded(view, view.lead, "stress-only") if pair not in (*material, *marginal)]
-    somewhere = f", counting {view.null} and the thresholds together" if view.clinical_thresholds else ""
+    marginal = {pair: at for pair, at in graded(view, view.lead, "marginal").items() if pair not in material}
+    stressed = {
+        pair: at for pair, at in graded(view, view.lead, "stress-only").items() if pair not in material | marginal
+    }
     if material:
-        title = f"The conclusion depends on the prior for {name_pairs(list(material))}{somewhere}."
+        title = f"The conclusion depends on the prior for {_which(view, material)}."
         yield Caution(title, "", f"{_quoting(view, material)}, and {RATING_DOWN.format('imprecision')}.", "sensitivity")
     if marginal:
         advice = "Report the range of the probability, and rest no claim on an interval that only just clears the line."
-        yield Caution(f"The result is borderline for {name_pairs(marginal)}{somewhere}.", "", advice, "sensitivity")
+        yield Caution(f"The result is borderline for {_which(view, marginal)}.", "", advice, "sensitivity")
     if stressed:
         floors = {row.analysis for row in view.findings("prior-floor", "tau")} & set(view.stress_tests(view.lead))
         why = "rules out close agreement between trials, which these data allow" if floors else "is known to be extreme"
         advice = f"Mention it, and keep the main estimates: that prior {why}."
-        title = f"The stress test alone casts doubt on {name_pairs(stressed)}{somewhere}."
-        yield Caution(title, "", advice, "sensitivity")
+        yield Caution(f"The stress test alone casts doubt on {_which(view, stressed)}.", "", advice, "sensitivity")
+
+
+def _which(view: View, changes: dict[Pair, float]) -> str:
+    """The `changes` have the first threshold at which each arises."""
+    names, clinical = name_pairs(list(changes)), sum(at != view.scale.null for at in changes.values())
+    if not clinical:
+        return names
+    return f"{names}{'' if clinical == len(changes) else f', {clinical:,} of them'} at a clinical threshold"
 
 
 def _quoting(view: View, material: dict[Pair, float]) -> str:
