@@ -111,7 +111,7 @@ def test_a_conda_environment_uses_its_own(system, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("system", "advice"), [("linux", "libharfbuzz-subset0"), ("darwin", "brew install"), ("win32", "conda install")]
+    ("system", "advice"), [("linux", "libharfbuzz-subset0"), ("darwin", "brew install"), ("win32", "pacman -S")]
 )
 def test_without_pango_a_run_goes_on_and_is_told_once_what_to_do(system, advice, monkeypatch, caplog):
     on(system, monkeypatch)

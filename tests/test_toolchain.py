@@ -114,7 +114,9 @@ def test_setup_does_not_call_a_program_ready_that_starts_but_cannot_sample(own, 
     assert "The sampler stopped" in done.stderr and "NMAREPORT_TOOLCHAIN" in done.stderr
 
 
-def test_macos_asks_for_apples_tools_before_it_fetches(monkeypatch):
+@pytest.mark.parametrize("cmdstan", ["own", "fetched", "new_machine"])
+def test_macos_asks_for_apples_tools_before_it_fetches_or_compiles(cmdstan, request, monkeypatch):
+    request.getfixturevalue(cmdstan)
     monkeypatch.setattr(toolchain, "sys", SimpleNamespace(platform="darwin"))
     asked = []  # xcode-select -p exits with 2 where there is no developer folder
     monkeypatch.setattr(subprocess, "run", lambda words, **_: asked.append(words) or SimpleNamespace(returncode=2))

@@ -39,6 +39,8 @@ jobs:
           name: stroke-report-${{ matrix.os }}
           path: stroke-report
 
+      - name: Get a browser for the tests of the HTML report
+        run: pipx run playwright install chromium
       - name: Run the tests
         if: runner.os != 'Windows'
         run: python3 -m venv .venv && .venv/bin/pip install -e ".[test]" && .venv/bin/python -m pytest

@@ -18,10 +18,14 @@ from nmareport.runtime import executable
 from nmareport.runtime.conda import Package, ignore_system_tools
 
 PANGO = Package("pango", "pango", "Pango (for the PDF)")
-_INSTALLERS = {
-    "darwin": "brew install pango\n    export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib",
-    "win32": "conda install -c conda-forge pango   (in the conda environment that has nmareport)",
-    "linux": "sudo apt install libpangoft2-1.0-0 libharfbuzz-subset0   # on Fedora: sudo dnf install pango",
+_INSTALLING = {
+    "darwin": ["brew install pango", "export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib"],
+    "win32": [
+        "winget install MSYS2.MSYS2",
+        r'C:\msys64\usr\bin\bash -lc "pacman -S --noconfirm mingw-w64-ucrt-x86_64-pango"',
+        shell.assignment("WEASYPRINT_DLL_DIRECTORIES", r"C:\msys64\ucrt64\bin"),
+    ],
+    "linux": ["sudo apt install libpangoft2-1.0-0 libharfbuzz-subset0   # on Fedora: sudo dnf install pango"],
 }
 
 
@@ -39,7 +43,8 @@ def pango_prefix() -> Path | None:
             return Path(sys.prefix)
         if _system_has_pango():
             return None
-    return PANGO.install(f"install Pango yourself:\n    {_INSTALLERS.get(sys.platform, _INSTALLERS['linux'])}")
+    commands = _INSTALLING.get(sys.platform, _INSTALLING["linux"])
+    return PANGO.install("\n    ".join(["install Pango yourself:", *commands]))
 
 
 @cache

@@ -101,16 +101,16 @@ def _users_cmdstan() -> Path | None:
 
 
 def _cmdstan_and_environment() -> tuple[Path, Mapping[str, str]]:
-    if own := _users_cmdstan():
-        return own, os.environ
-    oldest = "CmdStan {}.{} or later".format(*_OLDEST_CMDSTAN)
-    if os.environ.get("CMDSTAN") and not ignore_system_tools():
-        log.warning("CMDSTAN names %s, which is not %s. Using conda-forge's.", os.environ["CMDSTAN"], oldest)
     if sys.platform == "darwin" and subprocess.run(["xcode-select", "-p"], capture_output=True).returncode:
         raise NmaReportError(
             "Compiling the models needs Apple's Command Line Tools. Install them, and then run this again:\n"
             "    xcode-select --install"
         )
+    if own := _users_cmdstan():
+        return own, os.environ
+    oldest = "CmdStan {}.{} or later".format(*_OLDEST_CMDSTAN)
+    if os.environ.get("CMDSTAN") and not ignore_system_tools():
+        log.warning("CMDSTAN names %s, which is not %s. Using conda-forge's.", os.environ["CMDSTAN"], oldest)
     by_hand = f"name the folder of your own {oldest}:\n    {shell.assignment('CMDSTAN', 'FOLDER')}"
     environment = activated_environment(CMDSTAN.install(by_hand))
     return Path(environment["CMDSTAN"]), environment
