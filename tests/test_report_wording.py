@@ -292,7 +292,17 @@ def test_a_failed_primary_is_said_first(monkeypatch, empty_cache):
 def test_one_prior_is_no_test():
     text = report_text(star(only="cb-hn-1"))
     assert "Only one prior was run, so the check is incomplete" in text
-    assert "To assess sensitivity" not in text
+    assert "There is no other main prior to compare with." in text
+    assert not re.search("To assess sensitivity|checked under other priors", text)
+
+
+@pytest.mark.parametrize(
+    ("primary", "advice"),
+    [("cb-turner", "Quote the least favourable interval, 0.0"), ("cb-u-10", "Keep to the primary interval")],
+)
+def test_the_advice_on_a_material_change_names_the_interval_to_quote(primary, advice):
+    results = exact(("B", "A", -1), ("B", "A", -0.8), only="cb-turner,cb-u-10", primary=primary)
+    assert cautions(View(results))[0].advice.startswith(advice)
 
 
 @pytest.mark.stan

@@ -106,12 +106,14 @@ def _numbers(view: View, key: Assessment) -> str:
 def _absolute_effects(view: View) -> Iterator[str]:
     rows = (effect.primary for key in key_comparisons(view) for effect in absolute_effects(view, key.pair))
     model = "" if view.lead == "cb" else "in the contrast-based model "
-    for found in grouped(rows, lambda row: row.baseline_risk).values():
-        if len(found) > _MOST_IN_A_PARAGRAPH:
-            yield f"The supplement gives the absolute effects at a risk of {baseline_words(found[0])}."
-        else:
-            effects = join(f"{absolute_words(row)} with {row.treatment}" for row in found)
-            yield f"At a risk of {baseline_words(found[0])}, the absolute difference in events {model}was {effects}."
+    by_baseline = grouped(rows, lambda row: row.baseline_risk).values()
+    if any(len(found) > _MOST_IN_A_PARAGRAPH for found in by_baseline):
+        baselines = ", and of ".join(baseline_words(found[0]) for found in by_baseline)
+        yield f"The supplement gives the absolute effects at a risk of {baselines}."
+        return
+    for found in by_baseline:
+        effects = join(f"{absolute_words(row)} with {row.treatment}" for row in found)
+        yield f"At a risk of {baseline_words(found[0])}, the absolute difference in events {model}was {effects}."
 
 
 def _all_comparisons(view: View) -> Iterator[str]:

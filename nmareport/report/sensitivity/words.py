@@ -146,6 +146,9 @@ def change_cautions(view: View) -> Iterator[Caution]:
     stressed = {
         pair: at for pair, at in graded(view, view.lead, "stress-only").items() if pair not in material | marginal
     }
+    if sum(not fit.stress_test for fit in view.matrix(view.lead)) == 1 and view.estimable:
+        advice = "Analyse the data under the other priors too, before saying that no conclusion depends on this one."
+        yield Caution("There is no other main prior to compare with.", "", advice, "sensitivity")
     if material:
         title = f"The conclusion depends on the prior for {_which(view, material)}."
         yield Caution(title, "", f"{_quoting(view, material)}, and {RATING_DOWN.format('imprecision')}.", "sensitivity")
@@ -169,9 +172,12 @@ def _which(view: View, changes: dict[Pair, float]) -> str:
 
 def _quoting(view: View, material: dict[Pair, float]) -> str:
     (pair, threshold), *others = material.items()
-    worst = assess(view, pair, threshold).least_favourable
+    found = assess(view, pair, threshold)
+    worst = found.least_favourable
     if not worst.defined:
         return "Quote the range of intervals across the priors"
     if others:
         return "Quote the least favourable interval beside each estimate"
+    if worst == found.estimate:
+        return f"Keep to the {view.primary_word} interval, which is also the least favourable"
     return f"Quote the least favourable interval, {view.even_notation.interval(worst)}, beside the estimate"
