@@ -1,5 +1,8 @@
 """The command line. Each command imports what it needs when it runs, so that --help is instant."""
 
+import atexit
+import gc
+
 import click
 
 from nmareport.cli.analyze import analyze
@@ -25,3 +28,4 @@ def main() -> None:
 
     Start with `nmareport analyze data.csv`, where data.csv has the columns study, treatment, events and total.
     """
+    atexit.register(gc.freeze)  # or Python spends a fifth of a second looking for garbage on its way out
