@@ -6,10 +6,11 @@ from typing import Any
 
 import msgspec
 
-from nmareport.analysis import Data, carry_out, make_plan
+from nmareport.analysis import Data, cached_record, carry_out, make_plan
 from nmareport.errors import InputError
 from nmareport.results.record import AnalysisRecord
 from nmareport.results.stored import from_json
+from nmareport.runtime.readiness import get_ready
 from nmareport.settings import combined, make_settings, read_config
 
 
@@ -45,7 +46,9 @@ def analyze(
     stored = read_config(Path(config)) if config else {}
     plan = make_plan(data, make_settings(combined(stored, settings)))
     plan.network.log_notes()
-    return Results.of(carry_out(plan, jobs, quiet))
+    cached = cached_record(plan)
+    get_ready(not (cached or plan.network.outcome.exact), formats=())
+    return Results.of(cached or carry_out(plan, jobs, quiet))
 
 
 def load(path: str | PathLike[str]) -> Results:

@@ -11,9 +11,10 @@ from types import SimpleNamespace
 import pytest
 import stand_ins
 from click.testing import CliRunner
+from networks import EXAMPLES
 from stand_ins import PYTHON, WINDOWS, compilations
 
-from nmareport import NmaReportError
+from nmareport import NmaReportError, analyze
 from nmareport.cli import main
 from nmareport.runtime import conda, executable, mirror, readiness, toolchain
 from nmareport.runtime.directories import toolchain_directory
@@ -105,6 +106,14 @@ def test_a_program_that_does_not_start_is_explained_and_not_compiled_on_every_ru
     with pytest.raises(NmaReportError, match=r"(?s)does not start.*libtbb.*nmareport setup --afresh"):
         toolchain.programs()
     assert compilations(fetched) == 1
+
+
+def test_a_python_program_learns_before_any_fitting_that_the_models_do_not_compile(own, capsys):
+    (own / "broken").touch()
+    with pytest.raises(NmaReportError, match="could not compile"):
+        analyze(EXAMPLES / "copd.csv")
+    assert compilations(own) == 1
+    assert "Fitting" not in capsys.readouterr().err
 
 
 def test_setup_does_not_call_a_program_ready_that_starts_but_cannot_sample(own, monkeypatch):
