@@ -1,8 +1,9 @@
 """Writes any report: a template, its context, figures and files in; an output folder out."""
 
+import gc
 import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,6 @@ from typing import Any
 from nmareport.publish.drawing import Figure
 from nmareport.publish.drawing.picture import Picture, pictures_of
 from nmareport.publish.folder import staged
-from nmareport.publish.garbage import seldom_collected
 from nmareport.publish.pdf import PdfError, PdfPress
 from nmareport.publish.render import Renderer
 from nmareport.runtime.pango import can_set_pdf
@@ -41,7 +41,18 @@ def publish(source: Source, out: Path, formats: Collection[str], settings_were_r
     return [out / path.name for path in written]
 
 
-@seldom_collected()
+@contextmanager
+def _seldom_collected() -> Iterator[None]:
+    """A report is millions of objects that all stay alive, so looking for garbage only costs time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_seldom_collected()
 def write_into(source: Source, folder: Path, formats: Collection[str]) -> list[Path]:
     """A PDF that cannot be set is a warning, and then the HTML is written whether or not it was asked for."""
     reports: dict[str, bytes] = {}
