@@ -1,6 +1,7 @@
 """What a run will do: its data, read and checked against its settings."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from nmareport.errors import InputError
 from nmareport.models.checks import Check, checks_of
 from nmareport.models.effect_prior import EffectPrior
 from nmareport.network.estimability import Comparison, Pair, comparisons, without_uninformative_studies
-from nmareport.network.names import find_name, name_key
+from nmareport.network.names import find_name, looks_like_a_control, name_key
 from nmareport.network.trials import Network
 from nmareport.outcomes.scales import Direction, Scale, risk_on_treatment
 from nmareport.priors.matrix import Matrix, build_matrix
@@ -63,9 +64,12 @@ class Plan:
             distinct.setdefault(round(self.scale.edge(threshold) / self.scale.unit, 9), threshold)
         return tuple(distinct.values())
 
-    @property
+    @cached_property
     def reference_treatment(self) -> str:
-        return self.settings.reference or self.network.treatments[0]
+        """By default the most studied, and of several such a control."""
+        studies = Counter(arm.treatment for arm in self.network.arms)
+        default = max(self.network.treatments, key=lambda name: (studies[name], looks_like_a_control(name)))
+        return self.settings.reference or default
 
 
 def plan_for(network: Network, settings: Settings) -> Plan:

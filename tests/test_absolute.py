@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from networks import EXAMPLES, effect, select
 
@@ -28,3 +29,8 @@ def test_contrasts_need_a_baseline_to_be_given(pancreas):
     for row in rows.itertuples():
         ratio = np.exp(effect(results, row.analysis, row.treatment, reference).lower)
         assert row.risk_lower == pytest.approx(1000 * (1 - (1 - row.baseline_risk) ** ratio))
+
+
+def test_a_control_is_the_reference_among_the_equally_studied():
+    data = pd.DataFrame({"study": "S", "treatment": ["Statin", "Placebo"], "mean": [1, 2], "sd": 1, "total": [90, 50]})
+    assert nmareport.analyze(data, measure="md").run.reference_treatment == "Placebo"

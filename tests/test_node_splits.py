@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from networks import network_of, select, trials
-from scipy import stats
+from scipy import special, stats
 
 import nmareport
 from nmareport.analysis import make_plan
@@ -52,6 +52,20 @@ def test_a_triangle_with_a_known_tau_gives_buchers_test():
     assert differences.p.tolist() == pytest.approx([p] * 3, rel=2e-3)
     assert differences.p_adjusted.tolist() == pytest.approx([3 * p] * 3, rel=2e-3)
     assert differences.flagged.all()
+
+
+@pytest.mark.parametrize(("a", "b"), [((7, 100), (1, 100)), ((20, 100), (2, 100)), ((1, 50), (1, 50))])
+def test_a_side_with_few_events_has_its_skew(a, b):
+    """With no heterogeneity, one trial's log odds ratio is the difference of two betas' logits."""
+    data = trials({"A": a, "B": b}, {"A": (30, 100), "C": (35, 100)}, {"B": (30, 100), "C": (30, 100)})
+    plan = make_plan(data, Settings(prior=("tau ~ log-normal(meanlog=-5, sdlog=0.01)",)))
+    direct = split_node(plan.network, ("B", "A"), plan.matrix.tau_priors, plan.effect_prior).summaries["cb-own-1"][
+        "direct"
+    ]
+    random = np.random.default_rng(1)
+    first, second = (special.logit(random.beta(events, total - events, 200_000)) for events, total in (a, b))
+    ends = np.quantile(second - first, [0.025, 0.5, 0.975])
+    assert [direct.lower, direct.median, direct.upper] == pytest.approx(ends, abs=0.025 * np.ptp(ends))
 
 
 def test_holm():

@@ -34,6 +34,7 @@ class GivenTau:
     sites: Sites
     arm_mean: Floats
     arm_variance: Floats
+    arm_skewness: Floats | float = 0.0  # what the normal leaves out
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,24 @@ class Approximation:
         (mean, covariance), cell = self._moments, self.design.cell
         a, b = self.design.treatment_effect[np.array(pairs, dtype=int).reshape(-1, 2).T]
         return mean[b] - mean[a], np.sqrt(covariance[cell(a, a)] + covariance[cell(b, b)] - 2 * covariance[cell(a, b)])
+
+    def skewness(self, pairs: Sequence[tuple[int, int]]) -> Floats:
+        """Of those effects, to first order: each arm's own, times the cube of its correlation with the effect."""
+        design, study = self.design, self.design.arms.study
+        a, b = design.treatment_effect[np.array(pairs).T[..., None]]
+        block = design.effect_block
+        own_block = block[design.effect] == np.maximum(block[a], block[b])
+        with_a, with_b = (np.where(own_block, design.cell(design.effect, each), design.cells) for each in (a, b))
+        third_moments = []
+        for tau, given in zip(np.exp(self.log_tau), self.given, strict=True):
+            kept = 1 / (1 + tau**2 / 2 * given.sites.w)
+            weight, with_effect = kept * given.sites.w, given.covariance[with_b] - given.covariance[with_a]
+            with_study = np.array([np.bincount(study, weight * row) for row in with_effect]) / np.bincount(
+                study, weight
+            )
+            with_arm = kept * (with_effect - with_study[:, study])
+            third_moments.append((given.arm_skewness * (with_arm / np.sqrt(given.arm_variance)) ** 3).sum(axis=1))
+        return np.transpose(third_moments) / self.contrasts(pairs)[1] ** 3
 
     def contrasts_at(self, pairs: Sequence[tuple[int, int]] | Ints, log_tau: Floats) -> tuple[Floats, Floats]:
         """The same between the grid's points, as (pair, *log_tau.shape)."""
@@ -108,10 +127,10 @@ class Solver:
             return self._posterior(tau, sites)
         for sweep in range(_MOST_SWEEPS):
             given = self._posterior(tau, sites)
-            correction, sites, change = self._match_moments(given, damping=1.0 if sweep < 3 else 0.5)
+            correction, sites, change, skewness = self._match_moments(given, damping=1.0 if sweep < 3 else 0.5)
             if change < _TOLERANCE:
                 break
-        return replace(given, log_likelihood=given.log_likelihood + correction, sites=sites)
+        return replace(given, log_likelihood=given.log_likelihood + correction, sites=sites, arm_skewness=skewness)
 
     def _posterior(self, tau: float, sites: Sites) -> GivenTau:
         """The normal model, as in stan/contrast_based.stan."""
@@ -144,7 +163,7 @@ class Solver:
         arm_mean, arm_variance = sites.y - c * residual, c * s2 + c**2 * centre_variance
         return GivenTau(float(log_likelihood), mean, covariance, sites, arm_mean, arm_variance)
 
-    def _match_moments(self, given: GivenTau, damping: float) -> tuple[float, Sites, float]:
+    def _match_moments(self, given: GivenTau, damping: float) -> tuple[float, Sites, float, Floats]:
         """Swap each arm's site for its true likelihood, and find the site that gives the same mean and variance."""
         likelihood, sites, mean, variance = self.arms.counts, given.sites, given.arm_mean, given.arm_variance
         empirical = likelihood.sites
@@ -172,7 +191,9 @@ class Solver:
         mass = np.exp(log_mass - peak[:, None]) * width
         evidence = mass.sum(axis=1)
         shift = (mass * offset).sum(axis=1) / evidence
-        spread = (mass * (offset - shift[:, None]) ** 2).sum(axis=1) / evidence
+        centred = offset - shift[:, None]
+        squares = mass * centred**2 / evidence[:, None]
+        spread = squares.sum(axis=1)
         spread = np.maximum(spread, 1 / (precision + likelihood.most_curvature))
 
         w = np.maximum(1 / spread - precision, 1e-4 * np.minimum(precision, 1))
@@ -180,4 +201,4 @@ class Solver:
         w, pull = damping * w + (1 - damping) * sites.w, damping * pull + (1 - damping) * sites.w * sites.y
         correction = peak + np.log(evidence) - np.log(variance) / 2 + sites.w * (mean - sites.y) ** 2 / 2
         change = max(np.abs(shift / np.sqrt(variance)).max(), np.abs(np.log(spread / variance)).max() / 2)
-        return float(correction.sum()), Sites(pull / w, w), float(change)
+        return float(correction.sum()), Sites(pull / w, w), float(change), (squares * centred).sum(axis=1) / spread**1.5

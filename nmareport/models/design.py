@@ -54,10 +54,15 @@ class Design:
     def cells(self) -> int:
         return sum(size**2 for size in self.block_sizes)
 
+    @cached_property
+    def effect_block(self) -> Ints:
+        """Then -1, for the references."""
+        return np.append(np.repeat(np.arange(len(self.block_sizes)), self.block_sizes), -1)
+
     def cell(self, row: Ints, column: Ints) -> Ints:
         """Where two effects of one block meet in the flattened blocks; `cells` if either is a reference."""
         sizes = np.array(self.block_sizes)
-        block = np.append(np.repeat(np.arange(len(sizes)), sizes), 0)[row]
+        block = self.effect_block[row]
         first_effect, first_cell = (np.cumsum(sizes) - sizes)[block], (np.cumsum(sizes**2) - sizes**2)[block]
         position = first_cell + (row - first_effect) * sizes[block] + column - first_effect
         return np.where((row == self.effects) | (column == self.effects), self.cells, position)

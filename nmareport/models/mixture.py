@@ -18,6 +18,7 @@ _MOST_MASS_BEYOND = 1e-3
 _MOST_NEWTON_STEPS = 60
 _TOLERANCE = 1e-4  # of a Newton step, in SDs; the error after it is about its square
 _NEGLIGIBLE_WEIGHT = 1e-7
+_EXPONENTIAL_NODES, _MOST_EXPONENTIAL = 12, 0.9
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,13 @@ class NormalMixture:
     mean: Floats  # (quantity, point)
     sd: Floats
     weights: Floats  # (prior, point)
+
+    def skewed(self, skewness: Floats) -> "NormalMixture":
+        """With each normal as the sum of a narrower one and an exponential, which keeps its mean and SD."""
+        nodes, masses = np.polynomial.laguerre.laggauss(_EXPONENTIAL_NODES)
+        share = np.clip(np.cbrt(skewness / 2), -_MOST_EXPONENTIAL, _MOST_EXPONENTIAL)
+        mean = np.hstack([self.mean + self.sd * share * (node - 1) for node in nodes])
+        return NormalMixture(mean, np.tile(self.sd * np.sqrt(1 - share**2), len(nodes)), np.kron(masses, self.weights))
 
     def below(self, edge: float) -> Floats:
         """(prior, quantity)"""

@@ -40,7 +40,10 @@ def split_node(network: Network, pair: Pair, priors: Sequence[TauPrior], effect_
         return NodeSplit(pair, {})
     approximation = approximate(design, priors)
     taus = TauPosteriors.under(priors, approximation)
-    summary = NormalMixture(*approximation.contrasts(list(estimable.values())), taus.weights).summary()
+    sides = list(estimable.values())
+    mixture = NormalMixture(*approximation.contrasts(sides), taus.weights)
+    # Few events skew an effect.
+    summary = (mixture if network.outcome.exact else mixture.skewed(approximation.skewness(sides))).summary()
     return NodeSplit(
         pair,
         {

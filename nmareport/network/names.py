@@ -10,6 +10,7 @@ from nmareport.words import did_you_mean, join, quoted
 # Soft hyphens, zero-width spaces, direction overrides and stray byte-order marks come along with pasted text.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_NO_ACTIVE_TREATMENT = re.compile("placebo|control|sham|usual care|standard care|no treatment|wait", re.IGNORECASE)
 
 
 def tidy(text: str) -> str:
@@ -22,6 +23,10 @@ def tidy(text: str) -> str:
 def name_key(name: str) -> str:
     """Equal for names that differ only in letter case, stray spaces, or the form of a character such as µ."""
     return unicodedata.normalize("NFKC", tidy(name)).casefold()
+
+
+def looks_like_a_control(name: str) -> bool:
+    return bool(_NO_ACTIVE_TREATMENT.match(name))
 
 
 def find_name(typed: str, names: Iterable[str], option: str) -> str:

@@ -55,14 +55,20 @@ def _ratio(measure: str, name: str, abbreviation: str) -> Scale:
     return Scale(measure, name, abbreviation, True, "fewer events", "more events", "fewest events", "most events")
 
 
+def _ratio_of_rates(measure: str, name: str, abbreviation: str) -> Scale:
+    """Where nearly all have the event in the end, as in overall survival, no treatment has fewer."""
+    less, more, least, most = (f"{side} event rates" for side in ("lower", "higher", "lowest", "highest"))
+    return Scale(measure, name, abbreviation, True, less, more, least, most)
+
+
 def _difference(measure: str, name: str, abbreviation: str) -> Scale:
     return Scale(measure, name, abbreviation, False, "lower values", "higher values", "lowest values", "highest values")
 
 
 ODDS_RATIO = _ratio("log_or", "odds ratio", "OR")
 RISK_RATIO = _ratio("log_rr", "risk ratio", "RR")
-HAZARD_RATIO = _ratio("log_hr", "hazard ratio", "HR")
-RATE_RATIO = _ratio("log_irr", "rate ratio", "IRR")
+HAZARD_RATIO = _ratio_of_rates("log_hr", "hazard ratio", "HR")
+RATE_RATIO = _ratio_of_rates("log_irr", "rate ratio", "IRR")
 MEAN_DIFFERENCE = _difference("md", "mean difference", "MD")
 STANDARDISED_DIFFERENCE = _difference("smd", "standardised mean difference", "SMD")
 

@@ -13,12 +13,12 @@ from nmareport.reading.headers.columns import missing_roles
 from nmareport.reading.headers.layout import CONTRASTS, Layout
 from nmareport.reading.headers.measures import allowed_measures
 from nmareport.reading.headers.vocabulary import is_generic, letters
-from nmareport.reading.sequences import grouped
 from nmareport.reading.sheets.body import Record
 from nmareport.reading.sheets.locate import Located, Miss
 from nmareport.reading.sheets.parts import Parts, parts_of
 from nmareport.reading.sheets.presence import contents, has_data
 from nmareport.reading.sheets.sheet import Sheet, sheets_of_data
+from nmareport.sequences import grouped
 from nmareport.settings import Settings
 
 

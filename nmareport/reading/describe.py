@@ -6,7 +6,7 @@ from nmareport.network.estimability import Comparison, comparisons
 from nmareport.network.trials import Network, tallies_of
 from nmareport.outcomes.base import Arm
 from nmareport.reading.catalogue import FoundOutcome
-from nmareport.reading.sequences import grouped
+from nmareport.sequences import grouped
 from nmareport.words import bullets, count, join
 
 _LISTED = 30

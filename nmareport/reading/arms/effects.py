@@ -1,7 +1,6 @@
 """From entries with the effects that trials reported to their pseudo-arms."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import NormalDist
@@ -9,6 +8,7 @@ from statistics import NormalDist
 from msgspec.structs import replace
 
 from nmareport.errors import InputError
+from nmareport.network.names import looks_like_a_control
 from nmareport.network.trials import Note
 from nmareport.outcomes.contrasts import Contrast, pseudo_arms
 from nmareport.outcomes.scales import SCALES, WRITTEN_AS_RATIOS, Measure
@@ -19,14 +19,13 @@ from nmareport.reading.headers.layout import Layout
 from nmareport.reading.headers.vocabulary import Role
 from nmareport.reading.numbers import Number, number_in
 from nmareport.reading.rows.entries import Entry
-from nmareport.reading.sequences import grouped
+from nmareport.sequences import grouped
 from nmareport.settings import option
 from nmareport.words import LISTED, bullets, count, quoted, quoted_list
 
 _HARMLESS_LEAN = 0.1  # in standard errors: how far an estimate may be from its interval's middle, beyond rounding
 _HARMLESS_DISAGREEMENT = 0.1  # between an SE and its interval, as a share; an interval from Student's t is wider
 _BASELINE_WORDS = ("ref", "ref.", "reference", "baseline")
-_CONTROL = re.compile("placebo|control|sham|usual care|standard care|no treatment|wait", re.IGNORECASE)
 
 
 @dataclass
@@ -227,7 +226,7 @@ def _comparator_in_front(entries: list[Entry]) -> str | None:
     front = Counter(entry.treatment for entry in entries if not entry.is_baseline)
     behind = Counter(entry.treatment for entry in entries if entry.is_baseline)
     for name, uses in front.most_common():
-        if uses > max(behind.values(), default=0) or (uses > behind[name] and _CONTROL.match(name)):
+        if uses > max(behind.values(), default=0) or (uses > behind[name] and looks_like_a_control(name)):
             return name
     return None
 

@@ -18,7 +18,7 @@ from nmareport.reading.files.table import Table
 from nmareport.reading.headers.layout import BINARY, MEANS, RATES, Form
 from nmareport.reading.numbers import number_in, two_parts
 from nmareport.reading.rows.entries import Entry
-from nmareport.reading.sequences import grouped
+from nmareport.sequences import grouped
 from nmareport.words import LISTED, bullets, count, join, quoted, quoted_list
 
 _SAME_SE = 0.25  # as a share; that of an adjusted mean is somewhat smaller than the SD implies

@@ -21,7 +21,7 @@ from nmareport.reading.headers.vocabulary import (
     splits,
     without_each_word,
 )
-from nmareport.reading.sequences import grouped
+from nmareport.sequences import grouped
 from nmareport.settings import option
 
 _ARM_ROLES = {"treatment", "group", "events", "total", "person_time", "mean", "median", "sd", "se", "estimate"}

@@ -13,7 +13,7 @@ from nmareport.network.names import name_key
 from nmareport.reading import limits
 from nmareport.reading.headers.vocabulary import words_of
 from nmareport.reading.rows.entries import Entry
-from nmareport.reading.sequences import grouped
+from nmareport.sequences import grouped
 from nmareport.settings import option
 from nmareport.words import bullets, quoted, quoted_list
 

@@ -11,9 +11,9 @@ from nmareport.reading.headers.columns import Column, find_column
 from nmareport.reading.headers.layout import Layout
 from nmareport.reading.rows.entries import Entry
 from nmareport.reading.rows.spelling import code_key
-from nmareport.reading.sequences import grouped
 from nmareport.reading.sheets.body import Record
 from nmareport.reading.sheets.sheet import Sheet
+from nmareport.sequences import grouped
 from nmareport.settings import Condition, Settings, parse_condition
 from nmareport.words import LISTED, count, did_you_mean, quoted, quoted_list, sentence
 

@@ -17,9 +17,9 @@ from nmareport.reading.headers.vocabulary import words_of
 from nmareport.reading.numbers import is_missing
 from nmareport.reading.rows.agreement import Candidates, agreed_names, pair_off, refuse_to_choose
 from nmareport.reading.rows.entries import Entry
-from nmareport.reading.sequences import filled_down, grouped
 from nmareport.reading.sheets.body import Record
 from nmareport.reading.sheets.sheet import Sheet
+from nmareport.sequences import filled_down, grouped
 from nmareport.settings import option
 from nmareport.words import quoted, quoted_list
 

@@ -14,9 +14,9 @@ from nmareport.reading.headers.layout import Layout
 from nmareport.reading.headers.vocabulary import words_of
 from nmareport.reading.numbers import Number, decimal_in, number_in
 from nmareport.reading.rows.entries import Entry
-from nmareport.reading.sequences import grouped
 from nmareport.reading.sheets.body import Record
 from nmareport.reading.sheets.sheet import Sheet
+from nmareport.sequences import grouped
 from nmareport.settings import option
 from nmareport.words import quoted, quoted_list
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from nmareport.network.names import name_key
 from nmareport.reading.headers.columns import Column
-from nmareport.reading.sequences import filled_down, grouped
 from nmareport.reading.sheets.body import Record
 from nmareport.reading.sheets.sheet import Sheet
+from nmareport.sequences import filled_down, grouped
 from nmareport.words import quoted
 
 Labels = dict[Record, str]

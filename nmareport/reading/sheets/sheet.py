@@ -12,10 +12,10 @@ from nmareport.reading.files.table import Table
 from nmareport.reading.headers.columns import Column
 from nmareport.reading.headers.vocabulary import letters
 from nmareport.reading.numbers import is_missing
-from nmareport.reading.sequences import filled_down, grouped
 from nmareport.reading.sheets import winbugs
 from nmareport.reading.sheets.body import Record, read_body
 from nmareport.reading.sheets.locate import EMPTY, Located, Miss, locate
+from nmareport.sequences import filled_down, grouped
 from nmareport.settings import Settings
 from nmareport.words import quoted_list
 
