@@ -43,7 +43,7 @@ def size_plots(
 ) -> Figure:
     """Each prior has each network's size, in `noun`, with its agreement there."""
     panels = list(product(dict.fromkeys(prior.model for prior in sized), _DISAGREEMENT))
-    titles = [f"{models[model].capitalize()}: {name}" for model, name in panels]
+    titles = [f"{models[model]}: {name}" for model, name in panels]
     grid = Panels(titles, across=3, height=32, left=10, gap=12, head=6)
     sizes = {prior: np.log([size for size, _ in networks]) for prior, networks in sized.items()}
     every = np.concatenate(list(sizes.values()))

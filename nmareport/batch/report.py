@@ -208,14 +208,15 @@ class PooledReport:
             ]
             return pd.DataFrame(rows, columns=columns)
 
-        groups = {capitalised(MODELS[prior.model]): group(prior.model) for prior in priors}
+        models: dict[str, str] = {family: capitalised(name) for family, name in MODELS.items()}
+        groups = {models[prior.model]: group(prior.model) for prior in priors}
         median_limits = {prior: (row.median_limit_lower, row.median_limit_upper) for prior, row in limits.items()}
         width_limits = {prior: (row.width_limit_lower, row.width_limit_upper) for prior, row in limits.items()}
         return {
             "agreement": agreement_plots(groups, priors, pd.DataFrame(limits.values()), scale),
             "bland-altman-medians": bland_altman_plots(medians, median_limits, "median", scale),
             "bland-altman-widths": bland_altman_plots(widths, width_limits, "width", scale),
-            "size": size_plots(sized, "Patients" if by_patients else "Studies", MODELS),
+            "size": size_plots(sized, "Patients" if by_patients else "Studies", models),
         }
 
     def document(self, title: str | None) -> Document:
