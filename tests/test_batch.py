@@ -102,6 +102,7 @@ def test_every_measure_in_one_batch(tmp_path):
     assert pooled.width_difference == pytest.approx(np.mean(list(map(extra_widths, MEASURES))))
 
 
+@pytest.mark.stan
 def test_a_change_to_the_stan_code_is_a_change_to_every_network(empty_cache, monkeypatch, tmp_path):
     hazard_ratios().to_csv(tmp_path / "survival.csv", index=False)
 

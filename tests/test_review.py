@@ -15,6 +15,8 @@ import nmareport
 from nmareport.batch import jobs
 from nmareport.reviews import api
 
+pytestmark = pytest.mark.stan
+
 SHARED = 'reference = "Placebo"\nformat = "html"\n'
 PAIN = '[[outcomes]]\noutcome = "Pain"\nmeasure = "md"\nbetter = "lower"\n'
 SURVIVAL = '[[outcomes]]\noutcome = "Survival"\nthreshold = 0.8\n'
@@ -73,7 +75,6 @@ def mixed(tmp_path_factory):
     return folder / "out", command("review", file, "--out", folder / "out")
 
 
-@pytest.mark.stan
 def test_an_unreadable_outcome_is_named_and_stops_no_other(mixed):
     out, done = mixed
     assert done.exit_code == 2, done.output
@@ -91,7 +92,6 @@ def test_an_unreadable_outcome_is_named_and_stops_no_other(mixed):
     assert "900" in report
 
 
-@pytest.mark.stan
 def test_a_variant_that_disconnects_the_network_names_the_treatments_lost(mixed):
     out, done = mixed
     assert select(exported(out, "outcomes"), variant="Low").lost.tolist() == ["C;D"] * 3
@@ -99,7 +99,6 @@ def test_a_variant_that_disconnects_the_network_names_the_treatments_lost(mixed)
     assert "C and D were lost" in (out / "text-for-paper.txt").read_text("utf-8")
 
 
-@pytest.mark.stan
 @pytest.mark.parametrize(
     ("outcome", "options"),
     [
@@ -154,7 +153,6 @@ def test_an_outcome_that_fails_in_its_fit_stops_no_other(monkeypatch, no_cache, 
     assert "No outcome could be analysed" in done.stderr
 
 
-@pytest.mark.stan
 @pytest.mark.skipif(os.name == "nt", reason="it signals a process group")
 def test_ctrl_c_loses_no_report_and_no_finished_fit(fitted, tmp_path):
     out = tmp_path / "out"
@@ -198,7 +196,6 @@ def test_a_folder_of_an_outcome_that_is_gone_is_kept_and_named(tmp_path):
     assert (out / "Pain" / "report.html").exists()
 
 
-@pytest.mark.stan
 def test_a_cluster_gives_the_same_results(mixed, fitted, tmp_path):
     file = review_file(tmp_path, SHARED + STROKE + PAIN, **SHEETS)
     with cluster(tmp_path, workers=1) as (address, _):

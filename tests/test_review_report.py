@@ -14,6 +14,8 @@ from review_files import command, hazard_ratios, means, review_file, ten_outcome
 
 import nmareport
 
+pytestmark = pytest.mark.stan
+
 SURVIVAL = 'reference = "Placebo"\nformat = "html"\n[[outcomes]]\noutcome = "Survival"\n'
 LOW = '[[variants]]\nname = "Low"\nwhere = "rob=low"\n'
 STEADY = [("A", 0.5, 0.1, "low"), ("A", 0.52, 0.1, "high"), ("B", 1.0, 0.1, "low"), ("B", 1.02, 0.1, "high")] * 3
@@ -35,7 +37,7 @@ def reported(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("events", "finding"), [('events = "bad"', "Better"), ('events = "good"', "Worse"), ("", "Fewer events")]
+    ("events", "finding"), [('events = "bad"', "Better"), ('events = "good"', "Worse"), ("", "Lower event rates")]
 )
 def test_page_one_names_what_holds(events, finding, reported):
     _, words = reported(f"{SURVIVAL}{events}\n{LOW}", Survival=trials(STEADY))
@@ -133,7 +135,6 @@ def test_ten_outcomes_and_three_variants_take_at_most_twenty_pages(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.stan
 @pytest.mark.pdf
 def test_the_tutorial(tmp_path, monkeypatch):
     tutorial = (ROOT / "docs" / "tutorial-review.md").read_text("utf-8")

@@ -28,7 +28,7 @@ def change(main: View, variant: View, pair: Pair) -> Change:
         return "none"
     if "spanning" not in (before.call, after.call):
         return "reversed"
-    if not (before.firm and after.firm):
+    if not after.firm:
         return "too-close"
     return "lost" if after.call == "spanning" else "gained"
 

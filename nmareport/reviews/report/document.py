@@ -9,11 +9,11 @@ from nmareport.report.network.graph import MOST_NAMED, network_graph
 from nmareport.report.summary import content as page_one
 from nmareport.reviews.protocol import folder_of
 from nmareport.reviews.report import changes, findings, paper, summary, variants
-from nmareport.reviews.report.outcomes import heterogeneity
+from nmareport.reviews.report.outcomes import graphs_across, heterogeneity, left_out
 from nmareport.reviews.report.view import ReviewView
 from nmareport.reviews.results import Review
 
-_DEFAULT_TITLE = "Sensitivity of a review’s network meta-analyses to their priors"
+_DEFAULT_TITLE = "Prior sensitivity of a review’s network meta-analyses"
 _ATTACHED = ("outcomes", "verdicts", "absolute", "data")
 
 
@@ -57,7 +57,7 @@ def review_document(results: Review, pdfs: Mapping[str, bytes]) -> Document:
         "sentences": list(summary.box_sentences(review)),
         "actions": list(summary.actions(review)),
         "outcomes_table": summary.outcomes_table,
-        "findings": {outcome: findings.findings_tables(outcome.view) for outcome in review.outcomes},
+        "findings": {outcome: findings.findings_tables(outcome.name, outcome.view) for outcome in review.outcomes},
         "variant_tables": {outcome: variants.variant_tables(outcome) for outcome in review.varied},
         "variants": variants,
         "clear_lead": f"{changes.CLEAR_LEAD:.0%}",
@@ -65,7 +65,9 @@ def review_document(results: Review, pdfs: Mapping[str, bytes]) -> Document:
         "text": text,
         "printed_text": paper.printed_text(review, text),
         "drawn": drawn,
+        "graphs_across": graphs_across,
         "heterogeneity": heterogeneity,
+        "left_out": left_out,
         "prisma": paper.prisma_table(review, dict(sections)),
         "attached_reports": list(pdfs),
         "versions": {name: number for each in review.outcomes for name, number in each.view.run.versions.items()},

@@ -33,7 +33,7 @@ def printed_rows(view: View) -> int:
     return len(view.run.key_pairs) if view.settings.key else _MOST_PRINTED
 
 
-def findings_tables(view: View) -> list[Findings]:
+def findings_tables(name: str, view: View) -> list[Findings]:
     """One for each baseline risk; none without estimates."""
     if not (view.primary.converged and view.estimable):
         return []
@@ -42,10 +42,12 @@ def findings_tables(view: View) -> list[Findings]:
     for key in keys:
         for effect in absolute_effects(view, key.pair):
             by_baseline.setdefault(baseline_words(effect.primary), {})[key] = effect
-    return [Findings(_table(view, keys, found), baseline) for baseline, found in (by_baseline or {"": {}}).items()]
+    return [
+        Findings(_table(name, view, keys, found), baseline) for baseline, found in (by_baseline or {"": {}}).items()
+    ]
 
 
-def _table(view: View, keys: list[Assessment], absolute: dict[Assessment, Absolute]) -> Table:
+def _table(name: str, view: View, keys: list[Assessment], absolute: dict[Assessment, Absolute]) -> Table:
     notation = view.even_notation
     axis = effect_axis(view, [each for key in keys for each in (key.estimate, key.least_favourable)])
     strip = IntervalStrip(axis, threshold_marks(view), width=28)
@@ -63,7 +65,7 @@ def _table(view: View, keys: list[Assessment], absolute: dict[Assessment, Absolu
         ]
 
     columns = [
-        Column("Comparison", "name"),
+        Column(name, "name"),  # a table may run on to the next page, without its caption
         Column(effect_heading(view)),
         Column("", "picture", picture=strip.heading()),
     ]

@@ -22,7 +22,7 @@ _PLACES = {
     "consistency": ("outcomes",),
     "paper": ("paper",),
 }
-_MOST_PRINTED = 100  # key comparisons in the results, which then take about six pages
+_MOST_PRINTED = 80  # key comparisons in the results, which then take about four pages
 
 
 def review_text(review: ReviewView) -> PaperText:

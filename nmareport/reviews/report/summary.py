@@ -120,7 +120,8 @@ def box_sentences(review: ReviewView) -> Iterator[str]:
         result = (
             f"changes a key conclusion for {outcomes}" if changed else f"makes no {clear}change to a key conclusion"
         )
-        yield f"Repeating the analysis on other trials or with other options (the “variants”) {result}."
+        where = "Where it was done, repeating" if len(compared) < len(review.outcomes) else "Repeating"
+        yield f"{where} the analysis on other trials or with other options (the “variants”) {result}."
 
 
 def outcomes_table(review: ReviewView, rows: int | None) -> Table:
@@ -174,7 +175,7 @@ def _clear_differences(view: View, most_names: int | None) -> Cell:
 
 def _variants_cell(outcome: OutcomeView) -> Cell:
     if not outcome.is_varied:
-        return Cell("None", tone="quiet")
+        return Cell("None run", tone="quiet")
     changed, words = len(changed_pairs(outcome, *DIFFERING)), "No result to compare"
     if changed:
         words = f"{count(changed, 'key conclusion')} {agree(changed, 'changes', 'change')}"

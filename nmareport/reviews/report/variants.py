@@ -12,7 +12,7 @@ from nmareport.report.cells import Cells, dagger
 from nmareport.report.consistency.words import may_be_inconsistent
 from nmareport.report.sensitivity.forest import effect_axis, threshold_marks
 from nmareport.report.sensitivity.grades import ALARMING, calls_made, finding_words, grade, key_pairs
-from nmareport.report.view import View, versus
+from nmareport.report.view import View, grouped, versus
 from nmareport.reviews.protocol import Variant
 from nmareport.reviews.report.changes import (
     DIFFERING,
@@ -73,7 +73,7 @@ def _table(outcome: OutcomeView, variants: Mapping[str, View]) -> Table:
         studies = count(len(view.network.studies), "study").replace(" ", "\u00a0")
         return Column(f"{name} ({studies}{measure})")
 
-    columns = [Column("Comparison", "name"), Column("", "picture", picture=strip.heading())]
+    columns = [Column(outcome.name, "name"), Column("", "picture", picture=strip.heading())]
     columns += [heading("Main analysis", main), *(heading(name, view) for name, view in variants.items())]
     return make_table(columns, map(cells, pairs), printed_rows(main))
 
@@ -96,8 +96,9 @@ def _variant_cell(main: View, view: View, pair: Pair) -> Cell:
 
 def results_sentences(outcome: OutcomeView) -> Iterator[str]:
     """In the past tense, since the paper has them too."""
-    for name, view in outcome.variants.items():
-        yield f"In the variant “{name}” ({_extent(outcome, name)}), {_result(outcome, name, view)}."
+    for result, names in grouped(outcome.variants, lambda name: _result(outcome, name)).items():
+        described = join(f"“{name}” ({_extent(outcome, name)})" for name in names)
+        yield f"In the {agree(len(names), 'variant', 'variants')} {described}, {result}."
     if outcome.failures:
         yield f"There was no result for {join(f'“{name}”' for name in outcome.failures)}."
     yield from _movers_sentence(outcome)
@@ -113,7 +114,8 @@ def _extent(outcome: OutcomeView, name: str) -> str:
     )
 
 
-def _result(outcome: OutcomeView, name: str, view: View) -> str:
+def _result(outcome: OutcomeView, name: str) -> str:
+    view = outcome.variants[name]
     if not view.primary.converged:
         return "the analysis did not converge"
     found = changes(outcome, name)
