@@ -111,6 +111,17 @@ def test_the_reason_for_an_exclusion_is_printed(reported):
     assert "as registered" in words
 
 
+def test_a_variant_with_other_options_is_described_in_words(reported):
+    text = (
+        'format = "html"\n[[outcomes]]\nmeasure = "md"\n[[variants]]\nname = "V"\nmeasure = "smd"\nprimary = "cb-u-5"'
+    )
+    results, words = reported(text, Pain=means())
+    assert [found.scale.measure for found in results.variants.values()] == ["smd"]
+    assert "“V” (as standardised mean differences; with Uniform(0, 5) as the primary prior)".lower() in words.lower()
+    assert "V (10 studies, SMD)" in words
+    assert "moved the interval" not in words  # they have no common scale
+
+
 def test_names_stay_text(reported, tmp_path):
     name = "=<b>Pain</b> & {{ 1 }}"
     text = f'format = "html"\n[[outcomes]]\nname = "{name}"\nmeasure = "smd"\n{LOW.replace("Low", name)}'

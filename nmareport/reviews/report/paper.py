@@ -50,7 +50,7 @@ def _variant_methods(review: ReviewView) -> list[str]:
     for variant in applied(review):
         names = [outcome.name for outcome in review.outcomes if outcome.name in variant.settings]
         scope = f", for {join(names)}" * (len(names) < len(review.outcomes))
-        described.append(f"“{variant.name}” ({definition(variant)}){scope}")
+        described.append(f"“{variant.name}” ({definition(variant, review)}){scope}")
     if not described:
         return []
     sentences = [

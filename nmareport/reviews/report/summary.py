@@ -20,7 +20,7 @@ from nmareport.reviews.results import Review
 from nmareport.words import agree, capitalised, count, join
 
 _MOST_NAMED = 4
-_ROWS_FOR_A_WARNING, _ROWS_FOR_A_NAME = 6, 2  # of those that page one is offered
+_ROWS_FOR_A_WARNING, _ROWS_FOR_A_NAME = 6, 3  # of those that page one is offered
 
 
 def _is_material(outcome: OutcomeView) -> bool:
@@ -105,8 +105,9 @@ def _reservations(review: ReviewView) -> Iterator[str]:
 
 def box_sentences(review: ReviewView) -> Iterator[str]:
     fewer = _those(review, lambda outcome: bool(dropped_priors(outcome.view)))
-    dropped = {dropped_priors(outcome.view) for outcome in review.outcomes}
-    which = f"; {dropped.pop()}" if len(dropped) == 1 else f"; for {_named(fewer)}, built-in priors were left out"
+    dropped = {dropped_priors(outcome.view) for outcome in review.outcomes} - {""}
+    whose = f"for {_named(fewer)}, " * (len(fewer) < len(review.outcomes))
+    which = f"; {whose}{dropped.pop() if len(dropped) == 1 else 'built-in priors were left out, as the methods list'}"
     yield (
         "Each outcome’s model needs an assumption, or “prior”, about how much the trials truly differ. "
         f"This report checks whether other priors give other conclusions{which if fewer else ''}."

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from nmareport.network.estimability import Pair
+from nmareport.outcomes.scales import SCALES
 from nmareport.publish import numbers
 from nmareport.publish.drawing import IntervalStrip
 from nmareport.publish.drawing.style import ACCENT, AMBER, GREY
@@ -107,7 +108,7 @@ def results_sentences(outcome: OutcomeView) -> Iterator[str]:
 def _extent(outcome: OutcomeView, name: str) -> str:
     main, network = outcome.view.network, outcome.variants[name].network
     if network.arms == main.arms:
-        return "the same data as the main analysis"
+        return "same data"
     lost = outcome.lost[name]
     return count(len(network.studies), "study") + f"; {join(lost, 12)} {agree(len(lost), 'was', 'were')} lost" * bool(
         lost
@@ -157,16 +158,29 @@ def _movers_sentence(outcome: OutcomeView) -> Iterator[str]:
     yield f"For {number:,} of the {total:,} key comparisons{checked}, {statements[first]}{rest}."
 
 
-def definition(variant: Variant) -> str:
+def definition(variant: Variant, review: ReviewView) -> str:
     """What it does, to follow its name."""
     own = dict(variant.own)
+    views = [outcome.variants[variant.name] for outcome in review.varied if variant.name in outcome.variants]
     clauses = [f"only rows where {_condition(text)}" for text in own.pop("where", ())]
     for key, noun in (("exclude_study", "study"), ("exclude_treatment", "treatment")):
         if names := own.pop(key, ()):
             clauses.append(f"without the {agree(len(names), noun, plural(noun))} {join(names, 30)}")
     reasons = own.pop("reason", {})
-    clauses += [f"{key.replace('_', ' ')}: {_plain(value)}" for key, value in own.items()]
+    clauses += [_option(key, value, views) for key, value in own.items()]
     return "; ".join([*clauses, *(f"reason for {name}: {why.rstrip('.')}" for name, why in reasons.items())])
+
+
+def _option(key: str, value: Any, views: Sequence[View]) -> str:
+    """The usual ones in a reader's words. `views` are the variant's results."""
+    match key:
+        case "measure":
+            return f"as {SCALES[value].name}s"
+        case "effect_prior_sd":
+            return f"with a prior SD of {_plain(value)} on every effect"
+        case "primary" if views:
+            return f"with {join(dict.fromkeys(view.primary.label for view in views), word='or')} as the primary prior"
+    return f"{key.replace('_', ' ')}: {_plain(value)}"
 
 
 def _condition(text: str) -> str:
@@ -196,7 +210,7 @@ def descriptions(review: ReviewView, most_studies: int | None) -> dict[str, str]
             for study in each.view.network.studies
             if study not in each.variants[variant.name].network.studies
         )
-        parts = [sentence(capitalised(definition(variant)))]
+        parts = [sentence(capitalised(definition(variant, review)))]
         if left_out:
             where = " of at least one outcome" * (len(analysed) > 1)
             parts.append(f"It leaves {count(len(left_out), 'study')} out{where}: {join(left_out, most_studies)}.")
