@@ -189,9 +189,9 @@ def test_ctrl_c_while_writing_leaves_every_earlier_report(monkeypatch, tmp_path)
 
 
 def test_a_folder_of_an_outcome_that_is_gone_is_kept_and_named(tmp_path):
-    out = tmp_path / "out"
-    command("review", review_file(tmp_path, SHARED + PAIN, **SHEETS), "--out", out)
-    done = command("review", review_file(tmp_path, SHARED + SURVIVAL, **SHEETS), "--out", out)
+    out = tmp_path / "review-report"  # beside the file, so that another folder's review.toml never replaces it
+    command("review", review_file(tmp_path, SHARED + PAIN, **SHEETS))
+    done = command("review", review_file(tmp_path, SHARED + SURVIVAL, **SHEETS))
     assert f"{out / 'Pain'} is from an earlier run" in done.stderr
     assert (out / "Pain" / "report.html").exists()
 

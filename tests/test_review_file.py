@@ -55,7 +55,7 @@ def test_plan_has_an_entry_for_each_outcome_with_the_choices_that_suit_it(tmp_pa
 
 def test_plan_takes_several_files(tmp_path):
     counts().to_csv(tmp_path / "stroke.csv", index=False)
-    counts(2).to_csv(tmp_path / "bleeding.csv", index=False)
+    counts(2).rename(columns={"events": "bleeding"}).to_csv(tmp_path / "bleeding.csv", index=False)
     out = tmp_path / "review.toml"
     assert command("plan", tmp_path / "stroke.csv", tmp_path / "bleeding.csv", "--out", out).exit_code == 0
     out.write_text("\n".join(line for line in out.read_text("utf-8").splitlines() if '= ""' not in line), "utf-8")

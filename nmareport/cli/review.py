@@ -37,7 +37,7 @@ def plan(data: tuple[Path, ...], out: Path | None, column: dict[str, str]) -> No
 
 @click.command(short_help="Analyse every outcome and variant in a review.toml, for one report.")
 @click.argument("file", type=options.PATH, metavar="REVIEW.toml", default="review.toml")
-@click.option("--out", type=options.PATH, metavar="DIR", help="Where to write.  [default: its name, then -report]")
+@click.option("--out", type=options.PATH, metavar="DIR", help="Where to write.  [default: REVIEW-report, beside it]")
 @options.scheduler
 @options.running
 def review(file: Path, out: Path | None, scheduler: str | None, jobs: int | None, quiet: bool) -> None:
@@ -53,7 +53,7 @@ def review(file: Path, out: Path | None, scheduler: str | None, jobs: int | None
     from nmareport.runtime.readiness import get_ready
 
     set_quiet(quiet)
-    protocol, out = read_protocol(file), out or Path(f"{file.stem}-report")
+    protocol, out = read_protocol(file), out or file.with_name(f"{file.stem}-report")
     plans = prepare(protocol)
     check_folders(protocol, (entry.name for entry in protocol.entries), out)
     get_ready(False, protocol.settings.format)

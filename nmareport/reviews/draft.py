@@ -74,11 +74,11 @@ def _lines(found: Sequence[Found], column: Mapping[str, str], out: Path) -> Iter
 
     folders = [name_key(folder_of(each.outcome.name)) for each in found]
     for each, folder in zip(found, folders, strict=True):
-        is_alone = sum(other.file == each.file for other in found) == 1
+        needs_no_picking = each.outcome.headed and sum(other.file == each.file for other in found) == 1
         name = f"{each.file.stem}, {each.outcome.name}" if folders.count(folder) > 1 else each.outcome.name
         lines = ["[[outcomes]]", *[_line("data", files[each.file])] * (len(files) > 1)]
-        lines += [_line("outcome", each.outcome.name, "as the data have it")] * (not is_alone)
-        lines += [_line("name", each.file.stem if is_alone else name, "as the report should call it")]
+        lines += [_line("outcome", each.outcome.name, "as the data have it")] * (not needs_no_picking)
+        lines += [_line("name", each.file.stem if needs_no_picking else name, "as the report should call it")]
         lines += _choices(each.outcome)
         yield ""
         yield from _comment(_description(each.outcome))
