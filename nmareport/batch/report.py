@@ -67,8 +67,11 @@ class PooledReport:
         unjudged = sum("incomplete" in each and "material" not in each for each in states)
         parts = ["No network could be judged"]
         if judged := len(states) - unjudged:
+            networks = count(judged, "network")
             parts = [
-                f"A conclusion changes materially with the prior in {material or 'none'} of {count(judged, 'network')}"
+                f"A conclusion changes materially with the prior in {material:,} of {networks}"
+                if material
+                else f"No conclusion changes materially with the prior in the {networks.removeprefix('1 ')} judged"
             ]
             parts += [f"{unjudged} more could not be judged"] * bool(unjudged)
         if self.batch.failures:
