@@ -39,7 +39,7 @@ def test_lists_of_one_name_move_together_and_keep_the_order(visit, out):
     second.get_by_label("Factor", exact=False).first.select_option(label="minus twice")
     assert rows_shown(first) == [["A", "-6"], ["C", "-4"], ["B", "-2"]]
     assert rows_shown(second) == [["A", "-6"], ["B", "-2"], ["C", "-4"]]
-    assert "Factor: minus twice." in first.locator(".caption").inner_text()
+    assert "Factor:\u00a0minus twice." in first.locator(".caption").inner_text()
     first.locator("select").select_option(label="never")
     assert first.get_by_role("status").inner_text() == "There is nothing to show for this choice."
 
