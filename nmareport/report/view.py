@@ -4,9 +4,8 @@ The tables hold each pair of treatments one way round. Every look-up here takes 
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from nmareport.models.checks import REGULARISED
 from nmareport.network.estimability import Pair
@@ -21,12 +20,10 @@ from nmareport.results.fits import FitRow
 from nmareport.results.parameters import Parameter, ParameterRow
 from nmareport.results.record import AnalysisRecord
 from nmareport.results.verdicts import VerdictRow
+from nmareport.sequences import grouped
 
 MODELS: dict[Family, str] = {"cb": "contrast-based", "ab": "arm-based"}
 _OPPOSITE: dict[Call, Call] = {"below": "above", "above": "below"}
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 
 class OfPair(Protocol):
@@ -51,13 +48,6 @@ def versus(pair: Pair) -> str:
 
 def estimate_of(row: EffectRow | ParameterRow) -> Estimate:
     return Estimate(row.median, row.lower, row.upper, row.mcse_median, row.mcse_lower, row.mcse_upper)
-
-
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
 
 
 class View:

@@ -10,9 +10,10 @@ from nmareport.report.agreement.figures import agreement_plots
 from nmareport.report.agreement.widths import relative_widths, width_cautions, width_plots, width_sentences
 from nmareport.report.cells import Cells, count_cell, fixed_cell
 from nmareport.report.section import Content
-from nmareport.report.view import MODELS, View, grouped, pair_of
+from nmareport.report.view import MODELS, View, pair_of
 from nmareport.results.agreement import AgreementRow
 from nmareport.results.comparisons import ComparisonRow
+from nmareport.sequences import grouped
 from nmareport.words import capitalised
 
 

@@ -12,9 +12,10 @@ from nmareport.report.heterogeneity.words import FINDING_WORDS, finding_words
 from nmareport.report.priors.words import name_priors
 from nmareport.report.section import Content
 from nmareport.report.sensitivity.words import call_words
-from nmareport.report.view import View, estimate_of, grouped, pair_of, versus
+from nmareport.report.view import View, estimate_of, pair_of, versus
 from nmareport.results.calls import AcrossRow
 from nmareport.results.parameters import ParameterRow
+from nmareport.sequences import grouped
 
 _MOST_RISKS, _MOST_SDS = 48, 22
 _WITHHELD = Cell("prior only", tone="quiet")

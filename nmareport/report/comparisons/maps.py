@@ -11,8 +11,9 @@ from nmareport.publish.drawing.marks import Marker
 from nmareport.publish.drawing.style import ACCENT, FAINT, GREY, HIGHLIGHT, INK, RED, RULE, SMALL_TYPE, WASH, WIDTH
 from nmareport.report.sensitivity.grades import ALARMING, GRADE_NAMES, Grade, grade
 from nmareport.report.sensitivity.words import call_words
-from nmareport.report.view import MODELS, View, grouped, versus
+from nmareport.report.view import MODELS, View, versus
 from nmareport.results.calls import Call
+from nmareport.sequences import grouped
 from nmareport.words import capitalised
 
 _WHOLE_ROWS_HEIGHT, _PART_ROWS_HEIGHT = 92.0, 66.0  # two parts fill a page

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from nmareport.network.estimability import Pair
 from nmareport.publish.numbers import Estimate
-from nmareport.report.view import View, grouped, pair_of
+from nmareport.report.view import View, pair_of
 from nmareport.results.node_splits import NodeSplitRow
+from nmareport.sequences import grouped
 
 
 class Split(NamedTuple):

@@ -10,10 +10,11 @@ from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.cells import Cells, count_cell, fixed_cell, prior_cell
 from nmareport.report.convergence.words import convergence_summary, failure_cautions
 from nmareport.report.section import Content
-from nmareport.report.view import View, grouped
+from nmareport.report.view import View
 from nmareport.results.fits import FitRow
 from nmareport.results.traces import TraceRow
 from nmareport.sampling import convergence
+from nmareport.sequences import grouped
 
 _MOST_TRACES = 8
 _CHAIN_COLOURS = (ACCENT, "#9aa3ae", "#c49a4a", "#7fb2d6")

@@ -8,7 +8,8 @@ from nmareport.publish.numbers import Estimate
 from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.report.cells import Cells, estimate_cell
 from nmareport.report.section import Content
-from nmareport.report.view import View, grouped
+from nmareport.report.view import View
+from nmareport.sequences import grouped
 from nmareport.words import capitalised
 
 _HEADINGS = {"se": "SE", "person_time": "Person-time"}

@@ -6,8 +6,9 @@ from nmareport.network.estimability import Pair
 from nmareport.publish import numbers
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.cells import Cells, dagger
-from nmareport.report.view import View, grouped, pair_of
+from nmareport.report.view import View, pair_of
 from nmareport.results.absolute import PER, AbsoluteRow
+from nmareport.sequences import grouped
 
 
 class Absolute(NamedTuple):

@@ -10,8 +10,9 @@ from nmareport.report.cells import Cells, count_cell, effect_heading, estimate_c
 from nmareport.report.network.graph import MOST_COUNTED, MOST_NAMED, network_graph
 from nmareport.report.network.zero_cells import direct_counts, evidence_words, uninformative_studies, zero_cell_cautions
 from nmareport.report.section import Content
-from nmareport.report.view import View, grouped, pair_of, versus
+from nmareport.report.view import View, pair_of, versus
 from nmareport.results.comparisons import ComparisonRow
+from nmareport.sequences import grouped
 from nmareport.words import capitalised, count, plural
 
 

@@ -7,8 +7,9 @@ from nmareport.network.estimability import Pair, largest_estimable_set
 from nmareport.network.trials import tallies_of
 from nmareport.publish.numbers import as_given
 from nmareport.report.section import Caution
-from nmareport.report.view import View, grouped, pair_of, versus
+from nmareport.report.view import View, pair_of, versus
 from nmareport.results.comparisons import ComparisonRow
+from nmareport.sequences import grouped
 from nmareport.words import agree, count, join, opening
 
 _CAUSE = "In some arms nobody, or everybody, had the event"

@@ -12,11 +12,12 @@ from nmareport.report.consistency.splits import splits
 from nmareport.report.paper.references import Citations
 from nmareport.report.priors import words as priors
 from nmareport.report.sensitivity.words import material_rule, thresholds_name
-from nmareport.report.view import View, grouped
+from nmareport.report.view import View
 from nmareport.results.absolute import AbsoluteRow
 from nmareport.results.node_splits import FLAG_LEVEL
 from nmareport.results.ranks import RankRow
 from nmareport.sampling.convergence import LEAST_ESS, MOST_RHAT
+from nmareport.sequences import grouped
 from nmareport.words import count, join, opening, sentence
 
 _SOURCES = {"cb": "rosenberger2021", "ab": "wang2020"}
@@ -94,7 +95,7 @@ def _checks(view: View, cite: Citations) -> Iterator[str]:
     )
     yield (
         f"we compared direct with indirect evidence by node-splitting {cite('vanvalkenhoef2016')} under each "
-        f"heterogeneity prior{'' if view.run.exact else ', with a normal approximation to the likelihood'}, and "
+        f"heterogeneity prior{'' if view.run.exact else ', by approximate inference (expectation propagation)'}, and "
         f"flagged a conflict if its Holm-adjusted p-value was below {FLAG_LEVEL:.2f}."
         if any(split.tested for split in splits(view))
         else ""

@@ -18,7 +18,8 @@ from nmareport.report.sensitivity.grades import (
     key_comparisons,
 )
 from nmareport.report.sensitivity.words import tally_sentence, threshold_sentence
-from nmareport.report.view import MODELS, View, grouped
+from nmareport.report.view import MODELS, View
+from nmareport.sequences import grouped
 from nmareport.words import join
 
 _MOST_IN_A_PARAGRAPH = 8  # estimates

@@ -19,8 +19,8 @@ from nmareport.publish import numbers
 from nmareport.publish.numbers import Notation
 from nmareport.report.priors.words import borrowing, empirical_origin, family_name
 from nmareport.report.sensitivity.words import material_rule
-from nmareport.report.view import grouped
 from nmareport.results.node_splits import FLAG_LEVEL
+from nmareport.sequences import grouped
 from nmareport.settings import Settings
 from nmareport.words import count, join, plural
 

@@ -8,8 +8,9 @@ from nmareport.priors.empirical import empirical_table
 from nmareport.priors.matrix import all_priors
 from nmareport.priors.tau import Family
 from nmareport.publish import numbers
-from nmareport.report.view import MODELS, View, grouped
+from nmareport.report.view import MODELS, View
 from nmareport.results.fits import FitRow
+from nmareport.sequences import grouped
 from nmareport.settings import Settings
 from nmareport.words import agree, count, every, join, plural
 

@@ -7,8 +7,9 @@ from nmareport.report.cells import Cells, count_cell
 from nmareport.report.ranks.figure import MOST_ANNOTATED, rank_plot
 from nmareport.report.ranks.words import first_place, leader_sentence, rank_cautions, ranking
 from nmareport.report.section import Content
-from nmareport.report.view import View, grouped
+from nmareport.report.view import View
 from nmareport.results.ranks import RankProbabilityRow, RankRow
+from nmareport.sequences import grouped
 
 
 def build(view: View) -> Content | None:

@@ -6,8 +6,9 @@ from nmareport.priors.tau import Family
 from nmareport.publish import numbers
 from nmareport.report.priors.words import name_priors
 from nmareport.report.section import Caution
-from nmareport.report.view import MODELS, View, grouped
+from nmareport.report.view import MODELS, View
 from nmareport.results.ranks import End, LeaderRow, RankRow
+from nmareport.sequences import grouped
 
 
 def first_place(view: View) -> str:

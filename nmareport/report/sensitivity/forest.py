@@ -10,7 +10,8 @@ from nmareport.priors.tau import Family
 from nmareport.publish.drawing import Axis, Figure, Panels, Plot, PriorRows
 from nmareport.publish.drawing.style import DASHED
 from nmareport.publish.numbers import LARGEST_RATIO, Estimate
-from nmareport.report.view import View, grouped, versus
+from nmareport.report.view import View, versus
+from nmareport.sequences import grouped
 from nmareport.words import capitalised
 
 _FRAMED = 0.92  # the share of intervals' ends that an axis holds on each side

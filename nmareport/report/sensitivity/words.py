@@ -9,9 +9,10 @@ from nmareport.publish.numbers import Notation
 from nmareport.report.priors.words import all_priors_of, name_priors
 from nmareport.report.section import Caution
 from nmareport.report.sensitivity.grades import ALARMING, CHANGES, GRADES, Grade, assess, grade, graded, tally
-from nmareport.report.view import View, grouped, versus
+from nmareport.report.view import View, versus
 from nmareport.results.calls import Call
 from nmareport.results.verdicts import MATERIAL_TAIL
+from nmareport.sequences import grouped
 from nmareport.words import agree, count, every, join, opening
 
 RATING_DOWN = "consider rating down for {} in GRADE or CINeMA"

@@ -14,8 +14,9 @@ from nmareport.report.section import Content
 from nmareport.report.sensitivity.grades import ALARMING, CHANGES, Grade, grade
 from nmareport.report.sensitivity.words import call_words
 from nmareport.report.tipping.figure import TauCurve, interval_against_tau
-from nmareport.report.view import View, grouped, pair_of, versus
+from nmareport.report.view import View, pair_of, versus
 from nmareport.results.tipping import CurveRow, TippingRow
+from nmareport.sequences import grouped
 
 _MOST_PANELS, _PANELS_WITHOUT_CHANGE = 8, 4
 

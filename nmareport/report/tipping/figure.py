@@ -8,7 +8,8 @@ import pandas as pd
 from nmareport.publish.drawing import Axis, Figure, Panels, family_keys
 from nmareport.publish.drawing.style import ACCENT, DASHED, INK
 from nmareport.report.sensitivity.forest import effect_title, furthest_drawn
-from nmareport.report.view import View, grouped
+from nmareport.report.view import View
+from nmareport.sequences import grouped
 
 
 @dataclass(frozen=True)
