@@ -143,7 +143,7 @@ class EffectReader:
         estimate, *ends = (number.value for number in written)
         if self.are_ratios and min([estimate, *ends]) <= 0:
             remedy = f"A ratio is above 0. If the file holds logarithms, give --measure log-{self.measure}."
-            return Fault(f"{min([estimate, *ends]):g} cannot be a {SCALES[self.measure].name}", remedy)
+            return Fault(f"{min([estimate, *ends]):g} cannot be the {SCALES[self.measure].name}", remedy)
         if not ends:
             return Fault("" if se and se.value > 0 else "the SE is not above 0")
         shown = f"{estimate:g} ({ends[0]:g} to {ends[1]:g})"

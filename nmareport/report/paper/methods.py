@@ -60,7 +60,7 @@ def _sensitivity(view: View, cite: Citations) -> Iterator[str]:
     run = [fit for fit in view.matrix(view.lead) if fit.status != "skipped"]
     main, stress = [fit for fit in run if not fit.stress_test], [fit.label for fit in run if fit.stress_test]
     kinds = join(dict.fromkeys(priors.family_name(fit.prior_family) for fit in main))
-    varied, doubt = len(run) > 1, "" if view.run.exact else " (or was within Monte Carlo error of that)"
+    varied = len(run) > 1
     tested = f", and under {join(stress)}, a prior known to be extreme, as a stress test" if stress else ""
     yield (
         f"to assess sensitivity, we fitted the model under {count(len(main), 'main prior')} ({kinds}){tested} "
@@ -69,11 +69,13 @@ def _sensitivity(view: View, cite: Citations) -> Iterator[str]:
         else ""
     )
     yield f"{dropped}." if (dropped := priors.dropped_priors(view)) else ""
+    graded = varied and view.run.graded
+    yield f"we called a change material if {material_rule(past=True)}." if graded else ""
+    yield "an interval within Monte Carlo error of that counted too." if graded and not view.run.exact else ""
     yield (
-        f"we called a change material if {material_rule(view.notation, past=True)}{doubt}. We called a result "
-        "borderline (a marginal change) if the main priors disagreed by less, or nearly disagreed. The least "
-        "favourable interval was the main prior’s that reached furthest against the estimate’s direction."
-        if varied and view.run.graded
+        "we called a result borderline (a marginal change) if the main priors disagreed by less, or nearly disagreed. "
+        "The least favourable interval was the main prior’s that reached furthest against the estimate’s direction."
+        if graded
         else ""
     )
     yield f"we did the same at {thresholds_name(view)}." if varied and view.clinical_thresholds else ""

@@ -127,7 +127,7 @@ def _protocol(listing: Listing) -> Iterator[str]:
     listed = join(f"{len(priors)} {kind}" for kind, priors in kinds.items())
     tests = "".join(f", and under {prior.label} as a stress test" for prior in stress)
     yield f"We will repeat the analysis under {count(len(others), 'other main prior')} ({listed}){tests}."
-    yield f"We will call a change material if {material_rule(Notation(scale), past=False)}."
+    yield f"We will call a change material if {material_rule(past=False)}."
     yield "For such a comparison we will also report the least favourable interval among the main priors."
     if listing.covariances:
         yield f"We will also fit an arm-based model under {count(len(listing.covariances), 'covariance prior')}."

@@ -31,7 +31,7 @@ _MOST_FINDABLE = 1225  # all the pairs of 50 treatments
 def build(view: View) -> Content:
     drawn = drawable_keys(view)
     values = {
-        "rule": material_rule(view.notation, past=False),
+        "rule": material_rule(past=False),
         "firm_mcses": FIRM_MCSES,
         "firm_share": f"{FIRM_SHARE_OF_WIDTH:.0%}",
         "changes": changes_table(view, view.lead, print_rows=20),

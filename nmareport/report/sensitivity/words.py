@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from nmareport.network.estimability import Pair
 from nmareport.priors.tau import Family
-from nmareport.publish.numbers import Notation
 from nmareport.report.priors.words import all_priors_of, name_priors
 from nmareport.report.section import Caution
 from nmareport.report.sensitivity.grades import ALARMING, CHANGES, GRADES, Grade, assess, grade, graded, tally
@@ -89,12 +88,12 @@ def why_incomplete(view: View, family: Family) -> str:
     return join(causes) or "only one prior was run"
 
 
-def material_rule(notation: Notation, past: bool) -> str:
+def material_rule(past: bool) -> str:
     """To follow "a change is material if"."""
-    excludes, does = ("excluded", "did") if past else ("excludes", "does")
+    shows, does = ("showed", "did") if past else ("shows", "does")
     return (
-        f"the 95% interval {excludes} {notation.threshold(notation.scale.null)} under one main prior and the "
-        f"{1 - 2 * MATERIAL_TAIL:.0%} interval {does} not do so, on the same side, under another"
+        f"the 95% interval {shows} a difference under one main prior and the {1 - 2 * MATERIAL_TAIL:.0%} interval "
+        f"{does} not show that difference under another"
     )
 
 
