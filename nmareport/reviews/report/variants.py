@@ -13,7 +13,8 @@ from nmareport.report.cells import Cells, dagger
 from nmareport.report.consistency.words import may_be_inconsistent
 from nmareport.report.sensitivity.forest import effect_axis, threshold_marks
 from nmareport.report.sensitivity.grades import ALARMING, calls_made, finding_words, grade, key_pairs
-from nmareport.report.view import View, grouped, versus
+from nmareport.report.view import View, versus
+from nmareport.sequences import grouped
 from nmareport.reviews.protocol import Variant
 from nmareport.reviews.report.changes import (
     DIFFERING,
