@@ -13,8 +13,8 @@ from nmareport.publish.drawing import Figure, PlottedPrior
 from nmareport.publish.exports import table_csv
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.view import MODELS
-from nmareport.sequences import grouped
 from nmareport.sampling.model import EFFECT
+from nmareport.sequences import grouped
 from nmareport.simulation.figures import performance_plots
 from nmareport.simulation.likeness import LARGEST_SD, effect_prior_for_truth
 from nmareport.simulation.performance import Measures, Performance, performance_tables

@@ -6,8 +6,8 @@ from typing import Literal
 from nmareport.network.estimability import Pair
 from nmareport.publish.numbers import Estimate
 from nmareport.report.view import View
-from nmareport.sequences import grouped
 from nmareport.reviews.report.view import OutcomeView
+from nmareport.sequences import grouped
 
 # Of the conclusion at the null, under the primary prior. "unknown" is where either analysis has no estimate.
 Change = Literal["reversed", "lost", "gained", "too-close", "none", "unknown"]

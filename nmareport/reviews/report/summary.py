@@ -14,10 +14,10 @@ from nmareport.report.sensitivity.words import RATING_DOWN
 from nmareport.report.summary.actions import cautions
 from nmareport.report.summary.headline import ASSUMPTION, Headline, headline
 from nmareport.report.view import View
-from nmareport.sequences import grouped
 from nmareport.reviews.report.changes import DIFFERING, changed_pairs
 from nmareport.reviews.report.view import OutcomeView, ReviewView
 from nmareport.reviews.results import Review
+from nmareport.sequences import grouped
 from nmareport.words import agree, capitalised, count, join
 
 _MOST_NAMED = 4

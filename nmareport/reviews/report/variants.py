@@ -14,7 +14,6 @@ from nmareport.report.consistency.words import may_be_inconsistent
 from nmareport.report.sensitivity.forest import effect_axis, threshold_marks
 from nmareport.report.sensitivity.grades import ALARMING, calls_made, finding_words, grade, key_pairs
 from nmareport.report.view import View, versus
-from nmareport.sequences import grouped
 from nmareport.reviews.protocol import Variant
 from nmareport.reviews.report.changes import (
     DIFFERING,
@@ -29,6 +28,7 @@ from nmareport.reviews.report.changes import (
 )
 from nmareport.reviews.report.findings import printed_rows
 from nmareport.reviews.report.view import OutcomeView, ReviewView
+from nmareport.sequences import grouped
 from nmareport.settings import parse_condition
 from nmareport.words import agree, capitalised, count, every, join, plural, sentence
 
