@@ -146,6 +146,9 @@ def test_layouts_of_rates(tmp_path, content):
         ("Risk ratio,95% CI", "0.5,0.25-1.00", "rr", -math.log(2), math.log(2) / Z),
         ("OR,conf.low,conf.high", "0.5,0.25,1", "or", -math.log(2), math.log(2) / Z),
         ("HR,Lower 90% CI,Upper 90% CI", "0.5,0.25,1", "hr", -math.log(2), math.log(2) / 1.644854),
+        ("HR,lower,upper,CI level", "0.5,0.25,1,90%", "hr", -math.log(2), math.log(2) / 1.644854),
+        ("HR,conf.level", "0.5 (0.25 to 1),0.99", "hr", -math.log(2), math.log(2) / 2.575829),
+        ("HR,lower,upper,Confidence,Level", "0.5,0.25,1,Moderate,2", "hr", -math.log(2), math.log(2) / Z),
         ("HR,SE", "0.5,0.3", "hr", -math.log(2), 0.3),
         ("HR,lnHR,SE", "0.82,-0.2,0.3", "log-hr", -0.2, 0.3),
         ("log[Odds Ratio],SE", "-0.2,0.3", "log-or", -0.2, 0.3),
@@ -201,6 +204,13 @@ def test_an_se_under_the_header_sd_is_named(tmp_path, measure):
     rows = "S,A,5,4,100\nS,B,6,4.1,100\nT,A,5.5,{},100\nT,B,6,{},100\nU,A,5,3.9,50\nU,B,6,4,50\n"
     assert '"T"' in notes(read(tmp_path, MEANS + rows.format(0.4, 0.41), measure=measure), "warning")
     assert not read(tmp_path, MEANS + rows.format(4.4, 4.1), measure=measure).notes
+
+
+def test_each_row_has_its_own_confidence_level(tmp_path):
+    content = f"{CONTRASTS}MD,lower,upper,Confidence level (%)\nS,A,B,1,0,2,95\nT,A,B,2,1,3,{{}}\nU,A,B,3,2,4,\n"
+    errors = [value for key, value in pairs_read(read(tmp_path, content.format(97.5))).items() if key[-1] == "se"]
+    assert errors == pytest.approx([1 / Z, 1 / 2.241403, 1 / Z])
+    assert "line 3" in refusal(tmp_path, content.format("one-sided 97.5"))
 
 
 def test_another_scale_is_out_of_line_only_for_mean_differences(tmp_path):

@@ -17,6 +17,7 @@ from nmareport.reading.headers.measures import measure_of
 from nmareport.reading.numbers import has_digit
 from nmareport.reading.rows import alike, misfits, selection, spelling, sums
 from nmareport.reading.rows.entries import Entry, read_entries
+from nmareport.reading.rows.levels import stated_levels
 from nmareport.reading.rows.studies import Studies, StudyRows, refuse_scattered, study_names
 from nmareport.reading.sheets.body import Record
 from nmareport.settings import Settings
@@ -39,7 +40,8 @@ class Assembly:
         sheet, layout, settings, notes = self.sheet, self.layout, self.settings, self.notes
         studies = self._studies()
         records = [record for record in self.data.records if record in studies.of]
-        typed, columns = read_entries(layout, records, studies.header, studies.of)
+        levels = stated_levels(sheet, layout, records)
+        typed, columns = read_entries(layout, records, studies.header, studies.of, levels)
         misfits.refuse_misfits(sheet, layout, records, typed, has_studies=bool(studies.header))
         self._note_rows_without_arms(set(records) - {entry.record for entry in typed})
         self._note_columns()

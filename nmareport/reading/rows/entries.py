@@ -36,14 +36,18 @@ class Entry(NamedTuple):
 
 
 def read_entries(
-    layout: Layout, records: Sequence[Record], study_header: str | None, studies: Mapping[Record, str]
+    layout: Layout,
+    records: Sequence[Record],
+    study_header: str | None,
+    studies: Mapping[Record, str],
+    levels: Mapping[Record, float],
 ) -> tuple[list[Entry], dict[str, str]]:
     """With the headers that were read as each role."""
     _refuse_uneven_treatment_columns(layout)
     headers: dict[str, list[str]] = defaultdict(list)
     if study_header:
         headers["study"].append(study_header)
-    by_arm = [_arm_entries(layout, arm, records, studies, headers) for arm in layout.arms]
+    by_arm = [_arm_entries(layout, arm, records, studies, levels, headers) for arm in layout.arms]
     in_rows = (pair for row in zip(*by_arm, strict=True) for pair in zip(row, layout.arms, strict=True))
     entries = [entry for entry, arm in in_rows if not (layout.wide and _is_padding(entry, arm))]
     return entries, {role: ", ".join(labels) for role, labels in headers.items()}
@@ -54,6 +58,7 @@ def _arm_entries(
     arm: ArmColumns,
     records: Sequence[Record],
     studies: Mapping[Record, str],
+    levels: Mapping[Record, float],
     used: dict[str, list[str]],
 ) -> list[Entry]:
     """One arm's, in each record. The headers that were read are added to `used`."""
@@ -75,7 +80,7 @@ def _arm_entries(
     entries = []
     for position, (record, treatment) in enumerate(zip(records, treatments, strict=True)):
         cells = {role: column[position] for role, column in columns.items() if not is_missing(column[position])}
-        entry = Entry(record, studies[record], treatment, cells, arm.is_baseline, level)
+        entry = Entry(record, studies[record], treatment, cells, arm.is_baseline, levels.get(record, level))
         entries.append(_with_interval_parted(entry) if layout.form is CONTRASTS else entry)
     return entries
 
