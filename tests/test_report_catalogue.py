@@ -56,9 +56,9 @@ def test_the_protocol_plans_what_the_analysis_does(stroke):
 def test_the_protocol_is_in_the_measures_own_words():
     text = protocol("--measure", "md")
     assert "We will estimate mean differences" in text
-    assert "excludes 0" in text
+    assert "material if the 95% interval shows a difference" in text
     assert "divided by the within-arm SD" in text
-    assert not re.search("odds|arm-based", text)
+    assert not re.search("odds|arm-based|excludes 1", text)
     assert "derived for odds ratios and borrowed for hazard ratios" in protocol("--measure", "hr")
 
 
