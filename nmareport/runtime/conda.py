@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-import shutil
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,52 +47,37 @@ class Package:
         """`by_hand` ends the sentence that tells the user how to do without fetching."""
         with locked(self.prefix, f"Waiting for another nmareport that is fetching {self.description}"):
             if afresh or not self.is_installed():
-                source = channel()
-                try:
-                    _run_in_own_loop(self, source)
-                except Exception as error:  # rattler's errors share no base class
-                    raise NmaReportError(
-                        f"{self.description} could not be fetched from {_named(source)} "
-                        f"({str(error).strip().partition(chr(10))[0]}).\n"
-                        "Connect to the internet, and run once:\n    nmareport setup\n"
-                        "Or first name your institution's mirror of conda-forge:\n"
-                        f"    {shell.assignment('NMAREPORT_CHANNEL', 'ADDRESS')}\nOr {by_hand}"
-                    ) from error
+                self._fetch(channel(), by_hand)
                 self._marker.write_text(self.spec)
         return self.prefix
+
+    def _fetch(self, source: str, by_hand: str) -> None:
+        log.info("Looking for %s on %s", self.description, _named(source))
+        with subprocess.Popen(
+            [sys.executable, "-P", Path(__file__).with_name("fetch.py"), self.spec, self.prefix],
+            env=os.environ | {"NMAREPORT_CHANNEL": source, "PYTHONIOENCODING": "utf-8"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+        ) as process:
+            assert process.stdout and process.stderr
+            if megabytes := process.stdout.readline().strip():
+                log.info("Fetching %s: %s MB, once, into %s", self.description, megabytes, self.prefix)
+            cause = process.stderr.read().strip().partition("\n")[0]
+        if process.returncode:
+            raise NmaReportError(
+                f"{self.description} could not be fetched from {_named(source)} ({cause or 'it was stopped'}).\n"
+                "Connect to the internet, and run once:\n    nmareport setup\n"
+                "Or first name your institution's mirror of conda-forge:\n"
+                f"    {shell.assignment('NMAREPORT_CHANNEL', 'ADDRESS')}\nOr {by_hand}"
+            )
 
 
 def _named(source: str) -> str:
     """Never a mirror's address, which may hold a password."""
     return source if source == "conda-forge" else "your mirror of conda-forge"
-
-
-def _run_in_own_loop(package: Package, source: str) -> None:
-    import asyncio
-    from concurrent.futures import ThreadPoolExecutor
-
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        asyncio.run(_fetch(package, source))
-    else:  # a notebook already runs a loop in this thread
-        with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, _fetch(package, source)).result()
-
-
-async def _fetch(package: Package, source: str) -> None:
-    from rattler import Gateway, VirtualPackage, install, solve
-
-    downloads = package.prefix.with_name(f"{package.name}-downloads")
-    log.info("Looking for %s on %s", package.description, _named(source))
-    records = await solve(
-        [source], [package.spec], Gateway(downloads / "index"), virtual_packages=VirtualPackage.detect()
-    )
-    megabytes = sum(record.size or 0 for record in records) / 1e6
-    log.info("Fetching %s: %.0f MB, once, into %s", package.description, megabytes, package.prefix)
-    shutil.rmtree(package.prefix, ignore_errors=True)  # only now that another copy is within reach
-    await install(records, package.prefix, cache_dir=downloads / "packages", show_progress=False)
-    shutil.rmtree(downloads, ignore_errors=True)
 
 
 def activated_environment(prefix: Path) -> dict[str, str]:

@@ -17,6 +17,10 @@ def get_ready(sampler: bool, formats: Collection[str]) -> None:
 
     fetching = threading.Thread(target=prepare_pdf, daemon=True)  # so that Ctrl-C need not wait for a download
     fetching.start()
-    if sampler:
-        programs()
+    try:
+        if sampler:
+            programs()
+    except Exception:
+        fetching.join()  # or the download would go on without its lock
+        raise
     fetching.join()
