@@ -28,11 +28,14 @@ def test_jobs_change_no_number(original, jobs, monkeypatch):
     assert_same_tables(nmareport.analyze(SMOKING, jobs=jobs, **SETTINGS), original)
 
 
-def test_row_order_and_reference_change_no_number(original):
-    changed = nmareport.analyze(
-        SMOKING.sample(frac=1, random_state=1), reference=original.network.treatments[-1], **SETTINGS
-    )
-    assert_same_tables(changed, original, but=["deviances", "tau_curves"])
+def test_row_order_changes_no_number(original):
+    changed = nmareport.analyze(SMOKING.sample(frac=1, random_state=1), **SETTINGS)
+    assert_same_tables(changed, original, but=["deviances"])  # which is in the file's order
+
+
+def test_the_reference_changes_only_the_tables_that_are_set_against_it(original):
+    changed = nmareport.analyze(SMOKING, reference=original.network.treatments[-1], **SETTINGS)
+    assert_same_tables(changed, original, but=["absolute", "tau_curves"])
 
 
 def test_renaming_changes_no_verdict():

@@ -185,7 +185,7 @@ def test_refits_either_side_of_a_tipping_point_give_its_two_calls(stroke):
                 posterior.summary(EFFECT),
                 posterior.labels(EFFECT).index((point.treatment, point.comparator)),
             )
-            assert CALLS[call_of(summary.lower, summary.upper, 0)][row] == expected
+            assert CALLS[call_of(summary.lower, summary.upper, 0)[row]] == expected
 
 
 def test_probability_beyond_a_tipping_point_matches_taus_interval(stroke):
