@@ -27,6 +27,7 @@ CMDSTAN = Package("cmdstan", "cmdstan {}.{}.*".format(*_OLDEST_CMDSTAN), "CmdSta
 _MEMORY_PER_COMPILER = 3 * 2**30
 _BUILT_WITH = "built-with"  # written last, as the mark of a whole build
 _SEARCH_PATH = "search-path"
+_HEADER = "quick_output.hpp"
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,8 @@ def build_name() -> str:
     """Changes with the Stan programs, the CmdStan and the processor. Finding it needs no toolchain."""
     own = _users_cmdstan()
     cmdstan = f"{own} {_cmdstan_version(own)}" if own else CMDSTAN.spec
-    identity = f"{resources.fingerprint(resources.STAN.rglob('*.stan'))} {cmdstan} {platform.machine()}"
+    sources = [*resources.STAN.rglob("*.stan"), resources.STAN / _HEADER]
+    identity = f"{resources.fingerprint(sources)} {cmdstan} {platform.machine()}"
     return f"programs-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]}"
 
 
@@ -133,7 +135,8 @@ def _compile(built: Programs, cmdstan: Path, environment: Mapping[str, str]) -> 
         # As a flag, not as make's own switch, which would rebuild CmdStan itself.
         "CXXFLAGS_NO_RANGE_CHECKS=-DSTAN_NO_RANGE_CHECKS",
         # With --O1 a vector is differentiated as a whole, which the programs are written for.
-        f"STANCFLAGS=--O1 --include-paths={directory.as_posix()}",
+        f"STANCFLAGS=--O1 --include-paths={directory.as_posix()} --allow-undefined",
+        f"USER_HEADER={(directory / _HEADER).as_posix()}",  # which make reads only with --allow-undefined
         *(built.executable(name).as_posix() for name in PROGRAMS),
     ]
     # Windows's temporary folder has the user's name in its path, which the compiler may be unable to spell.
