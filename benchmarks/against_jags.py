@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
+from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -94,7 +95,8 @@ def ten_priors_in_jags(plan: Plan, likelihood: str) -> float:
 def compare(name: str) -> list[tuple[str, str, float, float]]:
     if name == "senn2013":
         plan = make_plan(corpus().parent / "outcomes" / f"{name}.csv", Settings(measure="md"))
-        return [(name, "ten tau priors", ten_priors_in_jags(plan, NORMAL), exact_seconds(plan))]
+        ours = median(exact_seconds(plan) for _ in range(9))  # one run is too short to time well
+        return [(name, "ten tau priors", ten_priors_in_jags(plan, NORMAL), ours)]
     plan = make_plan(corpus() / f"{name}.csv", Settings())
     network, priors = plan.network, plan.matrix.tau_priors
     ours = our_seconds(lambda: ContrastBased.under("cb", priors, approximate(build_design(network, VAGUE))))
