@@ -235,6 +235,28 @@ def test_study_named_on_its_first_row_only(tmp_path, gap):
     assert "row 46" in notes(network, "left-out")
 
 
+def test_a_name_on_its_studys_middle_row_does_not_give_an_arm_to_the_study_above(tmp_path):
+    message = refusal(tmp_path, f"{HEADER}S,A,1,10\n,B,2,20\n,,,\n,C,3,30\nT,A,4,40\n,B,5,50\n")
+    assert "the name in line 6 is not on its study’s first row" in message
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "S,A,1,10\n,B,2,20\n\nT,C,3,30\n,A,4,40\n\nU,B,5,50\n,C,6,60\n",
+        "S,A,1,10\n\n,B,2,20\n\nT,C,3,30\n\n,A,4,40\n\nU,B,5,50\n\n,C,6,60\n",
+        "S,A,1,10\n\n,B,2,20\nT,C,3,30\n,A,4,40\nU,B,5,50\n,C,6,60\n",
+    ],
+)
+def test_empty_rows_do_not_stop_a_name_on_the_first_row(tmp_path, rows):
+    studies = read(tmp_path, HEADER + rows).studies
+    assert {name: {arm.events for arm in arms} for name, arms in studies.items()} == {
+        "S": {1, 2},
+        "T": {3, 4},
+        "U": {5, 6},
+    }
+
+
 @pytest.mark.parametrize("sums", ["Total,,3,30", ",Total,3,30", "S,Total,3,30", "Total,A,1,10\nTotal,B,2,20"])
 def test_totals_are_not_arms(tmp_path, sums):
     network = read(tmp_path, f"{HEADER}S,A,1,10\nS,B,2,20\n{sums}\n")

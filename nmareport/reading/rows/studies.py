@@ -87,6 +87,7 @@ def study_names(rows: StudyRows, notes: list[Note]) -> Studies:
     header = agreed_names("study", candidates)
     cells = candidates[header]
     if not complete and cells != written[header]:
+        _refuse_centred_names(rows, written[header])
         message = "Each study is named once, so a row without a name was read as part of the study above it."
         notes.append(Note("info", message))
     if len(candidates) > 1 and (label := _labels(candidates, header)):
@@ -244,6 +245,19 @@ def refuse_scattered(entries: list[Entry], sheet: Sheet, vouched: Collection[str
                 f"put its rows together, or say so with {option('--rename', f'{study}={study}')}."
             )
         notes.append(Note("warning", f"{finding} They were read as one trial, since one arm alone is none."))
+
+
+def _refuse_centred_names(rows: StudyRows, written: list[str]) -> None:
+    """Where empty rows part the studies, a name below its study's first row would give that row to the study above."""
+    name_of = dict(zip(rows.records, written, strict=True))
+    paragraphs = grouped(rows.records, lambda record: record.paragraph).values()
+    named = [(each[0], [record for record in each if name_of[record]]) for each in paragraphs]
+    low = [record for first, records in named for record in records if record is not first]
+    if low and all(len(records) < 2 for _, records in named):
+        raise InputError(
+            f"Empty rows part the studies, but the name in {rows.sheet.place(low)} is not on its study’s first row. "
+            "Type each study’s name on its first row, or on all of its rows."
+        )
 
 
 def _refuse_mixed_years(rows: StudyRows, header: str, studies: list[str]) -> None:

@@ -19,6 +19,7 @@ from nmareport.safe_csv import unescaped
 class Record:
     row: Row  # with its cells tidied
     block: int  # counts up each time the headers come again
+    paragraph: int  # counts up at each empty row
 
     def __getitem__(self, column: Column) -> str:
         return self.row.cells[column.index] if column.index < len(self.row.cells) else ""
@@ -37,12 +38,13 @@ def read_body(found: Located) -> list[Record]:
     size = _Size(found.headers)
     records, overfull = [], []
     widths = {}
-    block = 1
+    block = paragraph = 1
     for seen, row in enumerate(found.table.rows):
         limits.refuse_above(limits.ROWS, seen, "rows")
         if not any(row.cells):
+            paragraph += 1
             continue
-        record = Record(row._replace(cells=[cell and unescaped(tidy(cell)) for cell in row.cells]), block)
+        record = Record(row._replace(cells=[cell and unescaped(tidy(cell)) for cell in row.cells]), block, paragraph)
         if all(record[column].casefold() == "".join(found.typed[column.index :][:1]).casefold() for column in numbers):
             block += 1
             continue
