@@ -10,6 +10,7 @@ _ROOT = PACKAGE if (PACKAGE / "stan").is_dir() else PACKAGE.parent
 
 STAN = _ROOT / "stan"
 TEMPLATES = _ROOT / "templates"
+EXAMPLES = _ROOT / "examples"
 
 
 def fingerprint(files: Iterable[Path]) -> str:

@@ -10,7 +10,7 @@ from input_files import HEADER
 
 from nmareport.cli.check import check
 from nmareport.errors import InputError
-from nmareport.settings import SETTINGS_VERSION, Settings, combined, make_settings, read_config
+from nmareport.settings import SETTINGS_VERSION, Settings, combined, make_settings, read_config, to_toml
 
 STORED = Path(__file__).parent / "stored"
 
@@ -20,7 +20,7 @@ def test_each_version_opens_whole_and_is_written_as_the_latest(version):
     path = STORED / str(version) / "settings.toml"
     stored = tomllib.loads(path.read_text(encoding="utf-8"))
     assert stored["settings_version"] == version
-    written = tomllib.loads(make_settings(read_config(path)).to_toml())
+    written = tomllib.loads(to_toml(make_settings(read_config(path))))
     assert {key: written[key] for key in stored} == stored | {"settings_version": SETTINGS_VERSION}
 
 
@@ -62,7 +62,7 @@ def test_options_add_to_what_a_config_leaves_out(tmp_path):
     data, config = tmp_path / "data.csv", tmp_path / "settings.toml"
     rows = "".join(f"{study},A,{n},50\n{study},B,9,{60 + n}\n" for n, study in enumerate("STU"))
     data.write_text(HEADER + rows, encoding="utf-8")
-    config.write_text(make_settings({"exclude_study": "S", "rename": {"A": "Aspirin"}}).to_toml(), encoding="utf-8")
+    config.write_text(to_toml(make_settings({"exclude_study": "S", "rename": {"A": "Aspirin"}})), encoding="utf-8")
     options = ["--config", str(config), "--exclude-study", "T", "--rename", "B=Placebo", "--csv"]
     assert CliRunner().invoke(check, [str(data), *options]).stdout.endswith(f"{HEADER}U,Aspirin,2,50\nU,Placebo,9,62\n")
 

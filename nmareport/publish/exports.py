@@ -6,6 +6,7 @@ import pandas as pd
 from nmareport.results.record import BEHIND_THE_FIGURES, TABLES, AnalysisRecord
 from nmareport.results.stored import to_json
 from nmareport.safe_csv import csv_text
+from nmareport.settings import to_toml
 
 _RESULT_TABLES = [name for name in TABLES.values() if name not in BEHIND_THE_FIGURES]
 TABLE_FILES = tuple(f"tables/{name}.csv" for name in (*_RESULT_TABLES, "data"))
@@ -31,5 +32,5 @@ def exported_files(results: AnalysisRecord) -> dict[str, bytes]:
     return {
         **{f"tables/{name}.csv": table_csv(table) for name, table in tables.items()},
         "results.json": to_json(results),
-        "settings.toml": results.settings.to_toml().encode(),
+        "settings.toml": to_toml(results.settings).encode(),
     }

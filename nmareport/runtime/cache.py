@@ -23,7 +23,18 @@ from nmareport.runtime.toolchain import build_name
 _DEFAULT_MEGABYTES = 1000
 _DECIDES_A_CHAIN = ("outcomes", "priors", "models", "sampling")
 # What was read is part of every key, so the code that read it need not be.
-_COMPUTES_NO_RESULT = ("reading", "report", "publish", "templates", "runtime", "cli", "batch", "reviews")
+_COMPUTES_NO_RESULT = (
+    "reading",
+    "report",
+    "publish",
+    "templates",
+    "examples",
+    "runtime",
+    "cli",
+    "batch",
+    "reviews",
+    "page",
+)
 
 
 def fits_directory() -> Path:

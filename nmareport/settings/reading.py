@@ -1,0 +1,157 @@
+"""The settings that say which data are read from a file, and how."""
+
+import re
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+
+from nmareport.errors import InputError
+from nmareport.outcomes.scales import Measure
+from nmareport.settings.description import About
+from nmareport.shell import quote
+from nmareport.words import did_you_mean, quoted
+
+_CONDITION = re.compile(r"(?P<column>[^=]*?)\s*(?P<sign>!=|==?)(?P<values>.*)", re.DOTALL)
+_MEASURES = {
+    "or": "Odds ratio",
+    "rr": "Risk ratio",
+    "hr": "Hazard ratio",
+    "irr": "Rate ratio",
+    "md": "Mean difference: every trial uses one scale and one unit",
+    "smd": "Standardised mean difference: the trials use different scales",
+    "log-or": "Odds ratio, written in the sheet as its logarithm",
+    "log-rr": "Risk ratio, written in the sheet as its logarithm",
+    "log-hr": "Hazard ratio, written in the sheet as its logarithm",
+    "log-irr": "Rate ratio, written in the sheet as its logarithm",
+}
+
+
+def option(name: str, value: str) -> str:
+    """Write an option for a message, so that it can be pasted into a shell."""
+    return f"{name} {quote(value)}"
+
+
+class Condition(NamedTuple):
+    """A test of one column's cells, as --where gives it."""
+
+    column: str
+    values: tuple[str, ...]
+    keeps: bool  # the rows that have one of the values; otherwise all the others
+
+
+def parse_condition(text: str) -> Condition:
+    found = _CONDITION.fullmatch(text.strip())
+    if not found or not found["column"] or found["column"].endswith(("<", ">")):
+        raise InputError(
+            f"--where {quoted(text)} is not COLUMN=VALUE or COLUMN!=VALUE. Join alternatives with |, as in "
+            '"rob=low|unclear". For a range of numbers, add a column that says yes or no.'
+        )
+    values = tuple(value.strip() for value in found["values"].split("|"))
+    return Condition(found["column"], values, keeps=found["sign"] != "!=")
+
+
+class ReadingSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Each field becomes an option of the same name, in every command that reads data."""
+
+    measure: Annotated[
+        Measure | None,
+        About(
+            "Effect measure",
+            "The effect measure that your protocol names. A log- says that the sheet's estimates are logarithms.",
+            default="odds ratios for counts",
+            meanings=_MEASURES,
+        ),
+    ] = None
+    sheet: Annotated[str | None, About("Sheet", "The sheet of a workbook.", metavar="NAME")] = None
+    outcome: Annotated[
+        str | None,
+        About("Outcome", "Which of the file's outcomes to analyse, or your words for its only one.", metavar="NAME"),
+    ] = None
+    column: Annotated[
+        dict[str, str],
+        About(
+            "Columns",
+            "Which column is the study, treatment, events, mean and so on.",
+            metavar="ROLE=HEADER",
+            adds_up=True,
+        ),
+    ] = {}
+    rename: Annotated[
+        dict[str, str], About("Other names", "Respell a name, or join two.", metavar="OLD=NEW", adds_up=True)
+    ] = {}
+    merge_arms: Annotated[bool, About("Merge arms", "Add up arms of one study that have the same treatment.")] = False
+    exclude_study: Annotated[
+        tuple[str, ...], About("Trials to leave out", "Leave a study out.", metavar="NAME", adds_up=True)
+    ] = ()
+    exclude_treatment: Annotated[
+        tuple[str, ...], About("Treatments to leave out", "Leave a treatment out.", metavar="NAME", adds_up=True)
+    ] = ()
+    where: Annotated[
+        tuple[str, ...],
+        About("Rows to keep", "Keep only these rows; != and A|B work too.", metavar="COLUMN=VALUE", adds_up=True),
+    ] = ()
+    reason: Annotated[
+        dict[str, str],
+        About("Reasons", "Why a study, a treatment or some rows are left out.", metavar="NAME=TEXT", adds_up=True),
+    ] = {}
+    reverse: Annotated[
+        tuple[str, ...],
+        About(
+            "Scales to reverse",
+            "Reverse the sign in these rows, whose scale points the other way.",
+            metavar="COLUMN=VALUE",
+            adds_up=True,
+        ),
+    ] = ()
+    hidden_rows: Annotated[
+        Literal["keep", "drop"] | None, About("Hidden rows", "What to do with a sheet's hidden or struck-through rows.")
+    ] = None
+    trials: Annotated[
+        str | None,
+        About(
+            "Table of trials",
+            "Another file or sheet with one row for each trial, and columns about it.",
+            metavar="FILE",
+        ),
+    ] = None
+    covariate: Annotated[
+        tuple[str, ...],
+        About(
+            "Covariates",
+            "A column that might change the treatments' effects: a number, or up to five subgroups. "
+            "Each is analysed on its own.",
+            metavar="COLUMN",
+            changes_numbers=True,
+        ),
+    ] = ()
+    risk_of_bias: Annotated[
+        str | None,
+        About(
+            "Risk of bias",
+            "The column with each trial's overall risk of bias. The report then shows how much of each result "
+            "comes from trials at high risk.",
+            metavar="COLUMN",
+            changes_numbers=True,
+        ),
+    ] = None
+    indirectness: Annotated[
+        str | None,
+        About(
+            "Indirectness",
+            "The column that rates how far each trial departs from the review's question: low, moderate or high.",
+            metavar="COLUMN",
+            changes_numbers=True,
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if not all(old.strip() and new.strip() for old, new in self.rename.items()):
+            raise InputError("--rename takes two names, as OLD=NEW.")
+        self._check_reasons([parse_condition(text).column for text in self.where])
+
+    def _check_reasons(self, filtered_columns: list[str]) -> None:
+        subjects = [*self.exclude_study, *self.exclude_treatment, *filtered_columns]
+        for name in self.reason:
+            if name.strip().casefold() not in {subject.strip().casefold() for subject in subjects}:
+                hint = did_you_mean(name, subjects) or "Name an excluded study or treatment, or a column of --where."
+                raise InputError(f"--reason is given for {quoted(name)}, which leaves nothing out. {hint}")
