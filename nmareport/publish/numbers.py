@@ -1,4 +1,4 @@
-"""Numbers as a reader sees them: a true minus sign, and no more digits than the Monte Carlo error supports."""
+"""Numbers as a reader sees them: with a true minus sign, and rounded in the same way wherever they appear."""
 
 import math
 from collections.abc import Callable, Collection, Sequence
@@ -11,7 +11,6 @@ from nmareport.outcomes.scales import Scale
 UNDEFINED = "—"
 SMALLEST_RATIO, LARGEST_RATIO = 0.001, 1000.0
 SMALLEST_P = 0.001
-# A last digit is dropped when the Monte Carlo standard error is more than this many units of it.
 UNITS_OF_ERROR = 2
 _MOST_FURTHER_DIGITS = 8
 
@@ -43,18 +42,17 @@ class Estimate(NamedTuple):
         return Estimate(-self.median, -self.upper, -self.lower, self.mcse_median, self.mcse_upper, self.mcse_lower)
 
 
-Format = Callable[[float, float], str]  # of a value and its Monte Carlo standard error
+Format = Callable[[float], str]
 
 
 def fixed(value: float, decimals: int = 2, mcse: float = 0.0, lines: Collection[float] = ()) -> str:
     """With further digits where rounding would move the value onto or across one of the `lines`."""
     if not math.isfinite(value):
         return UNDEFINED
-    fewest = _supported(decimals, mcse, value)
-    for decimals in range(fewest, fewest + _MOST_FURTHER_DIGITS + 1):
-        if all(value == line or (round(value, decimals) - line) * (value - line) > 0 for line in lines):
+    for shown in range(decimals, decimals + _MOST_FURTHER_DIGITS + 1):
+        if all(value == line or (round(value, shown) - line) * (value - line) > 0 for line in lines):
             break
-    return f"{round(value, decimals) + 0.0:.{max(decimals, 0)}f}".replace("-", "−")
+    return f"{round(value, shown) + 0.0:.{max(shown, 0)}f}".replace("-", "−")
 
 
 def whole(value: float) -> str:
@@ -66,10 +64,15 @@ def as_given(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value + 0.0:,.5g}".replace("-", "−")
 
 
+def significant(value: float) -> str:
+    """A parameter of a prior, to three significant digits."""
+    return as_given(float(f"{value:.3g}"))
+
+
 def positive(
     value: float, mcse: float = 0.0, lines: Collection[float] = (), unit: float = 1.0, even: bool = False
 ) -> str:
-    """A ratio, or an SD in an outcome's `unit`: to two or three significant digits, or if `even`, to two decimals."""
+    """A ratio, or an SD in an outcome's `unit`: with two decimals unless it is below 0.01 or above 100."""
     if math.isnan(value):
         return UNDEFINED
     power = _power_of(unit)
@@ -78,9 +81,7 @@ def positive(
         return f"<{SMALLEST_RATIO * 10**power:.10g}"
     if size > LARGEST_RATIO:
         return f">{LARGEST_RATIO * 10**power:.10g}"
-    decimals = 3 if size < 0.0995 else 2 if size < 9.995 else 1 if size < 99.95 else 0
-    if even and 0.00995 <= size < 99.95:
-        decimals = 2
+    decimals = 3 if size < 0.00995 else 2 if size < 99.995 else 0
     return fixed(value, max(decimals - power, 0), 0.0 if even else mcse, lines)
 
 
@@ -114,7 +115,7 @@ def correlation(value: float) -> str:
 def interval(estimate: Estimate, form: Format) -> str:
     if not estimate.defined:
         return UNDEFINED
-    return f"{form(estimate.lower, estimate.mcse_lower)} to {form(estimate.upper, estimate.mcse_upper)}"
+    return f"{form(estimate.lower)} to {form(estimate.upper)}"
 
 
 def with_interval(estimate: Estimate, form: Format, name: str = "", end_form: Format | None = None) -> str:
@@ -122,7 +123,7 @@ def with_interval(estimate: Estimate, form: Format, name: str = "", end_form: Fo
     if not estimate.defined:
         return UNDEFINED
     ends = f"{name} {interval(estimate, end_form or form)}".lstrip()
-    return f"{form(estimate.median, estimate.mcse_median)} ({ends})"
+    return f"{form(estimate.median)} ({ends})"
 
 
 def span(low: str, high: str) -> str:
@@ -180,11 +181,3 @@ class Notation:
 def _power_of(unit: float) -> int:
     """Of ten. A unit from 0.5 to 5 is written as one of 1 is."""
     return math.floor(math.log10(2 * unit))
-
-
-def _supported(decimals: int, mcse: float, value: float) -> int:
-    """The decimals that the error leaves. A value keeps its first significant digit whatever the error."""
-    if not (math.isfinite(mcse) and mcse > 0):
-        return decimals
-    first_digit = -math.floor(math.log10(abs(value))) if value else 0
-    return min(decimals, max(first_digit, math.floor(-math.log10(mcse / UNITS_OF_ERROR))))

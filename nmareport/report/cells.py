@@ -11,7 +11,7 @@ Cells = list[Cell | str]
 
 
 def effect_heading(view: View) -> str:
-    return f"{capitalised(view.scale.name)} (95%\u00a0CrI)"
+    return f"{capitalised(view.measure)} (95%\u00a0CrI)"
 
 
 def estimate_cell(view: View, estimate: Estimate) -> Cell:
@@ -45,7 +45,7 @@ def prior_cell(view: View, analysis: str) -> Cell:
 
 
 def prior_name(view: View, analysis: str) -> str:
-    return view.label(analysis) + (" (stress test)" if view.fits[analysis].stress_test else "")
+    return view.label(analysis) + (", extreme" if view.fits[analysis].stress_test else "")
 
 
 def prior_options(view: View) -> dict[str, str]:

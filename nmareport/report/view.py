@@ -21,8 +21,11 @@ from nmareport.results.parameters import Parameter, ParameterRow
 from nmareport.results.record import AnalysisRecord
 from nmareport.results.verdicts import VerdictRow
 from nmareport.sequences import grouped
+from nmareport.words import count
 
 MODELS: dict[Family, str] = {"cb": "contrast-based", "ab": "arm-based"}
+# What a ratio compares, by the first word of its name, with the words before and after it: "a lower rate of Stroke".
+_QUANTITIES = {"odds": ("", "of"), "risk": ("a ", "of"), "rate": ("a ", "of"), "hazard": ("a ", "for")}
 _OPPOSITE: dict[Call, Call] = {"below": "above", "above": "below"}
 
 
@@ -60,7 +63,7 @@ class View:
             results.scale,
         )
         self.notation = Notation(self.scale, self.run.thresholds)
-        self.even_notation = Notation(self.scale, self.run.thresholds, even=True)  # for page one and the paper
+        self.even_notation = self.notation
         self.null = self.notation.threshold(self.scale.null)
         self.clinical_thresholds = self.run.thresholds[1:]
         self.fits = {fit.analysis: fit for fit in self.rows(FitRow)}
@@ -68,7 +71,64 @@ class View:
         self.lead = self.primary.family
         self.families = sorted(self.run.references, key=lambda family: family != self.lead)
         self.outcome_name = self.network.source.outcome or self.settings.outcome or ""
+        self.unit: str = "" if self.scale.is_ratio else getattr(self.settings, "unit", "") or ""
         self.studies_of = Counter(arm.treatment for arm in self.network.arms)
+
+    # Words for the outcome. A `side` is "below" or "above" no effect.
+
+    @property
+    def measure(self) -> str:
+        """The measure's name with its unit, as in "mean difference, in hours"."""
+        return self.scale.name + (f", in {self.unit}" if self.unit else "")
+
+    def has(self, side: Call) -> str:
+        """What a treatment on that side has, as in "lower odds of Stroke"."""
+        if not self.outcome_name:
+            return self.scale.less if side == "below" else self.scale.more
+        article, link = _QUANTITIES.get(self.scale.name.split()[0], ("", "of"))
+        return f"{article}{self._quantity(side)} {link} {self.outcome_name}"
+
+    def merit(self, side: Call) -> str:
+        """Whether that side is "better" or "worse"; empty if the authors did not say which is."""
+        if not self.scale.better:
+            return ""
+        return "better" if (side == "below") == (self.scale.better == "less") else "worse"
+
+    def finding(self, side: Call) -> str:
+        """A word or two for a table's cell: "better" or "worse" where that is known, or else as in "lower odds"."""
+        return self.merit(side) or self._quantity(side)
+
+    def than(self, side: Call, comparator: str, past: bool = False, many: bool = False) -> str:
+        """A sentence's predicate, as in "is better than VKAs (lower odds of Stroke)"."""
+        if merit := self.merit(side):
+            verb = ("were" if many else "was") if past else ("are" if many else "is")
+            return f"{verb} {merit} than {comparator} ({self.has(side)})"
+        return f"{'had' if past else 'have' if many else 'has'} {self.has(side)} than {comparator}"
+
+    def direction(self, who: str = "the first treatment") -> str:
+        """The sentence that tells a caption's reader which way an effect points."""
+        merit = self.merit("below")
+        return f"Below {self.null}, {who} has {self.has('below')}{f', which is {merit}' if merit else ''}."
+
+    def quote(self, estimate: Estimate) -> str:
+        """An estimate for a sentence, as in "MD −1.30 hours, 95% CrI −2.10 to −0.50"."""
+        median = f"{self.scale.abbreviation} {self.notation.value(estimate.median)} {self.unit}".rstrip()
+        return f"{median}, 95% CrI {self.notation.interval(estimate)}"
+
+    @property
+    def dagger_note(self) -> str:
+        return "†\u00a0Rests on the prior for effects, not on the trials alone." if self.resting else ""
+
+    @property
+    def abbreviations(self) -> str:
+        """The sentence that explains the short names of the arm-based priors in a figure."""
+        if not self.analyses("ab"):
+            return ""
+        return "IW is inverse-Wishart, RW restricted Wishart, RIW restricted inverse-Wishart and EQ equal correlation."
+
+    def _quantity(self, side: Call) -> str:
+        noun = self.scale.name.split()[0] if self.scale.is_ratio else "values"
+        return f"{'lower' if side == 'below' else 'higher'} {noun}"
 
     # Analyses
 
@@ -87,11 +147,15 @@ class View:
         return [fit.analysis for fit in self.matrix(family) if fit.converged]
 
     def main(self, family: Family) -> list[str]:
-        """Its `analyses` that are not stress tests."""
+        """The family's `analyses`, apart from the one under the deliberately extreme prior."""
         return [analysis for analysis in self.analyses(family) if not self.fits[analysis].stress_test]
 
     def stress_tests(self, family: Family) -> list[str]:
         return [analysis for analysis in self.analyses(family) if self.fits[analysis].stress_test]
+
+    def of_priors(self, number: int, family: Family | None = None) -> str:
+        """As in "7 of 11 priors". The deliberately extreme prior is never part of such a count."""
+        return f"{number} of {count(len(self.main(family or self.lead)), 'prior')}"
 
     def priors(self, *families: Family) -> list[PlottedPrior]:
         """The `analyses` of the `families`, or of all, as figures draw them."""
@@ -114,6 +178,17 @@ class View:
 
     # Comparisons
 
+    @cached_property
+    def treatments(self) -> list[str]:
+        """The treatments in the order that the authors asked for, and then the others, the most studied first."""
+        places = {name.strip().casefold(): place for place, name in enumerate(getattr(self.settings, "order", ()))}
+        return sorted(self.network.treatments, key=lambda name: places.get(name.casefold(), len(places)))
+
+    @cached_property
+    def key_pairs(self) -> list[Pair]:
+        """The key comparisons, in the authors' order if they chose them, and otherwise in the treatments' order."""
+        return list(self.run.key_pairs) if self.settings.key else [pair for pair in self.pairs if pair in self._keys]
+
     def oriented(self, pair: Pair) -> Pair:
         """As a reader sees it: as a key comparison has it, or else with the reference treatment second."""
         if pair in self._keys:
@@ -122,7 +197,9 @@ class View:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        return [self.oriented(pair) for pair in self._comparisons]
+        """Every comparison, by its comparator and then its treatment. Those against the reference come first."""
+        places = {name: place for place, name in enumerate(self.treatments)} | {self.run.reference_treatment: -1}
+        return sorted(map(self.oriented, self._comparisons), key=lambda pair: (places[pair[1]], places[pair[0]]))
 
     @cached_property
     def estimable(self) -> list[Pair]:
@@ -131,7 +208,7 @@ class View:
     @cached_property
     def against_reference(self) -> list[Pair]:
         reference = self.run.reference_treatment
-        return [(treatment, reference) for treatment in self.network.treatments if treatment != reference]
+        return [(treatment, reference) for treatment in self.treatments if treatment != reference]
 
     def comparison(self, pair: Pair) -> ComparisonRow:
         return self._comparisons.get(pair) or self._comparisons[reverse(pair)].reversed()
