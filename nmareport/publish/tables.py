@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, islice, product
 from typing import Literal
 
+from nmareport.publish.audience import Audience
 from nmareport.publish.drawing import Sheet
+from nmareport.publish.text import Text
 from nmareport.publish.widths import Demand, column_blocks, column_shares
 
 SCREEN_ROWS = 1500
@@ -20,6 +22,7 @@ class Column:
     kind: Literal["text", "name", "id", "number", "picture"] = "number"
     group: str = ""
     picture: Sheet | None = None
+    blank: bool = False  # only the Word file has this column, for the authors to fill in; rows give it no cell
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Cell:
     tone: Literal["", "calm", "caution", "failed", "quiet"] = ""
     picture: Sheet | None = None
     see: Sequence[tuple[str, str]] = ()  # links after the text, each an anchor and its words, with pages in the PDF
+    below_label: str = ""  # what the second line is, for copies and downloads
+    values: Mapping[str, float | str] | None = None  # the cell's quantities by their labels, each a column in Excel
 
     @property
     def longest_line(self) -> str:
@@ -53,7 +58,7 @@ class TableRow:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Picker:
     """A drop-down list of the HTML. All of one `name` move together. The PDF shows what is `chosen`."""
 
     name: str
@@ -62,6 +67,7 @@ class Choice:
     chosen: str
 
 
+Choice = Picker
 Rows = Iterable[Sequence[Cell | str] | Tagged]
 
 
@@ -74,8 +80,36 @@ class Table:
     total: int
     print_rows: int
     subsets: Mapping[str, str] = field(default_factory=dict)  # tag -> its words
-    choices: Sequence[Choice] = ()
+    choices: Sequence[Picker] = ()
     rows_for: Callable[..., Rows] | None = None
+    name: str = ""
+    title: str = ""
+    legend: Text = ()
+    rest: str = ""
+    league: bool = False
+    continues: str = ""
+    audience: Audience | None = None
+
+    def titled(
+        self,
+        name: str,
+        title: str,
+        *legend: Text,
+        rest: str = "the exported tables",
+        league: bool = False,
+        continues: str = "",
+        audience: Audience | None = None,
+    ) -> "Table":
+        """The table as a block of a section. `name` is never users' text, and `rest` says where left-out rows are.
+
+        A `league` table has a column for each comparator. One that `continues` another takes its number.
+        """
+        caption = replace(self, name=name, title=title, legend=legend, rest=rest)
+        return replace(caption, league=league, continues=continues, audience=audience)
+
+    @property
+    def anchor(self) -> str:
+        return f"table-{self.name}"
 
     def __bool__(self) -> bool:
         return bool(self.rows)
@@ -123,6 +157,12 @@ class Table:
         return Demand.of(column.heading, [cell.longest_line for cell in cells], wraps, indented)
 
 
+def interval_values(estimate: float | None, lower: float, upper: float, label: str = "") -> dict[str, float | str]:
+    """A cell's `values` for an interval on the reader's scale, with its estimate if the cell shows one."""
+    values = {"estimate": estimate, "lower": lower, "upper": upper}
+    return {f"{label} {part}".strip(): value for part, value in values.items() if value is not None}
+
+
 def make_table(
     columns: Sequence[Column],
     rows: Rows,
@@ -138,7 +178,7 @@ def make_table(
 
 def switched_table(
     columns: Sequence[Column],
-    choices: Sequence[Choice],
+    choices: Sequence[Picker],
     rows_for: Callable[..., Rows],
     print_rows: int = 200,
     subsets: Mapping[str, str] | None = None,
