@@ -1,4 +1,33 @@
-"""Errors whose message is written for the user."""
+"""Errors whose message is written for the user, and the questions that some of them carry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class Cell(NamedTuple):
+    """A place in the user's file, numbered from 1 as a spreadsheet or an editor shows it."""
+
+    sheet: str | None  # None in a file that has no sheets
+    row: int | None  # None stands for the whole column
+    column: int | None  # None stands for the whole row
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One answer to a question: what it means for the user's data, and the keywords that give it."""
+
+    label: str
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the data leave in doubt, in words that name no option."""
+
+    text: str
+    cells: tuple[Cell, ...]
+    choices: tuple[Choice, ...]
 
 
 class NmaReportError(Exception):
@@ -6,7 +35,18 @@ class NmaReportError(Exception):
 
 
 class InputError(NmaReportError, ValueError):
-    """The data or the options are at fault; the command exits with 2."""
+    """The data or the options are at fault; the command exits with 2.
+
+    `questions` say how to go on. There are none where the file or an option must itself be corrected.
+    """
+
+    def __init__(self, message: str, questions: Sequence[Question] = ()) -> None:
+        super().__init__(message)
+        self.questions = tuple(questions)
+
+
+class SeveralOutcomesError(InputError):
+    """The file has several outcomes, and none was picked."""
 
 
 class UnknownName(InputError):

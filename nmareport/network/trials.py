@@ -30,6 +30,33 @@ class Source:
     layout: str = "one row per arm"
     columns: dict[str, str] = field(default_factory=dict)  # role -> the header or headers read as it
     outcome: str | None = None  # the one that was picked, of several in the file
+    analysed: str = ""  # a sentence that names the columns whose numbers were analysed
+    example: str = ""  # for reported effects, a sentence that gives one of them in words
+
+
+@dataclass(frozen=True)
+class Covariate:
+    """A column about the trials, of numbers alone or of categories alone. A trial without a value has no key."""
+
+    name: str
+    values: dict[str, float | str]  # by study; where a trial's arms differ, their mean by size
+    arm_values: dict[str, dict[str, float]] = field(default_factory=dict)  # by study and treatment, for numbers
+
+    @property
+    def categories(self) -> tuple[str, ...]:
+        """The categories in alphabetical order. A covariate of numbers has none."""
+        return tuple(sorted({value for value in self.values.values() if isinstance(value, str)}, key=str.casefold))
+
+
+Level = Literal[1, 2, 3]  # low, moderate or unclear, and high
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The authors' rating of every trial, for its risk of bias or its indirectness."""
+
+    name: str  # the column's header
+    levels: dict[str, Level]  # by study
 
 
 @dataclass(frozen=True)
@@ -40,6 +67,10 @@ class Network:
     notes: tuple[Note, ...] = ()
     source: Source = field(default_factory=Source)
     measure: Measure = "or"
+    # These three may still hold studies that were dropped after reading, so look them up by `studies`.
+    covariates: tuple[Covariate, ...] = ()
+    risk_of_bias: Judgement | None = None
+    indirectness: Judgement | None = None
 
     @cached_property
     def outcome(self) -> Outcome[Any]:

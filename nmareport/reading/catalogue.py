@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from nmareport.errors import InputError
+from nmareport.errors import InputError, Question
+from nmareport.errors import SeveralOutcomesError as SeveralOutcomesError
 from nmareport.network.names import name_key
-from nmareport.network.trials import Note
+from nmareport.network.trials import Network, Note
 from nmareport.outcomes.scales import Measure
 from nmareport.reading.files.table import Table
 from nmareport.reading.headers.columns import missing_roles
@@ -65,10 +67,10 @@ class FoundOutcome:
     treatments: int = 0
     problem: str = ""  # why it cannot be read as it stands
     filters: dict[str, tuple[str, ...]] = field(default_factory=dict)  # columns for --where, and their values
-
-
-class SeveralOutcomesError(InputError):
-    """The file has several outcomes, and none was picked."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    questions: tuple[Question, ...] = ()
+    treatment_names: tuple[str, ...] = ()
+    network: Network | None = None
 
 
 def candidates_in(tables: Sequence[Table], settings: Settings, notes: list[Note]) -> list[Candidate]:

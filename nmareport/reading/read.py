@@ -16,10 +16,11 @@ from nmareport.reading.assemble import Assembly
 from nmareport.reading.catalogue import Candidate, Dataset, FoundOutcome, candidates_in
 from nmareport.reading.files.opening import file_tables, read_bytes
 from nmareport.reading.headers.measures import allowed_measures, default_measure
+from nmareport.reading.interim import with_trial_columns
 from nmareport.reading.picking import pick
 from nmareport.reading.rows.selection import possible_filters
 from nmareport.safe_csv import csv_text
-from nmareport.settings import Settings
+from nmareport.settings import Settings, make_settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +34,14 @@ def read_network(data: Data, settings: Settings, *, connected_to: str | None = N
     A disconnected network is refused, or with `connected_to` is cut down to the part that has that treatment.
     """
     return OpenedData(data, settings).network(connected_to)
+
+
+def check(data: Data, **keywords: object) -> "pd.DataFrame":
+    """The data as they are read, in the plain form."""
+    import pandas as pd
+
+    headers, *rows = read_network(data, make_settings(keywords)).plain_form()
+    return pd.DataFrame(rows, columns=list(headers))
 
 
 def find_outcomes(data: Data, settings: Settings | None = None) -> list[FoundOutcome]:
@@ -69,7 +78,7 @@ class OpenedData:
             sheet=picked.sheet or None,
             outcome=picked.name if len(self.candidates) > 1 and not picked.has_no_name else None,
         )
-        return replace(network, source=source)
+        return with_trial_columns(replace(network, source=source), picked, self.settings)
 
     def outcomes(self) -> list[FoundOutcome]:
         if len(self.candidates) == 1 and isinstance(self.candidates[0].data, InputError):
@@ -94,6 +103,7 @@ class OpenedData:
             measures=tuple(measure for layout in data.layouts for measure in allowed_measures(layout)),
             measure=default_measure(data.layouts[0]),
             headed=data.layouts[0].headed,
+            settings={"outcome": candidate.name} if len(self.candidates) > 1 else {},
             filters=possible_filters(data.sheet),
         )
         # Where the authors have yet to say, any measure that the numbers fit gives the network's size.
@@ -103,6 +113,7 @@ class OpenedData:
             try:
                 network = self._assembled(candidate, msgspec.structs.replace(self.settings, measure=measure), [])
                 found = replace(found, studies=len(network.studies), treatments=len(network.treatments))
+                found = replace(found, treatment_names=network.treatments, network=network)
                 checks.refuse_disconnected(network)
             except InputError as error:
                 problems.append(str(error))

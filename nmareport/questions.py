@@ -1,0 +1,61 @@
+"""Turns questions into the refusal that a script sees, with the options that answer each."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from nmareport.errors import Choice, InputError, Question
+from nmareport.shell import quote
+
+_CHOICES_SHOWN = 30
+
+
+def unanswered(*questions: Question, kind: type[InputError] = InputError) -> InputError:
+    """The error to raise for these questions."""
+    return kind("\n\n".join(map(_with_options, questions)), questions)
+
+
+def _with_options(question: Question) -> str:
+    lines = [question.text]
+    for choice in question.choices[:_CHOICES_SHOWN]:
+        lines += [f"  {choice.label}", f"      {as_options(choice.settings)}"]
+    if hidden := question.choices[_CHOICES_SHOWN:]:
+        lines.append(f"  and {len(hidden):,} more")
+    return "\n".join(lines)
+
+
+def as_options(settings: Mapping[str, Any]) -> str:
+    """The settings as they would be typed in this system's shell."""
+    return " ".join(_options(settings))
+
+
+def _options(settings: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in settings.items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            yield flag
+        elif isinstance(value, Mapping):
+            yield from (f"{flag} {quote(f'{key}={item}')}" for key, item in value.items())
+        else:
+            yield from (
+                f"{flag} {quote(str(item))}" for item in (value if isinstance(value, list | tuple) else [value])
+            )
+
+
+def on_top_of(settings: object, question: Question) -> Question:
+    """The question with each choice's lists and dicts starting from those of `settings`.
+
+    A choice then replaces an earlier keyword of the same name without losing what that said.
+    """
+
+    def whole(name: str, added: Any) -> Any:
+        earlier = getattr(settings, name)
+        if isinstance(added, dict):
+            return earlier | added
+        return list(dict.fromkeys([*earlier, *added])) if isinstance(added, list) else added
+
+    choices = (
+        Choice(choice.label, {name: whole(name, value) for name, value in choice.settings.items()})
+        for choice in question.choices
+    )
+    return replace(question, choices=tuple(choices))
