@@ -1,4 +1,4 @@
-"""Without --out, a run replaces an earlier report of the same outcome and measure, and no other."""
+"""Without --out, a run replaces an earlier report of the same file, outcome, measure and selection, and no other."""
 
 import lzma
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 from example_results import EXAMPLES, FROZEN
 
 from nmareport.analysis import make_plan
-from nmareport.cli.default_folder import default_folder
+from nmareport.cli.default_folder import default_folder, record_origin
 from nmareport.settings import make_settings
 
 HEADER = "study,treatment,events,total\n"
@@ -28,13 +28,34 @@ def folder_for(text, file="data.csv", **settings):
     plan = make_plan(data, make_settings(settings))
     (out := default_folder(data, plan)).mkdir(exist_ok=True)
     (out / "results.json").write_bytes(msgspec.json.encode({"settings": plan.settings, "network": plan.network}))
+    record_origin(out, data, plan)
     return str(out)
 
 
 def test_corrected_data_and_other_options_replace_the_report():
     assert folder_for(DEATHS) == "data-report"
     assert folder_for(DEATHS.replace("S1,A,10", "S1,A,11") + "S4,A,1,20\nS4,C,2,20\n") == "data-report"
-    assert folder_for(DEATHS, threshold=0.8, exclude_study="S3", rename={"A": "Aspirin"}) == "data-report"
+    assert folder_for(DEATHS, threshold=0.8, rename={"A": "Aspirin"}) == "data-report"
+
+
+@pytest.mark.parametrize(
+    "selection", [{"exclude_study": "S3"}, {"exclude_treatment": "C"}, {"rename": {"C": "B"}, "merge_arms": True}]
+)
+def test_another_selection_keeps_a_folder_of_its_own(selection):
+    text = DEATHS + "S4,A,1,20\nS4,C,2,20\n"
+    runs = [folder_for(text, **settings) for settings in ({}, selection) * 2]
+    assert runs == ["data-report", "data-2-report"] * 2
+
+
+def test_another_file_with_rare_events_never_replaces_the_report():
+    rare = HEADER + "".join(f"S{trial},{arm},0,100\n" for trial in range(1, 6) for arm in "AB")
+    strokes, bleeds = rare + "S6,A,1,90\nS6,B,3,90\n", rare + "S6,A,2,90\nS6,B,1,90\n"
+    runs = [(strokes, "strokes/data.csv"), (bleeds, "bleeds/data.csv"), (bleeds, "strokes/data.txt")]
+    assert [folder_for(*run) for run in runs * 2] == ["data-report", "data-2-report", "data-3-report"] * 2
+
+
+def test_a_file_saved_over_with_other_data_does_not_replace_the_report():
+    assert [folder_for(DEATHS), folder_for(BLEEDS)] == ["data-report", "data-2-report"]
 
 
 def test_each_measure_keeps_its_folder(caplog):

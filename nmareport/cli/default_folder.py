@@ -1,9 +1,15 @@
-"""Where `analyze` writes without --out: never over the report of another sheet, outcome or measure."""
+"""Where `analyze` writes without --out.
 
+A run replaces an earlier report only if it is of the same file, outcome, measure and selection of trials. Any other
+run gets a new folder.
+"""
+
+import hashlib
 import logging
 import os
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,23 +17,31 @@ from typing import Any
 import msgspec
 
 from nmareport.network.names import name_key
-from nmareport.network.trials import Source
 from nmareport.plan import Plan
-from nmareport.settings import Settings
 
 _LONGEST_LABEL = 40
+_SELECTING = ("column", "where", "exclude_study", "exclude_treatment", "drop_zero_event_studies", "reverse")
+# results.json names the data file but not its folder. This hidden file tells two files of one name apart.
+_ORIGIN = ".nmareport-origin"
+
+
+class _Source(msgspec.Struct):
+    name: str
+    sha256: str
+    sheet: str | None = None
+    outcome: str | None = None
 
 
 class _Network(msgspec.Struct):
     arms: list[dict[str, Any]]
-    source: Source
+    source: _Source
     measure: str = "or"
 
 
 class _Subject(msgspec.Struct):
     """The part of a `results.json`, of any version, that says what was analysed."""
 
-    settings: Settings
+    settings: dict[str, Any]
     network: _Network
 
     @property
@@ -35,28 +49,51 @@ class _Subject(msgspec.Struct):
         return self.network.source.sheet, self.network.measure
 
     @property
-    def names(self) -> tuple[object, ...]:
-        return *self.labels, self.network.source.outcome, self.settings.column, set(self.settings.where)
+    def choices(self) -> tuple[object, ...]:
+        selection = (self.settings.get(key) or None for key in _SELECTING)
+        unordered = (set(map(name_key, value)) if isinstance(value, list) else value for value in selection)
+        return self.network.source.name, self.network.source.outcome, *self.labels, *unordered
 
     @property
     def numbers(self) -> Counter[tuple[float, ...]]:
         return Counter(tuple(x for x in arm.values() if isinstance(x, int | float)) for arm in self.network.arms)
 
+    @property
+    def treatments(self) -> int:
+        return len({arm["treatment"] for arm in self.network.arms})
+
 
 def default_folder(data: Path, plan: Plan) -> Path:
-    subject = msgspec.convert(msgspec.to_builtins({"settings": plan.settings, "network": plan.network}), _Subject)
+    subject = msgspec.json.decode(
+        msgspec.json.encode({"settings": plan.settings, "network": plan.network}), type=_Subject
+    )
     outcome = plan.network.source.outcome
     usual = _folder(data, outcome)
-    if not _holds_another(usual, subject):
+    if _may_replace(usual, data, subject):
         return usual
     taken = _subject_in(usual) or subject
     differences = [label for label in subject.labels if label not in taken.labels]
     others = (_folder(data, outcome, *differences, str(number) if number > 1 else None) for number in count(1))
-    out = next(folder for folder in others if not _holds_another(folder, subject))
+    out = next(folder for folder in others if _may_replace(folder, data, subject))
     logging.getLogger("nmareport").warning(
-        "%s holds the report of other data or another measure, so this one goes to %s.", usual, out
+        "%s holds the report of another file, outcome, measure or selection, so this one goes to %s.", usual, out
     )
     return out
+
+
+def record_origin(out: Path, data: Path, plan: Plan) -> None:
+    """Note which file the report in `out` came from, so that a run on that file, once corrected, may replace it."""
+    with suppress(OSError):  # without the note, the next run only takes a new folder
+        (out / _ORIGIN).write_bytes(_origin(out, data, plan.network.source.sha256))
+
+
+def _origin(out: Path, data: Path, sha256: str) -> bytes:
+    """A checksum of where the file is and what it held. The folder can be shared without giving away a path."""
+    try:
+        place = os.path.relpath(data.resolve(), out.resolve())
+    except ValueError:  # the file is on another of Windows's drives
+        place = str(data.resolve())
+    return hashlib.sha256(os.fsencode(place) + sha256.encode()).hexdigest().encode()
 
 
 def _folder(data: Path, *labels: str | None) -> Path:
@@ -71,9 +108,17 @@ def _subject_in(folder: Path) -> _Subject | None:
         return None
 
 
-def _holds_another(folder: Path, subject: _Subject) -> bool:
-    """Data that were corrected, added to or cut down keep most of their numbers. Another outcome's do not."""
+def _may_replace(folder: Path, data: Path, subject: _Subject) -> bool:
     if not (earlier := _subject_in(folder)):
-        return os.path.lexists(folder / "results.json")
+        return not os.path.lexists(folder / "results.json")
+    if earlier.choices != subject.choices:
+        return False
+    if earlier.network.source.sha256 == subject.network.source.sha256:
+        # The file is unchanged, so any difference comes from how it was read, as when arms are merged.
+        return (earlier.numbers, earlier.treatments) == (subject.numbers, subject.treatments)
+    note = folder / _ORIGIN
+    if not note.is_file() or note.read_bytes() != _origin(folder, data, earlier.network.source.sha256):
+        return False
+    # A corrected file keeps most of its numbers. One that was saved over with other data does not.
     shared = (earlier.numbers & subject.numbers).total()
-    return earlier.names != subject.names or 2 * shared <= min(earlier.numbers.total(), subject.numbers.total())
+    return 2 * shared > min(earlier.numbers.total(), subject.numbers.total())
