@@ -22,15 +22,10 @@ from nmareport.results.verdicts import analyses_to_extend
 from nmareport.runtime import cache
 from nmareport.runtime.progress import Progress
 from nmareport.sampling.pool import Pool
-from nmareport.settings import Settings
+from nmareport.settings import DESCRIPTIONS, Settings
 from nmareport.words import count
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-# They decide only how the results are presented, or which arms are read, and the arms are in the key.
-_NOT_COMPUTED_WITH = (
-    *("title", "outcome", "rationale", "reason", "format"),
-    *("sheet", "column", "rename", "merge_arms", "hidden_rows", "where", "exclude_study", "exclude_treatment"),
-)
 
 
 def make_plan(data: Data, settings: Settings) -> Plan:
@@ -73,7 +68,8 @@ def fit_plan(plan: Plan, pool: Pool) -> Fitted:
 
 
 def _cache_key(plan: Plan) -> str:
-    decisive = {
-        name: getattr(plan.settings, name) for name in Settings.__struct_fields__ if name not in _NOT_COMPUTED_WITH
-    }
-    return cache.key_of("results", plan.network.arms, plan.network.measure, decisive)
+    """Settings that only choose what is read are left out, because what was read is in the key."""
+    decisive = {name: getattr(plan.settings, name) for name, each in DESCRIPTIONS.items() if each.about.changes_numbers}
+    network = plan.network
+    about_trials = network.covariates, network.risk_of_bias, network.indirectness
+    return cache.key_of("results", network.arms, network.measure, about_trials, decisive, plan.weighs_evidence)

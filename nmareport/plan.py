@@ -31,6 +31,7 @@ class Plan:
     scale: Scale
     matrix: Matrix
     keys: tuple[Pair, ...]  # those of --key
+    weighs_evidence: bool = True  # whether to compute the tables of results/evidence/
 
     @property
     def effect_prior(self) -> EffectPrior:
@@ -81,6 +82,8 @@ def plan_for(network: Network, settings: Settings) -> Plan:
         network = without_uninformative_studies(network)
     if settings.reference is not None:
         settings = replace(settings, reference=find_name(settings.reference, network.treatments, "--reference"))
+    order = dict.fromkeys(find_name(name, network.treatments, "--order") for name in settings.order)
+    settings = replace(settings, order=tuple(order))
     scale = _scale(network.modelled, settings)
     _check_against_scale(settings, scale)
     keys = tuple(dict.fromkeys(_key_pair(text, network.treatments) for text in settings.key))

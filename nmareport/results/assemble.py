@@ -55,7 +55,7 @@ def assemble(fitted: Fitted) -> AnalysisRecord:
         AbsoluteRow: absolute_rows(plan, effects, verdicts),
         NodeSplitRow: node_split_rows(fitted),
     }
-    tables = {name: frame(row_type, rows[row_type]) for row_type, name in TABLES.items()}
+    tables = {name: frame(row_type, rows.get(row_type, ())) for row_type, name in TABLES.items()}
     run = run_facts(plan, verdicts, versions(sampled=not plan.network.outcome.exact))
     return AnalysisRecord(plan.settings, plan.network, plan.scale, run, tables)
 
