@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from math import hypot
+from math import hypot, sqrt
 from typing import get_args
 
 import numpy as np
@@ -63,12 +63,16 @@ def pseudo_arms(
             f"In {study}, the standard errors cannot all be right: they would give {names[own.argmin()]} a negative "
             "variance. Check them against the trial, or leave the study out."
         )
-    ses = np.sqrt(np.maximum(own, _LEAST_VARIANCE_SHARE * own.max()))
     arms = (
         NormalArm(study, name, mean, se, sizes.get(name))
-        for name, mean, se in zip(names, means.tolist(), ses.tolist(), strict=True)
+        for name, mean, se in zip(names, means.tolist(), standard_errors(own), strict=True)
     )
     return PseudoArms(tuple(arms), assumed=bool(left_open) and len(names) > 2)
+
+
+def standard_errors(variances: Floats) -> list[float]:
+    """Returns those of a study's pseudo-arms. A variance that came out as 0 or less is taken to be very small."""
+    return [sqrt(max(variance, _LEAST_VARIANCE_SHARE * variances.max())) for variance in variances]
 
 
 def _means(study: str, contrasts: Sequence[Contrast], signs: Floats) -> Floats:

@@ -1,18 +1,30 @@
 """Empirical priors on tau squared: how much the trials of Cochrane's meta-analyses differed."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import get_args
+import csv
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
 
 from nmareport.errors import InputError
 from nmareport.outcomes.scales import ODDS_RATIO, STANDARDISED_DIFFERENCE, Scale
 from nmareport.priors.tau import Citation, TauFamily, TauPrior
-from nmareport.settings import ComparisonType, OutcomeType
+from nmareport.settings import Area, ComparisonType, OutcomeType
 
 Cell = tuple[float, ...]
 _COMPARISONS: dict[ComparisonType, str] = dict(
     zip(get_args(ComparisonType), ("drug v placebo", "drug v drug", "non-drug"), strict=True)
 )
+# Each area's name in a prior's label, and in full.
+AREAS: dict[Area, tuple[str, str]] = {
+    "other": ("other diseases", "diseases other than cancer and respiratory disease"),
+    "cancer": ("cancer", "cancer"),
+    "respiratory": ("respiratory", "respiratory disease"),
+}
+# rhodes2015.csv has the paper's tables as the R package bayesmeta gives them. In each table the three types of
+# comparison differ by constants, except in these two cells, which must be slips. These locations fit the pattern.
+RHODES_CORRECTIONS = {("other", "mental-health", "non-drug"): -2.85, ("cancer", "structure", "drug-placebo"): 0.13}
 
 
 @dataclass(frozen=True)
@@ -24,28 +36,36 @@ class EmpiricalTable:
     derived_for: Scale
     distribution: str
     general: Cell
-    rows: Mapping[OutcomeType, tuple[Cell, Cell, Cell]]  # in the order of ComparisonType
+    rows: Mapping[OutcomeType, Sequence[Cell]]  # in the order of ComparisonType
     shared_parameters: Cell = ()
+    area: Area | None = None  # the one that the rows are for, if they are not for all
+    corrections: Mapping[tuple[str, str], str] = field(default_factory=dict)  # in words, by outcome and comparison
 
     @property
     def id(self) -> str:
         return f"cb-{self.prior_family}"
 
     def priors(self, outcome: OutcomeType | None, comparison: ComparisonType | None) -> list[TauPrior]:
-        """The chosen cell first and, given an outcome type, the other two of its row."""
+        """Returns the chosen cell's prior first and, given an outcome type, the other two of its row."""
         if outcome is None:
+            if self.area not in (None, "other"):
+                raise InputError(
+                    f"--area {self.area} needs --outcome-type, since that area has a prior for each type of outcome "
+                    f"and no general one. Choose from {', '.join(self.rows)}."
+                )
             return [self._prior(self.id, "general", self.general, "general healthcare setting")]
         if outcome not in self.rows:
             raise InputError(
                 f"--outcome-type {outcome} has no empirical prior for this measure. Choose from {', '.join(self.rows)}."
             )
         chosen, cells = comparison or "drug-drug", dict(zip(_COMPARISONS, self.rows[outcome], strict=True))
+        short, full = AREAS[self.area] if self.area else ("", "")
         return [
             self._prior(
                 self.id if kind == chosen else f"{self.id}-{kind}",
-                _COMPARISONS[kind],
+                _listed(short, _COMPARISONS[kind]),
                 cells[kind],
-                f"{outcome} outcome, {_COMPARISONS[kind]}",
+                _listed(full, f"{outcome} outcome", _COMPARISONS[kind], self.corrections.get((outcome, kind), "")),
             )
             for kind in sorted(cells, key=lambda kind: kind != chosen)
         ]
@@ -54,6 +74,10 @@ class EmpiricalTable:
         source, parameters = f"{self.author} et al. {self.year}, {setting}", (*cell, *self.shared_parameters)
         label = f"{self.author} ({label})"
         return TauPrior(name, label, self.prior_family, "tau2", self.distribution, parameters, source, self.citation)
+
+
+def _listed(*parts: str) -> str:
+    return ", ".join(filter(None, parts))
 
 
 # Int J Epidemiol 41:818, for log odds ratios, as (meanlog, sdlog).
@@ -72,28 +96,31 @@ TURNER = EmpiricalTable(
     },
 )
 
-# J Clin Epidemiol 68:52, Table 3, for standardised mean differences, as (location, scale) with 5 degrees of freedom.
-RHODES = EmpiricalTable(
-    "rhodes",
-    "Rhodes",
-    2015,
-    "rhodes2015",
-    STANDARDISED_DIFFERENCE,
-    "log-t",
-    general=(-3.44, 2.59),
-    rows={
-        "obstetric": ((-4.13, 2.34), (-4.40, 2.31), (-3.99, 2.11)),
-        "resource-use": ((-2.55, 2.73), (-2.83, 2.70), (-2.41, 2.57)),
-        "structure": ((-2.43, 2.50), (-2.70, 2.46), (-2.29, 2.32)),
-        "physical-health": ((-3.16, 2.50), (-3.44, 2.44), (-3.02, 2.27)),
-        "signs-symptoms": ((-3.00, 2.50), (-3.27, 2.47), (-2.86, 2.33)),
-        "mental-health": ((-2.99, 2.16), (-3.27, 2.14), (-3.85, 1.93)),
-        "biological-marker": ((-3.41, 2.83), (-3.68, 2.78), (-3.27, 2.66)),
-        "subjective": ((-2.76, 2.58), (-3.03, 2.59), (-2.62, 2.41)),
-    },
-    shared_parameters=(5,),
-)
+
+@cache
+def _rhodes(area: Area) -> EmpiricalTable:
+    """J Clin Epidemiol 68:52, Tables 3, A.3.1 and A.3.2, as (location, scale) with 5 degrees of freedom."""
+    rows: dict[Any, list[Cell]] = {}
+    corrections = {}
+    with Path(__file__).with_name("rhodes2015.csv").open(encoding="utf-8", newline="") as file:
+        for row in (row for row in csv.DictReader(file) if row["area"] == area):
+            outcome, comparison, published = row["outcome_type"], row["comparison_type"], float(row["location"])
+            location = RHODES_CORRECTIONS.get((area, outcome, comparison), published)
+            rows.setdefault(outcome, []).append((location, float(row["scale"])))
+            if location != published:
+                corrections[outcome, comparison] = f"location corrected from {published:g}".replace("-", "−")
+    return EmpiricalTable(
+        *("rhodes", "Rhodes", 2015, "rhodes2015"),
+        STANDARDISED_DIFFERENCE,
+        "log-t",
+        general=(-3.44, 2.59),
+        rows=rows,
+        shared_parameters=(5,),
+        area=area,
+        corrections=corrections,
+    )
 
 
-def empirical_table(scale: Scale) -> EmpiricalTable:
-    return TURNER if scale.is_ratio else RHODES
+def empirical_table(scale: Scale, area: Area | None = None) -> EmpiricalTable:
+    """Returns Turner's priors for a ratio, which are for every area of medicine, and otherwise Rhodes's."""
+    return TURNER if scale.is_ratio else _rhodes(area or "other")

@@ -60,7 +60,7 @@ class Matrix:
 def all_priors(settings: Settings, scale: Scale = ODDS_RATIO, arm_based: bool = True) -> list[Prior]:
     if len(settings.prior) > MOST_OWN_PRIORS:
         raise InputError(f"--prior can be given at most {MOST_OWN_PRIORS} times.")
-    empirical = empirical_table(scale).priors(settings.outcome_type, settings.comparison_type)
+    empirical = empirical_table(scale, settings.area).priors(settings.outcome_type, settings.comparison_type)
     own = [parse_prior(text, number, scale) for number, text in enumerate(settings.prior, start=1)]
     taus = [replace(prior, unit=scale.unit) for prior in (*VAGUE_PRIORS, *empirical, *own)]
     return [*taus, *(COVARIANCE_PRIORS if arm_based else ())]

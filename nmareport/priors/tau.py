@@ -34,14 +34,15 @@ class TauPrior:
 
     @property
     def formula(self) -> str:
-        """In the grammar of --prior."""
-        return f"{self.on} ~ {self._distribution_text}"
+        """The prior as --prior takes it."""
+        return f"{self.on} ~ {self._distribution_text(digits=6)}"
 
     @property
     def notation(self) -> str:
         """The formula as a paper would print it."""
+        digits = 6 if self.prior_family == "own" else 3  # the user's own numbers are printed as they were given
         variable = "τ" if self._divisor == 1 else f"(τ/{self._divisor:.4g})"
-        return f"{variable}{'²' if self.on == 'tau2' else ''} ~ {self._distribution_text}"
+        return f"{variable}{'²' if self.on == 'tau2' else ''} ~ {self._distribution_text(digits)}"
 
     @property
     def description(self) -> str:
@@ -78,10 +79,9 @@ class TauPrior:
             value = kind.quantile(np.asarray(probability, dtype=float), *self.parameters)
             return self._divisor * (np.exp(value / self._power) if kind.of_logarithm else value ** (1 / self._power))
 
-    @property
-    def _distribution_text(self) -> str:
+    def _distribution_text(self, digits: int) -> str:
         named = zip(DISTRIBUTIONS[self.distribution].example, self.parameters, strict=True)
-        return f"{self.distribution}({', '.join(f'{name}={value:g}' for name, value in named)})"
+        return f"{self.distribution}({', '.join(f'{name}={value:.{digits}g}' for name, value in named)})"
 
     @property
     def _power(self) -> int:
