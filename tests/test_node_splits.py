@@ -33,6 +33,8 @@ def flagged(data):
         ("ABC AB", ""),
         ("ABC AB AC", "BC"),
         ("ABC BD CD", "BC BD CD"),
+        ("ABCD BC AD", ""),
+        ("ABCD AC BD CD", "AB AD BC"),
     ],
 )
 def test_which_comparisons_can_be_split(designs, expected):

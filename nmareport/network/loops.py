@@ -46,12 +46,15 @@ def consistency_constraints(network: Network, all_estimated: bool) -> int:
 
 
 def splittable_pairs(network: Network) -> list[Pair]:
-    """Compared directly, and still linked once both arms are taken from those trials (van Valkenhoef et al. 2016)."""
+    """Returns the pairs that trials compare directly, and that the other trials still link.
+
+    The whole of each trial that has both treatments is taken out, as in gemtc (van Valkenhoef et al. 2016).
+    """
     designs = {frozenset(arm.treatment for arm in arms) for arms in network.studies.values()}
     neighbours = links(designs)
 
     def has_indirect_evidence(pair: set[str], start: str) -> bool:
-        rest = (design - pair if pair <= design else design for design in designs)
+        rest = (design for design in designs if not pair <= design)
         return pair <= reachable(links(rest), start)
 
     return [
