@@ -31,6 +31,22 @@ def test_contrasts_need_a_baseline_to_be_given(pancreas):
         assert row.risk_lower == pytest.approx(1000 * (1 - (1 - row.baseline_risk) ** ratio))
 
 
+def test_no_absolute_effect_is_given_where_the_risk_would_pass_one():
+    rows = [
+        ("S1", "Alfa", "Placebo", 0.3, 0.1),
+        ("S2", "Beta", "Placebo", -0.5, 0.1),
+        ("S3", "Beta", "Placebo", -0.5, 0.1),
+    ]
+    data = pd.DataFrame(rows, columns=["study", "treatment", "comparator", "estimate", "se"])
+    results = nmareport.analyze(data, measure="log-rr", baseline_risk=[0.1, 0.7], only="cb-turner")
+    upper = np.exp(effect(results, "cb-turner", "Alfa", "Placebo").upper)
+    assert 0.7 * np.exp(0.3) < 1 < 0.7 * upper
+    found = results.absolute.set_index(["treatment", "baseline_risk"]).filter(regex="^(risk|difference)")
+    assert found.loc["Alfa", 0.7].isna().all()
+    assert found.drop(("Alfa", 0.7)).notna().all(axis=None)
+    assert found.risk_upper["Alfa", 0.1] == pytest.approx(100 * upper)
+
+
 def test_a_control_is_the_reference_among_the_equally_studied():
     data = pd.DataFrame({"study": "S", "treatment": ["Statin", "Placebo"], "mean": [1, 2], "sd": 1, "total": [90, 50]})
     assert nmareport.analyze(data, measure="md").run.reference_treatment == "Placebo"

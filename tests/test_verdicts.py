@@ -12,20 +12,19 @@ from nmareport.models.contrast_based import ContrastBased
 from nmareport.models.design import build_design
 from nmareport.models.effect_prior import EffectPrior
 from nmareport.models.matrix_fits import fit_model
-from nmareport.results.calls import ABOVE, BETWEEN, CALLS, SPANNING, call_of, make_calls
+from nmareport.results.calls import ABOVE, BELOW, SPANNING, make_sides, side_of
 from nmareport.results.fitted import Intervals
 from nmareport.results.ranks import Ranking, lead_reverses, rank_draws
-from nmareport.results.verdicts import Tails, degree_of, judge
+from nmareport.results.verdicts import degree_of, judge
 from nmareport.sampling import convergence
 from nmareport.sampling.model import EFFECT
 from nmareport.sampling.pool import Pool
 
 
-def verdict_of(intervals, threshold=1.0, complete=True, mcse=0.01):
+def verdict_of(intervals, line=0.0, complete=True, mcse=0.01):
     lower, upper = np.array(intervals, dtype=float).T[:, :, None]
     error = np.full(lower.shape, mcse)
-    calls = make_calls(Intervals((lower + upper) / 2, lower, upper, error, error), abs(np.log(threshold)))
-    return judge(calls, 0, complete)
+    return judge(make_sides(Intervals((lower + upper) / 2, lower, upper, error, error), line), 0, complete)
 
 
 @pytest.mark.parametrize(
@@ -40,21 +39,11 @@ def verdict_of(intervals, threshold=1.0, complete=True, mcse=0.01):
         ([(0.2, 1), (0.1, 1)], {"complete": False}, "incomplete"),
         ([(0.2, 1), (-0.1, 1)], {"complete": False}, "sensitive"),
         ([(0.2, 1)], {}, "incomplete"),
-        ([(-0.1, 0.1), (-0.15, 0.15)], {"threshold": 0.8}, "robust"),
-        ([(-0.1, 0.1), (-0.1, 0.4)], {"threshold": 0.8}, "sensitive"),
-        ([(0.1, 1), (-0.1, 1)], {"threshold": 1.25}, "inconclusive"),
-        ([(0.23, 1), (0.4, 1)], {"threshold": 0.8}, "too-close"),
     ],
 )
 def test_rules(intervals, options, expected):
     assert verdict_of(intervals, **options).verdict[0] == expected
     assert verdict_of([(-upper, -lower) for lower, upper in intervals], **options).verdict[0] == expected
-
-
-@pytest.mark.parametrize("upper", [1.10, 1.25, 1.50])
-def test_a_call_is_firm_when_it_is_the_only_possible_one(upper):
-    """At 1.25 an end lies on the threshold's mirror image, but the interval spans whichever side it falls."""
-    assert verdict_of(np.log([(0.50, 0.72), (0.29, upper)]), threshold=0.8).verdict[0] == "sensitive"
 
 
 @pytest.mark.parametrize(
@@ -65,13 +54,12 @@ def test_a_call_is_firm_when_it_is_the_only_possible_one(upper):
         ({ABOVE, SPANNING}, {ABOVE, SPANNING}, [0.99, 0.96], 0.004, "material"),
         ({SPANNING}, {ABOVE, SPANNING}, [0.974, 0.90], 0, "marginal"),
         ({ABOVE}, {ABOVE}, [0.99, 0.98], 0, "stress-only"),
-        ({BETWEEN, SPANNING}, {BETWEEN, SPANNING}, [0.01, 0.06], 0, "material"),
-        ({BETWEEN, SPANNING}, {BETWEEN, SPANNING}, [0.01, 0.04], 0, "marginal"),
+        ({BELOW, SPANNING}, {BELOW, SPANNING}, [0.01, 0.06], 0, "material"),
+        ({BELOW, SPANNING}, {BELOW, SPANNING}, [0.01, 0.04], 0, "marginal"),
     ],
 )
 def test_degrees(made, possible, above, error, expected):
-    tails = Tails(np.zeros(2), np.array(above), np.zeros(2), np.full(2, error))
-    assert degree_of(made, possible, tails) == expected
+    assert degree_of(made, possible, 1 - np.array(above), np.full(2, error)) == expected
 
 
 def test_only_an_open_verdict_asks_for_more_draws():
@@ -185,7 +173,7 @@ def test_refits_either_side_of_a_tipping_point_give_its_two_calls(stroke):
                 posterior.summary(EFFECT),
                 posterior.labels(EFFECT).index((point.treatment, point.comparator)),
             )
-            assert CALLS[call_of(summary.lower, summary.upper, 0)[row]] == expected
+            assert side_of(summary.lower[row], summary.upper[row], 0) == expected
 
 
 def test_probability_beyond_a_tipping_point_matches_taus_interval(stroke):

@@ -50,6 +50,15 @@ class Scale(msgspec.Struct, frozen=True):
         image = 1 / threshold if self.is_ratio else 0.0 - threshold
         return min(threshold, image), max(threshold, image)
 
+    def lines(self, threshold: float) -> tuple[float, ...]:
+        """Returns the threshold and its mirror image on the additive scale, the lower first. The null is one line."""
+        edge = self.edge(threshold)
+        return (-edge, edge) if edge else (0.0,)
+
+    def written_line(self, threshold: float, line: float) -> float:
+        """Returns one of a threshold's `lines` as users write it: 1.25, where exp(log(1.25)) may be a digit off."""
+        return self.mirrored(threshold)[line > 0]
+
 
 def _ratio(measure: str, name: str, abbreviation: str) -> Scale:
     return Scale(measure, name, abbreviation, True, "fewer events", "more events", "fewest events", "most events")
@@ -91,12 +100,15 @@ WRITTEN_AS_RATIOS: tuple[Measure, ...] = ("or", "rr", "hr", "irr")
 
 
 def risk_on_treatment(scale: Scale, baseline_risk: float, effect: float) -> float | None:
-    """The risk that an additive `effect` makes of a baseline risk; None for a measure that does not compare risks."""
+    """Returns the risk that an additive `effect` makes of a baseline risk, or None if the measure is not of risks.
+
+    A risk ratio can give more than 1, which is no risk: the ratio cannot hold at that baseline.
+    """
     ratio = scale.natural(effect)
     if scale.measure == ODDS_RATIO.measure:
         return baseline_risk * ratio / (1 - baseline_risk + baseline_risk * ratio)
     if scale.measure == RISK_RATIO.measure:
-        return min(baseline_risk * ratio, 1.0)
+        return baseline_risk * ratio
     if scale.measure == HAZARD_RATIO.measure:
         return -math.expm1(ratio * math.log1p(-baseline_risk))
     return None

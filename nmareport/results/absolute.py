@@ -1,5 +1,6 @@
 """The table `absolute`: what the contrast-based effects make of a baseline risk."""
 
+import math
 import statistics
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -15,7 +16,10 @@ BaselineSource = Literal["given", "median"]
 
 
 class AbsoluteRow(NamedTuple):
-    """Risks and differences are per 1,000. The baseline risk is taken as known."""
+    """Risks and differences are per 1,000. The baseline risk is taken as known.
+
+    They are undefined where the interval of a risk ratio would take the risk past 100%.
+    """
 
     analysis: str
     baseline_risk: float
@@ -48,6 +52,8 @@ def absolute_rows(plan: Plan, effects: Sequence[EffectRow], verdicts: Sequence[V
     for (baseline, source), effect in product(_baselines(plan), against_reference):
         ends = (risk_on_treatment(scale, baseline, end) for end in (effect.median, effect.lower, effect.upper))
         risk, lower, upper = (PER * each for each in ends if each is not None)
+        if upper > PER:
+            risk = lower = upper = math.nan
         on_reference, pair = PER * baseline, (effect.treatment, reference)
         yield AbsoluteRow(
             effect.analysis,
