@@ -7,21 +7,9 @@ from typing import Any
 import pandas as pd
 
 from nmareport.publish.drawing import Figure
+from nmareport.publish.sections import Caution
 
-
-@dataclass(frozen=True)
-class Caution:
-    """A warning: one for each cause, however many findings it led to.
-
-    Page one has the `title` and the `advice`, so they are in a clinician's words. The `facts` join them in the
-    `section` that has the evidence. A `minor` one is in that section only.
-    """
-
-    title: str
-    facts: str
-    advice: str
-    section: str
-    minor: bool = False
+__all__ = ["Caution", "Content"]
 
 
 @dataclass(frozen=True)

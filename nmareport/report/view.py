@@ -71,7 +71,7 @@ class View:
         self.lead = self.primary.family
         self.families = sorted(self.run.references, key=lambda family: family != self.lead)
         self.outcome_name = self.network.source.outcome or self.settings.outcome or ""
-        self.unit: str = "" if self.scale.is_ratio else getattr(self.settings, "unit", "") or ""
+        self.unit = "" if self.scale.is_ratio else self.settings.unit or ""
         self.studies_of = Counter(arm.treatment for arm in self.network.arms)
 
     # Words for the outcome. A `side` is "below" or "above" no effect.
@@ -181,7 +181,7 @@ class View:
     @cached_property
     def treatments(self) -> list[str]:
         """The treatments in the order that the authors asked for, and then the others, the most studied first."""
-        places = {name.strip().casefold(): place for place, name in enumerate(getattr(self.settings, "order", ()))}
+        places = {name.strip().casefold(): place for place, name in enumerate(self.settings.order)}
         return sorted(self.network.treatments, key=lambda name: places.get(name.casefold(), len(places)))
 
     @cached_property
@@ -243,7 +243,7 @@ class View:
         if found := self._calls.get((analysis, threshold, pair)):
             return found
         found = self._calls.get((analysis, threshold, reverse(pair)))
-        return found and CallRow(*found[:3], *pair, self.turned(found.call), found.firm)
+        return found and found.reversed()
 
     @staticmethod
     def turned(call: Call) -> Call:
