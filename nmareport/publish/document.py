@@ -1,43 +1,36 @@
-"""Writes any report: a template, its context, figures and files in; an output folder out."""
+"""Writes a document into an output folder, in each of the formats that were asked for."""
 
 import gc
 import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from nmareport.publish.drawing import Figure
-from nmareport.publish.drawing.picture import Picture, pictures_of
+from nmareport.publish import legacy, sections
 from nmareport.publish.folder import staged
+from nmareport.publish.legacy import Document, pictures_of, with_figures
+from nmareport.publish.pasting import text_for_paper
 from nmareport.publish.pdf import PdfError, PdfPress
 from nmareport.publish.render import Renderer
 from nmareport.runtime.pango import can_set_pdf
 
+__all__ = ["Document", "publish", "write_figures", "write_into"]
 
-@dataclass(frozen=True)
-class Document:
-    """`template` extends base.html, and `context` has at least its `title`.
-
-    The template places a figure by its key, which is never users' text. `files` go into the folder, by their paths
-    there. `attached` files go into the PDF, by their names.
-    """
-
-    template: str
-    context: Mapping[str, Any]
-    figures: Mapping[str, Figure] = field(default_factory=dict)
-    files: Mapping[str, bytes] = field(default_factory=dict)
-    attached: Mapping[str, bytes] = field(default_factory=dict)
+# A function is called while the typesetter loads.
+Source = Document | sections.Document | Callable[[], Document | sections.Document]
 
 
-Source = Document | Callable[[], Document]  # a function is called while the typesetter loads
-
-
-def publish(source: Source, out: Path, formats: Collection[str], settings_were_read: bool = False) -> list[Path]:
-    """Replace the last run's files in `out`, and return the paths of the HTML and the PDF."""
+def publish(
+    source: Source,
+    out: Path,
+    formats: Collection[str],
+    settings_were_read: bool = False,
+    figure_formats: Collection[str] = (),
+) -> list[Path]:
+    """Replace the last run's files in `out`, and return the paths of the documents."""
     with staged(out, settings_were_read) as stage:
-        written = write_into(source, stage, formats)
+        written = write_into(source, stage, formats, figure_formats)
     return [out / path.name for path in written]
 
 
@@ -53,38 +46,54 @@ def _seldom_collected() -> Iterator[None]:
 
 
 @_seldom_collected()
-def write_into(source: Source, folder: Path, formats: Collection[str]) -> list[Path]:
-    """A PDF that cannot be set is a warning, and then the HTML is written whether or not it was asked for."""
+def write_into(
+    source: Source, folder: Path, formats: Collection[str], figure_formats: Collection[str] = ()
+) -> list[Path]:
+    """The PDF is set in another process while the rest is written. If it fails, the HTML is written in its place."""
     reports: dict[str, bytes] = {}
     with PdfPress() if "pdf" in formats and can_set_pdf() else nullcontext() as press:
-        document = source() if callable(source) else source
-        pictures = {name: pictures_of(figure) for name, figure in document.figures.items() if figure}
-        renderer = Renderer(document.template, document.context, pictures)
+        document = legacy.converted(source() if callable(source) else source)
+        files, attached = _files(document)
+        pictures = {name: pictures_of(chart.draw) for name, chart in document.charts.items()}
+        renderer = Renderer(document, pictures)
         if press:
-            press.submit(renderer.for_print(document.attached))
-        _write(folder, document.files)
-        _write(folder / "figures", dict(_figure_files(pictures)))
+            press.submit(renderer.for_print(attached))
+        _write(folder, files)
+        _write(folder / "figures", dict(_figure_files(pictures, figure_formats)))
         if "html" in formats:
             reports["report.html"] = renderer.for_screen().encode()
         if press:
             try:
-                reports["report.pdf"] = press.collect()
+                reports["report.pdf"] = with_figures(press.collect(), [p for parts in pictures.values() for p in parts])
             except PdfError as error:
                 logging.getLogger("nmareport").warning("%s The HTML report and the tables are written.", error)
-    return _write(folder, reports or {"report.html": renderer.for_screen().encode()})
+    if "pdf" in formats and not reports:
+        reports["report.html"] = renderer.for_screen().encode()
+    return _write(folder, reports)
 
 
-def write_figures(figures: Mapping[str, Figure], folder: Path) -> list[Path]:
-    return _write(folder, dict(_figure_files({name: pictures_of(figure) for name, figure in figures.items()})))
+def write_figures(drawings: Mapping[str, Any], folder: Path, formats: Collection[str] = ()) -> list[Path]:
+    return _write(folder, dict(_figure_files({name: pictures_of(draw) for name, draw in drawings.items()}, formats)))
 
 
-def _figure_files(pictures: Mapping[str, Sequence[Picture]]) -> Iterator[tuple[str, bytes]]:
-    """NAME.svg and NAME.png, or NAME-1.svg and so on for a figure in parts."""
+def _files(document: sections.Document) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """The files for the folder, and those that are attached to the PDF."""
+    files, attached = dict(document.files), dict(document.attached)
+    for section in document.sections:
+        files |= section.files
+        attached |= {PurePosixPath(path).name: content for path, content in section.files.items()}
+        attached |= section.attached
+    if document.pasted:
+        files["text-for-paper.txt"] = text_for_paper(document).encode()
+    return files, attached
+
+
+def _figure_files(pictures: Mapping[str, Sequence[Any]], formats: Collection[str]) -> Iterator[tuple[str, bytes]]:
+    """NAME.svg, NAME.png and the other formats, or NAME-1.svg and so on for a figure in parts."""
     for name, parts in pictures.items():
         for number, part in enumerate(parts, 1):
             stem = name if len(parts) == 1 else f"{name}-{number}"
-            yield f"{stem}.svg", part.standalone.encode()
-            yield f"{stem}.png", part.png
+            yield from ((f"{stem}.{format}", part.file(format)) for format in ("svg", "png", *formats))
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> list[Path]:

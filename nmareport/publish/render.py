@@ -1,118 +1,127 @@
-"""A template as the page for the screen, and as the page for the typesetter."""
+"""A document as the page for the screen, and as the page for the typesetter."""
 
 import base64
 import html
+import json
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal
+import math
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from nmareport import words
-from nmareport.publish import fonts, numbers
+from nmareport.publish import fonts, legacy
+from nmareport.publish.audience import AUTHORS, READERS, SCREEN, Audience
 from nmareport.publish.direction import confined
-from nmareport.publish.drawing.picture import Picture
+from nmareport.publish.outline import Outline
+from nmareport.publish.sections import Document
+from nmareport.publish.text import spans
 from nmareport.publish.typesetter.job import FIRST_PAGE, Job
 from nmareport.resources import TEMPLATES
 from nmareport.version import __version__
 
-Medium = Literal["draft", "print", "screen"]
-
-# A template is in templates/, or beside its code, as in "report/network/section.html".
-TEMPLATE_FOLDERS = [TEMPLATES, Path(__file__).parent.parent]
-_PLAIN_TEXT = "".join(map(chr, range(32, 127)))
-_SCRIPT_TEXT = "“”↕↑↓"
-_FONTS = "/* fonts */"
+_ALWAYS_IN_FONTS = "".join(map(chr, range(32, 127))) + "“”↕↑↓"  # the script and the style sheets write these
+_FONTS, _GLYPH_NOTE = Markup("/* fonts */"), Markup("<!-- missing glyphs -->")
 _FIRST_PAGE_ROWS = (24, 16, 12, 9, 6, 4, 2)
 
 
-@dataclass
-class _Page:
-    """What the macros know of the page that is being made."""
-
-    medium: Medium = "draft"
-    first_pages: list[str] = field(default_factory=list)
-    drawn: dict[Picture, str] = field(default_factory=dict)
-
-    def address(self, picture: Picture) -> str:
-        """By which the typesetter finds it."""
-        return self.drawn.setdefault(picture, f"drawing:{len(self.drawn)}")
-
-    def offer(self, first_page: Callable[[int], str]) -> Markup:
-        """Leaves page one to the typesetter, in versions from the longest to the shortest."""
-        self.first_pages = list(dict.fromkeys(fonts.drawable(str(first_page(rows))) for rows in _FIRST_PAGE_ROWS))
-        return Markup(FIRST_PAGE)
-
-
-class _Numbering:
-    """Numbers figures and tables in the order that a template places them."""
-
-    def __init__(self) -> None:
-        self._placed: dict[str, dict[str, int]] = {"Figure": {}, "Table": {}}
-
-    def place(self, kind: str, name: str) -> int:
-        return self._placed[kind].setdefault(name, len(self._placed[kind]) + 1)
-
-    def find(self, kind: str, name: str) -> int | None:
-        return self._placed[kind].get(name)
-
-
 class Renderer:
-    def __init__(self, template: str, context: Mapping[str, Any], pictures: Mapping[str, Sequence[Picture]]) -> None:
-        self._page, self._context = _Page(), context
-        self._environment = _environment(page=self._page, pictures=pictures, numbering=_Numbering())
-        self._template = self._environment.get_template(template)
-        # A draft gives the numbers of figures and tables that are cited before they appear, and the missing glyphs.
-        self._missing: list[str] = []
-        self._missing = [fonts.code_point(character) for character in fonts.missing_characters(self._render("draft"))]
-        if self._missing:
-            logging.getLogger("nmareport").warning(
-                "None of the report's fonts has %s. The PDF and the figures show the code in square brackets instead.",
-                words.join(self._missing, limit=10),
-            )
+    """`pictures` has the parts of each figure, by its name."""
+
+    def __init__(self, document: Document, pictures: Mapping[str, Sequence[Any]]) -> None:
+        self._document, self._pictures, self._outline = document, pictures, Outline(document)
+        self._warned = False
 
     def for_screen(self) -> str:
-        page = confined(self._render("screen"))
-        return page.replace(f"<style>{_FONTS}", f"<style>{self._font_rules(page + _SCRIPT_TEXT)}", 1)
+        page = self._template("report.html", SCREEN).render()
+        page = confined(page.replace(_GLYPH_NOTE, self._glyph_note(page)))
+        return page.replace(_FONTS, _font_rules(page), 1)
 
     def for_print(self, attached: Mapping[str, bytes]) -> Job:
-        page = fonts.drawable(self._render("print"))
-        style = "".join(self._environment.get_template(name).render() for name in ("report.css", "print.css"))
-        first_pages, drawn = self._page.first_pages, self._page.drawn
-        font_rules = self._font_rules("".join([page, style, *first_pages, *(picture.text for picture in drawn)]))
-        drawings = {address: picture.printed for picture, address in drawn.items()}
-        return Job(page, font_rules + style, drawings, first_pages, dict(attached))
+        page, first_pages = self._template("report.html", READERS).render(), []
+        if self._document.one_page:
+            opening = self._template("blocks.html", READERS).module.opening  # type: ignore[attr-defined]
+            first_pages = list(dict.fromkeys(str(opening(rows)) for rows in _FIRST_PAGE_ROWS))
+        note = self._glyph_note("".join([page, *first_pages]))
+        page, *first_pages = (fonts.drawable(each.replace(_GLYPH_NOTE, note)) for each in (page, *first_pages))
+        style = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "print.css"))
+        return Job(page, _font_rules("".join([page, style, *first_pages])) + style, first_pages, dict(attached))
 
-    def _render(self, medium: Medium) -> str:
-        self._page.medium = medium
-        return self._template.render(self._context, medium=medium, missing_glyphs=self._missing, fonts=Markup(_FONTS))
+    def _template(self, name: str, audience: Audience) -> jinja2.Template:
+        parts = [part for parts in self._pictures.values() for part in parts]
+        environment = _environment().overlay(cache_size=9)
+        environment.globals = environment.globals | {
+            "document": self._document,
+            "outline": self._outline,
+            "anchors": self._outline.anchors(audience),
+            "audience": audience,
+            "screen": audience == SCREEN,
+            "pictures": self._pictures,
+            "placeholder": lambda part: legacy.address(part, parts.index(part)),
+        }
+        return environment.get_template(name)
 
-    @staticmethod
-    def _font_rules(text: str) -> str:
-        return fonts.font_face_rules(html.unescape(text) + _PLAIN_TEXT, fonts.PAGE_FACES)
+    def _glyph_note(self, page: str) -> str:
+        missing = [fonts.code_point(character) for character in fonts.missing_characters(page)]
+        if not missing:
+            return ""
+        note = f"None of the report’s fonts has {words.join(missing, limit=10)}."
+        shown = "The PDF and the figures show the code in square brackets instead."
+        if not self._warned:
+            logging.getLogger("nmareport").warning("%s %s", note.replace("’", "'"), shown)
+        self._warned = True
+        return f'<p class="note" id="missing-glyphs">{note} {shown} The other files have the names as typed.</p>'
 
 
-def _environment(**shared: object) -> jinja2.Environment:
+def _font_rules(text: str) -> str:
+    return fonts.font_face_rules(html.unescape(text) + _ALWAYS_IN_FONTS, fonts.PAGE_FACES)
+
+
+def _short_json(values: Mapping[str, float | str]) -> Markup:
+    """A cell's values as pairs, to six digits, for an attribute in single quotes. JSON has no infinite numbers."""
+    short = [
+        (label, value if isinstance(value, str) else float(f"{value:.6g}") if math.isfinite(value) else str(value))
+        for label, value in values.items()
+    ]
+    return Markup(
+        html.escape(json.dumps(short, ensure_ascii=False, separators=(",", ":")), False).replace("'", "&#39;")
+    )
+
+
+class _CompiledOnce(jinja2.BytecodeCache):
+    """Keeps the compiled templates in memory, since each rendering has an environment of its own."""
+
+    def __init__(self) -> None:
+        self._codes: dict[str, Any] = {}
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        bucket.code = self._codes.get(bucket.key)
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        self._codes[bucket.key] = bucket.code
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATE_FOLDERS),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        auto_reload=False,
+        trim_blocks=True,
+        bytecode_cache=_CompiledOnce(),
     )
-    environment.globals.update(shared, numbers=numbers, version=__version__, picture_of=Picture.whole)
+    environment.globals.update(version=__version__, AUTHORS=AUTHORS, READERS=READERS)
+    environment.globals.update(FONTS=_FONTS, GLYPH_NOTE=_GLYPH_NOTE, FIRST_PAGE=Markup(FIRST_PAGE))
     environment.filters.update(
-        counted=words.count,
-        every=words.every,
-        listed=words.join,
-        sentence=words.capitalised,
-        opening=words.opening,
-        svg_uri=_svg_uri,
+        spans=spans,
+        kind=lambda block: type(block).__name__,
+        data_uri=lambda svg: Markup(f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"),
+        file_name=lambda name: re.sub(r"\W+", "-", name).strip("-")[:60],
+        short_json=_short_json,
+        strip=legacy.strip,
     )
     return environment
-
-
-def _svg_uri(svg: str) -> Markup:
-    return Markup(f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}")

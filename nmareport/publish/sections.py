@@ -166,7 +166,7 @@ Block: TypeAlias = (
     Paragraph | Heading | Bullets | Facts | Callout | Cautions | Table | Chart | Gallery | References | Exhibits
 )
 # Lists may be nested, and whatever is false or empty is left out.
-Blocks: TypeAlias = "Block | int | None | Iterable[Blocks]"
+Blocks: TypeAlias = "Block | int | Iterable[Blocks] | None"
 
 
 class Section:

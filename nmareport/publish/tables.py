@@ -1,17 +1,17 @@
-"""Tables as data, for the `table` macro of the templates."""
+"""Tables as data, which each format lays out in its own way."""
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice, product
-from typing import Literal
+from itertools import groupby, islice, pairwise, product
+from typing import Any, Literal
 
 from nmareport.publish.audience import Audience
-from nmareport.publish.drawing import Sheet
 from nmareport.publish.text import Text
-from nmareport.publish.widths import Demand, column_blocks, column_shares
 
 SCREEN_ROWS = 1500
+# The width of the printed page and the least width of a column, in characters of a table's type.
+_PAGE_CHARACTERS, _LEAST_CHARACTERS = 128, 13
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Column:
     heading: str
     kind: Literal["text", "name", "id", "number", "picture"] = "number"
     group: str = ""
-    picture: Sheet | None = None
+    picture: Any = None
     blank: bool = False  # only the Word file has this column, for the authors to fill in; rows give it no cell
 
 
@@ -33,14 +33,18 @@ class Cell:
     below: str = ""  # a second, quieter line
     link: str = ""  # where the text leads, as "#anchor"
     tone: Literal["", "calm", "caution", "failed", "quiet"] = ""
-    picture: Sheet | None = None
+    picture: Any = None
     see: Sequence[tuple[str, str]] = ()  # links after the text, each an anchor and its words, with pages in the PDF
     below_label: str = ""  # what the second line is, for copies and downloads
     values: Mapping[str, float | str] | None = None  # the cell's quantities by their labels, each a column in Excel
 
     @property
-    def longest_line(self) -> str:
-        return max(self.text + "".join(f"{words}, p. 10 " for _, words in self.see), self.below, key=len)
+    def exported(self) -> Mapping[str, float | str]:
+        """The cell's quantities by their labels, for Excel and for downloads."""
+        if self.values is not None:
+            return {label: value for label, value in self.values.items() if value == value}
+        first = " ".join(filter(None, [self.text, "; ".join(words for _, words in self.see)]))
+        return {"": first, self.below_label or "note": self.below} if self.below else {"": first}
 
 
 @dataclass(frozen=True)
@@ -121,12 +125,17 @@ class Table:
         return runs if any(group for group, _ in runs) else []
 
     @property
-    def shares(self) -> list[float]:
-        """Of the page's width, in percent, for each column."""
-        return column_shares(self._demands())
+    def tags(self) -> dict[str, str]:
+        """The subsets that have rows."""
+        return {tag: words for tag, words in self.subsets.items() if any(tag in row.tags for row in self.rows)}
 
-    def count(self, tag: str) -> int:
-        return sum(tag in row.tags for row in self.rows)
+    @property
+    def crowded(self) -> bool:
+        """Whether the table is too wide for the printed page unless its numbers wrap."""
+        return sum(self._widths()) > _PAGE_CHARACTERS
+
+    def without_blank_columns(self) -> "Table":
+        return replace(self, columns=[column for column in self.columns if not column.blank])
 
     def first(self, rows: int) -> "Table":
         return replace(self, rows=self.rows[:rows])
@@ -138,23 +147,24 @@ class Table:
                 positions, values = zip(*setting, strict=True)
                 yield " ".join(map(str, positions)), _table_rows(self.rows_for(*values))
 
-    def blocks(self) -> Iterator["Table"]:
-        """Tables that each fit the width of a page, and repeat the rows' headings. A block omits its blank rows."""
-        for block in column_blocks(self._demands()):
-            kept = [row for row in self.rows if any(row.cells[column].text for column in block)]
-            rows = [replace(row, cells=[row.cells[column] for column in (0, *block)]) for row in kept]
-            yield replace(self, columns=[self.columns[column] for column in (0, *block)], rows=rows)
+    def blocks(self, characters: int = _PAGE_CHARACTERS) -> Iterator["Table"]:
+        """A league table as the fewest tables that each fit a page, with the rows' headings and without blank rows."""
+        first, *others = self._widths()
+        count = math.ceil(len(others) / max(1, (characters - first) // max(others, default=1)))
+        for start, end in pairwise(1 + math.ceil(n * len(others) / count) for n in range(count + 1)):
+            kept = [row for row in self.rows if any(cell.text for cell in row.cells[start:end])]
+            rows = [replace(row, cells=[row.cells[0], *row.cells[start:end]]) for row in kept]
+            yield replace(self, columns=[self.columns[0], *self.columns[start:end]], rows=rows)
 
-    def _demands(self) -> list[Demand]:
-        return [self._demand(index, column) for index, column in enumerate(self.columns)]
-
-    def _demand(self, index: int, column: Column) -> Demand:
-        cells = [row.cells[index] for row in self.rows]
-        if column.kind == "picture":
-            return Demand.of_picture(max((cell.picture.width for cell in cells if cell.picture), default=0))
-        indented = index > 0 and self.columns[index - 1].kind == "number" and column.kind != "number"
-        wraps = column.kind in ("text", "name")
-        return Demand.of(column.heading, [cell.longest_line for cell in cells], wraps, indented)
+    def _widths(self) -> list[int]:
+        """Roughly how many characters each column needs when its words wrap and its numbers do not."""
+        widths = []
+        for column, *cells in zip(self.columns, *(row.cells for row in self.rows), strict=False):
+            lines = [line for cell in cells for line in (cell.text, cell.below)]
+            unbroken = lines if column.kind in ("number", "id") else " ".join(lines).split(" ")
+            least = 23 if column.kind == "picture" else _LEAST_CHARACTERS if column.kind == "name" else 0
+            widths.append(3 + max(least, *(min(len(each), 26) for each in [*unbroken, *column.heading.split(" ")])))
+        return widths
 
 
 def interval_values(estimate: float | None, lower: float, upper: float, label: str = "") -> dict[str, float | str]:

@@ -53,7 +53,7 @@ class Numbered:
 
 Span: TypeAlias = str | Strong | Code | Link | See | Numbered
 # Whatever is false is left out, so that a sentence can be written as `condition and "sentence"`.
-Text: TypeAlias = "Span | int | None | Sequence[Text]"
+Text: TypeAlias = "Span | int | Sequence[Text] | None"
 
 
 def spans(text: Text) -> list[Span]:

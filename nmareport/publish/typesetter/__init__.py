@@ -1,4 +1,1 @@
-"""HTML to tagged PDF/A-3, as a program: a `Job` on standard input, and the PDF on standard output.
-
-`pictures` and `floating` reach into WeasyPrint, which is why its version is capped.
-"""
+"""A program that turns HTML into tagged PDF/A-3. It reads a `Job` from standard input, and prints the PDF."""

@@ -1,7 +1,6 @@
 import gc
 import os
 import sys
-import zlib
 
 import msgspec
 
@@ -12,9 +11,6 @@ from nmareport.runtime.pango import load_weasyprint
 def main() -> None:
     gc.disable()  # nearly every object lives until the end
     output, sys.stdout = sys.stdout.buffer, sys.stderr  # nothing that a library prints may get into the PDF
-    # pydyf asks for the highest level, which takes several times as long and saves a few percent.
-    compressor = zlib.compressobj
-    zlib.compressobj = lambda level: compressor(min(level, 5))  # type: ignore[assignment, misc]
     load_weasyprint()
     from nmareport.publish.typesetter.setting import Typesetter
 

@@ -26,6 +26,5 @@ class Drawing(msgspec.Struct, frozen=True):
 class Job(msgspec.Struct, frozen=True):
     html: str
     css: str = ""
-    drawings: dict[str, Drawing] = {}  # by the address that an <img> gives
     first_pages: list[str] = []  # the first of these that fits a page takes the place of FIRST_PAGE in `html`
     attached: dict[str, bytes] = {}

@@ -4,33 +4,25 @@ import logging
 from io import BytesIO
 from typing import Any
 
-from weasyprint import CSS, HTML, UA_STYLESHEET, Attachment, URLFetcher
+from weasyprint import CSS, HTML, Attachment, URLFetcher
 from weasyprint.text.fonts import FontConfiguration
 
-from nmareport.publish.typesetter.floating import let_figures_float
 from nmareport.publish.typesetter.job import FIRST_PAGE, WARNING, Job
-from nmareport.publish.typesetter.pictures import PIXELS_PER_MM, DrawnImage
 
-_FIRST_PAGE_HEIGHT = 262.5 * PIXELS_PER_MM  # just within the margins of print.css
+_FIRST_PAGE_HEIGHT = 262.5 * 96 / 25.4  # in pixels, just within the margins of print.css
 _LEAST_SCALE = 0.92
-_PSEUDO_ELEMENT = 3  # its place in a rule of cssselect2
 # Page one is measured alone, so it has room to grow, and stand-ins for the numbers of the pages that it cites.
 _TRIAL = '@page { size: 210mm 5000mm } .page::after { content: ", p.\xa000" !important }'
 
 
 class Typesetter:
     def __init__(self) -> None:
-        let_figures_float()
-        # By default, every element is given the styles of a bullet and of five kinds of note.
-        rules = UA_STYLESHEET.matcher
-        rules.other_selectors = [rule for rule in rules.other_selectors if not rule[_PSEUDO_ELEMENT]]
         self._fonts = FontConfiguration()
         self._fetcher = URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
         self._page("<p>A first page is slow, so one is set while the job is awaited.").write_pdf()
 
     def pdf(self, job: Job) -> bytes:
-        images = {address: DrawnImage(drawing, self._fonts) for address, drawing in job.drawings.items()}
-        options = {"stylesheets": [self._style(job.css)], "font_config": self._fonts, "cache": images}
+        options = {"stylesheets": [self._style(job.css)], "font_config": self._fonts, "cache": {}}
         html = job.html.replace(FIRST_PAGE, self._first_page(job.first_pages, options)) if job.first_pages else job.html
         # WeasyPrint's logger is silent by default, even about a picture or a glyph that it left out.
         logging.basicConfig(level=logging.WARNING, format=f"{WARNING}%(message)s")
