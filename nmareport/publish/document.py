@@ -9,9 +9,10 @@ from typing import Any
 
 from nmareport.publish import legacy, sections
 from nmareport.publish.folder import staged
-from nmareport.publish.legacy import Document, pictures_of, with_figures
+from nmareport.publish.legacy import Document, pictures_of
 from nmareport.publish.pasting import text_for_paper
 from nmareport.publish.pdf import PdfError, PdfPress
+from nmareport.publish.placing import with_figures
 from nmareport.publish.render import Renderer
 from nmareport.runtime.pango import can_set_pdf
 
@@ -63,8 +64,9 @@ def write_into(
         if "html" in formats:
             reports["report.html"] = renderer.for_screen().encode()
         if press:
+            figures = [part.pdf for parts in pictures.values() for part in parts]
             try:
-                reports["report.pdf"] = with_figures(press.collect(), [p for parts in pictures.values() for p in parts])
+                reports["report.pdf"] = with_figures(press.collect(), figures)
             except PdfError as error:
                 logging.getLogger("nmareport").warning("%s The HTML report and the tables are written.", error)
     if "pdf" in formats and not reports:
@@ -93,7 +95,8 @@ def _figure_files(pictures: Mapping[str, Sequence[Any]], formats: Collection[str
     for name, parts in pictures.items():
         for number, part in enumerate(parts, 1):
             stem = name if len(parts) == 1 else f"{name}-{number}"
-            yield from ((f"{stem}.{format}", part.file(format)) for format in ("svg", "png", *formats))
+            yield f"{stem}.svg", part.svg.encode()
+            yield from ((f"{stem}.{format}", getattr(part, format)) for format in ("png", *formats))
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> list[Path]:

@@ -93,13 +93,7 @@ def converted(old: Any) -> sections.Document:
 class _SheetPicture:
     def __init__(self, picture: Any) -> None:
         self._picture, self.width, self.height = picture, picture.view.width, picture.view.height
-        self._png = b""
-
-    def file(self, format: str) -> bytes:
-        if format == "svg":
-            return self._picture.standalone.encode()  # type: ignore[no-any-return]
-        self._png = self._png or self._picture.png
-        return self._png
+        self.svg, self.png, self.pdf, self.tiff = picture.standalone, picture.png, b"", b""
 
 
 def pictures_of(draw: Any) -> list[Any]:
@@ -112,27 +106,19 @@ def pictures_of(draw: Any) -> list[Any]:
         return []
     from nmareport.publish.figures.formats import pictures_of as new
 
-    return new(lambda: figures)
+    return new(figures)
 
 
 def address(picture: Any, number: int) -> str:
     if isinstance(picture, _SheetPicture):
-        return f"data:image/png;base64,{base64.b64encode(picture.file('png')).decode()}"
-    from nmareport.publish.figures.placing import placeholder
+        return f"data:image/png;base64,{base64.b64encode(picture.png).decode()}"
+    from nmareport.publish.placing import placeholder
 
     return placeholder(number)
 
 
-def with_figures(pdf: bytes, pictures: list[Any]) -> bytes:
-    if all(isinstance(picture, _SheetPicture) for picture in pictures):
-        return pdf
-    from nmareport.publish.figures.placing import with_figures as new
-
-    return new(pdf, pictures)
-
-
 def strip(sheet: Any) -> Any:
-    if hasattr(sheet, "svg"):
+    if hasattr(sheet, "intervals"):
         return sheet
     from nmareport.publish.drawing.picture import Picture
 

@@ -87,9 +87,8 @@ def _short_json(values: Mapping[str, float | str]) -> Markup:
         (label, value if isinstance(value, str) else float(f"{value:.6g}") if math.isfinite(value) else str(value))
         for label, value in values.items()
     ]
-    return Markup(
-        html.escape(json.dumps(short, ensure_ascii=False, separators=(",", ":")), False).replace("'", "&#39;")
-    )
+    text = json.dumps(short, ensure_ascii=False, separators=(",", ":"))
+    return Markup(html.escape(text, quote=False).replace("'", "&#39;"))
 
 
 class _CompiledOnce(jinja2.BytecodeCache):
@@ -119,7 +118,7 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(
         spans=spans,
         kind=lambda block: type(block).__name__,
-        data_uri=lambda svg: Markup(f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"),
+        data_uri=lambda svg: Markup(f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"),
         file_name=lambda name: re.sub(r"\W+", "-", name).strip("-")[:60],
         short_json=_short_json,
         strip=legacy.strip,
