@@ -17,7 +17,7 @@ from nmareport.models.umbrella import within_reach
 from nmareport.network.trials import Network
 from nmareport.priors.matrix import MOST_TREATMENTS_UNSTRUCTURED, Matrix
 from nmareport.priors.tau import TauPrior
-from nmareport.sampling.chains import StartError
+from nmareport.sampling.cmdstan import StartError
 from nmareport.sampling.fit import expected_work, finish, fit
 from nmareport.sampling.model import Model
 from nmareport.sampling.pool import Pool

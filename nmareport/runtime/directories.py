@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import re
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ import platformdirs
 from nmareport import shell
 from nmareport.errors import NmaReportError
 
-_SAFE_FOR_MAKE = re.compile(r"[A-Za-z0-9_./\\-]+")
+_PLAIN_PATH = re.compile(r"[A-Za-z0-9_./\\-]+")
 
 
 def cache_directory() -> Path:
@@ -36,10 +37,20 @@ def private(directory: Path) -> Path:
     return directory
 
 
+def _is_plain(folder: Path) -> bool:
+    return bool(_PLAIN_PATH.fullmatch(str(folder.resolve()).removeprefix(folder.drive)))
+
+
+def sampling_directory() -> Path:
+    """Return where a sampler's files may go. CmdStan splits a path at commas, and on Windows loses its accents."""
+    temporary = Path(tempfile.gettempdir())
+    return temporary if _is_plain(temporary) else private(toolchain_directory() / "sampling")
+
+
 def toolchain_directory() -> Path:
-    """In the cache, unless its path has a space or another character that make and the compiler cannot take."""
+    """Return a folder in the cache, or elsewhere if that path has a space or an accent, which would break a build."""
     cache = cache_directory()
-    if _SAFE_FOR_MAKE.fullmatch(str(cache.resolve()).removeprefix(cache.drive)):
+    if _is_plain(cache):
         return private((cache / "toolchain").resolve())
     digest = hashlib.sha256(os.fsencode(cache)).hexdigest()[:12]
     return private(Path(os.environ.get("PROGRAMDATA", "/var/tmp")) / f"nmareport-{digest}")

@@ -19,7 +19,7 @@ _LONGEST_QUOTE = 300
 
 
 class Stopped(NmaReportError):
-    """The message is the cause, as a clause."""
+    """A program failed. The message gives the cause as a clause, to end a sentence with."""
 
     def __init__(self, cause: str, output: str = "") -> None:
         super().__init__(cause)
@@ -27,7 +27,7 @@ class Stopped(NmaReportError):
 
 
 def run(command: Sequence[str | Path], folder: Path | None, environment: Mapping[str, str] | None = None) -> str:
-    """All that the program printed."""
+    """Run a program to its end, and return all that it printed."""
     try:
         done = subprocess.run(
             command,
@@ -43,11 +43,12 @@ def run(command: Sequence[str | Path], folder: Path | None, environment: Mapping
     output = done.stdout + done.stderr
     if done.returncode:
         logging.getLogger("nmareport").debug("%s printed:\n%s", command[0], output)
-        raise Stopped(_cause(done.returncode, done.stderr), output)
+        raise Stopped(cause_of(done.returncode, done.stderr), output)
     return output
 
 
-def _cause(code: int, complaints: str) -> str:
+def cause_of(code: int, complaints: str) -> str:
+    """Say why a program ended with this exit code, as a clause."""
     if "bad_alloc" in complaints:
         return "it ran out of memory, and --jobs 1 may help"
     if code in _CAUSES:

@@ -8,7 +8,8 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+import sysconfig
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -27,7 +28,11 @@ CMDSTAN = Package("cmdstan", "cmdstan {}.{}.*".format(*_OLDEST_CMDSTAN), "CmdSta
 _MEMORY_PER_COMPILER = 3 * 2**30
 _BUILT_WITH = "built-with"  # written last, as the mark of a whole build
 _SEARCH_PATH = "search-path"
-_HEADER = "quick_output.hpp"
+_NEWER_SDK = (
+    "On macOS the known cause is that Apple's SDK is newer than conda-forge's linker can read. Name an older one from\n"
+    "/Library/Developer/CommandLineTools/SDKs, and then run this again. For example:\n"
+    "    export SDKROOT=/Library/Developer/CommandLineTools/SDKs/MacOSX15.sdk\n"
+)
 
 
 @dataclass(frozen=True)
@@ -46,11 +51,11 @@ class Programs:
     def executable(self, name: str) -> Path:
         return self.directory / (f"{name}.exe" if sys.platform == "win32" else name)
 
-    def run(self, name: str, arguments: Sequence[str], folder: Path) -> str:
-        environment = dict(os.environ)
-        if sys.platform == "win32":  # elsewhere a program knows where its libraries are
-            environment["PATH"] = (self.directory / _SEARCH_PATH).read_text(encoding="utf-8")
-        return executable.run([self.executable(name), *arguments], folder, environment)
+    def put_libraries_on_path(self) -> None:
+        """A Windows program finds its libraries on the PATH, and cmdstanpy starts it with this process's own."""
+        if sys.platform == "win32":
+            folders = f"{(self.directory / _SEARCH_PATH).read_text(encoding='utf-8')};{os.environ.get('PATH', '')}"
+            os.environ["PATH"] = ";".join(dict.fromkeys(folders.split(";")))
 
 
 @cache
@@ -61,6 +66,7 @@ def programs() -> Programs:
         with locked(built.directory, "Waiting for another nmareport that is compiling the models"):
             if not (built.directory / _BUILT_WITH).exists():
                 _compile(built, *_cmdstan_and_environment())
+    built.put_libraries_on_path()
     try:
         for name in PROGRAMS:
             _stan_version(built, name)
@@ -75,21 +81,21 @@ def programs() -> Programs:
 
 @cache
 def _stan_version(built: Programs, name: str) -> str:
-    return ".".join(re.findall(r"stan_version_\w+ = (\d+)", built.run(name, ["info"], built.directory)))
+    info = executable.run([built.executable(name), "info"], built.directory)
+    return ".".join(re.findall(r"stan_version_\w+ = (\d+)", info))
 
 
 @cache
 def build_name() -> str:
-    """Changes with the Stan programs, the CmdStan and the processor. Finding it needs no toolchain."""
+    """Name the build after the Stan programs, the CmdStan and the processor, without needing a toolchain."""
     own = _users_cmdstan()
     cmdstan = f"{own} {_cmdstan_version(own)}" if own else CMDSTAN.spec
-    sources = [*resources.STAN.rglob("*.stan"), resources.STAN / _HEADER]
-    identity = f"{resources.fingerprint(sources)} {cmdstan} {platform.machine()}"
+    identity = f"{resources.fingerprint(resources.STAN.rglob('*.stan'))} {cmdstan} {platform.machine()}"
     return f"programs-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:16]}"
 
 
 def _cmdstan_version(folder: Path) -> tuple[int, ...]:
-    """Empty, if it holds no CmdStan."""
+    """Return the version of the CmdStan in a folder, or () if it holds none."""
     makefile = folder / "makefile"
     found = makefile.is_file() and re.search(rb"CMDSTAN_VERSION := (\d+)\.(\d+)\.(\d+)", makefile.read_bytes())
     return tuple(map(int, found.groups())) if found else ()
@@ -110,6 +116,11 @@ def _cmdstan_and_environment() -> tuple[Path, Mapping[str, str]]:
         )
     if own := _users_cmdstan():
         return own, os.environ
+    if sysconfig.get_platform() == "win-arm64":
+        raise NmaReportError(
+            "conda-forge has no CmdStan for Windows on Arm. Install the x64 build of Python, which Windows runs there "
+            "too, and install nmareport with it."
+        )
     oldest = "CmdStan {}.{} or later".format(*_OLDEST_CMDSTAN)
     if os.environ.get("CMDSTAN") and not ignore_system_tools():
         log.warning("CMDSTAN names %s, which is not %s. Using conda-forge's.", os.environ["CMDSTAN"], oldest)
@@ -135,8 +146,7 @@ def _compile(built: Programs, cmdstan: Path, environment: Mapping[str, str]) -> 
         # As a flag, not as make's own switch, which would rebuild CmdStan itself.
         "CXXFLAGS_NO_RANGE_CHECKS=-DSTAN_NO_RANGE_CHECKS",
         # With --O1 a vector is differentiated as a whole, which the programs are written for.
-        f"STANCFLAGS=--O1 --include-paths={directory.as_posix()} --allow-undefined",
-        f"USER_HEADER={(directory / _HEADER).as_posix()}",  # which make reads only with --allow-undefined
+        f"STANCFLAGS=--O1 --include-paths={directory.as_posix()}",
         *(built.executable(name).as_posix() for name in PROGRAMS),
     ]
     # Windows's temporary folder has the user's name in its path, which the compiler may be unable to spell.
@@ -148,7 +158,7 @@ def _compile(built: Programs, cmdstan: Path, environment: Mapping[str, str]) -> 
         raise NmaReportError(
             f"The CmdStan in {cmdstan} could not compile the models: {error}.\n"
             f"Compiling needs {_MEMORY_PER_COMPILER // 2**30} GB of free memory. "
-            f"The log is {directory / 'compile.log'}.\n{way_on()}"
+            f"The log is {directory / 'compile.log'}.\n{_NEWER_SDK if sys.platform == 'darwin' else ''}{way_on()}"
         ) from error
     tbb = cmdstan / "stan" / "lib" / "stan_math" / "lib" / "tbb"
     (directory / _SEARCH_PATH).write_text(f"{tbb}{os.pathsep}{environment.get('PATH', '')}", encoding="utf-8")
@@ -164,5 +174,5 @@ def way_on() -> str:
 
 
 def forget_build() -> None:
-    """So that the next analysis compiles again."""
+    """Make the next analysis compile the programs again."""
     (toolchain_directory() / build_name() / _BUILT_WITH).unlink(missing_ok=True)

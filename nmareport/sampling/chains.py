@@ -3,7 +3,7 @@
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from nmareport.arrays import Floats
 from nmareport.errors import NmaReportError
 from nmareport.runtime import cache as fit_cache
 from nmareport.runtime.executable import Stopped
-from nmareport.runtime.toolchain import programs
+from nmareport.sampling.cmdstan import Request, run_sampler
 from nmareport.sampling.model import ArmMeans, Model, Sample
 
 _PARAMETERS = ("z_covariance", "z")
@@ -24,24 +24,10 @@ _VALUES_AT_ONCE = 500_000
 Chain = dict[str, Floats]  # a model's kept variables, `divergent__`, `weights`, `arm_sums`, `step_size` and `last.*`
 
 
-class StartError(NmaReportError):
-    """The sampler found no point to start from."""
-
-
-@dataclass(frozen=True)
-class Request:
-    seed: int
-    chain_id: int
-    warmup: int
-    draws: int
-    acceptance: float
-    depth: int
-    step_size: float = 0.3
-    start: dict[str, list[float]] | None = None
-
-    def continuing(self, chain: Chain, seed: int, draws: int) -> "Request":
-        start = {name: chain[f"last.{name}"].tolist() for name in _PARAMETERS if f"last.{name}" in chain}
-        return replace(self, seed=seed, warmup=0, draws=draws, step_size=float(chain["step_size"]), start=start)
+def continuing(request: Request, chain: Chain, seed: int, draws: int) -> Request:
+    """Ask for more draws from where a chain stopped, with the step size that it had found."""
+    start = {name: chain[f"last.{name}"].tolist() for name in _PARAMETERS if f"last.{name}" in chain}
+    return replace(request, seed=seed, warmup=0, draws=draws, step_size=float(chain["step_size"]), start=start)
 
 
 def encode(data: dict[str, Any]) -> bytes:
@@ -54,36 +40,13 @@ def run_chain(model: Model, data: bytes, request: Request, scratch: Path, use_ca
         return found
     try:
         with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as directory:
-            chain = _read(_sample(model.program, data, request, Path(directory)), model, request.draws)
+            chain = _read(run_sampler(model.program, data, request, Path(directory)), model, request.draws)
     except (OSError, Stopped) as error:
         cause = f"its files in {scratch.parent} failed ({error.strerror})" if isinstance(error, OSError) else error
         raise NmaReportError(f"The sampler stopped while fitting {model.name}: {cause}.") from error
     if use_cache:
         fit_cache.store(key, chain)
     return chain
-
-
-def _sample(program: str, data: bytes, request: Request, directory: Path) -> Path:
-    """Files are named from inside `directory`: CmdStan splits a path at commas, and on Windows loses its accents."""
-    (directory / "data.json").write_bytes(data)
-    if request.start:
-        (directory / "start.json").write_bytes(msgspec.json.encode(request.start))
-    arguments = [
-        f"id={request.chain_id} random seed={request.seed} data file=data.json",
-        f"init={'start.json' if request.start else 2}",
-        # Writing its progress to a closed pipe is what ends a sampler whose parent was killed outright.
-        "output file=draws.csv sig_figs=6 refresh=50",
-        f"method=sample num_samples={request.draws} num_warmup={request.warmup}",
-        f"algorithm=hmc engine=nuts max_depth={request.depth} stepsize={request.step_size} metric=unit_e",
-        f"adapt engaged=1 delta={request.acceptance}" if request.warmup else "adapt engaged=0",
-    ]
-    try:
-        programs().run(program, " ".join(arguments).split(), directory)
-    except Stopped as error:
-        if "Initialization" in error.output:
-            raise StartError("the sampler found no point to start from") from error
-        raise
-    return directory / "draws.csv"
 
 
 def _read(file: Path, model: Model, draws: int) -> Chain:

@@ -15,8 +15,10 @@ import psutil
 from threadpoolctl import ThreadpoolController
 
 from nmareport.runtime import cache as fit_cache
+from nmareport.runtime.directories import sampling_directory
 from nmareport.runtime.progress import Progress
-from nmareport.sampling.chains import Chain, Request, encode, run_chain
+from nmareport.sampling.chains import Chain, encode, run_chain
+from nmareport.sampling.cmdstan import Request, cmdstanpy_silenced
 from nmareport.sampling.model import Model
 
 T = TypeVar("T")
@@ -45,9 +47,12 @@ class Pool:
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
-        self._scratch = tempfile.TemporaryDirectory(prefix="nmareport-", ignore_cleanup_errors=True)
+        self._entered = contextlib.ExitStack()
+        scratch = tempfile.TemporaryDirectory(prefix="nmareport-", dir=sampling_directory(), ignore_cleanup_errors=True)
+        self._scratch = Path(self._entered.enter_context(scratch))
+        self._entered.enter_context(cmdstanpy_silenced())
         # More BLAS threads would fight the samplers for the cores, and could change the last digits.
-        self._one_blas_thread = _blas().limit(limits=1)
+        self._entered.enter_context(_blas().limit(limits=1))
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
@@ -55,13 +60,12 @@ class Pool:
         while busy := [future for future in list(self._running) if not future.done()]:
             self._kill_samplers()
             wait(busy, timeout=0.05)
-        self._one_blas_thread.restore_original_limits()
-        self._scratch.cleanup()
+        self._entered.close()
         if self._use_cache:
             fit_cache.trim()
 
     def sharing(self, seed: int, progress: Progress) -> Self:
-        """The same workers, for one of several analyses."""
+        """Return a pool with the same workers, for one of several analyses that run together."""
         shared = copy.copy(self)
         shared.seed, shared.progress = seed, progress
         return shared
@@ -69,11 +73,11 @@ class Pool:
     def _kill_samplers(self) -> None:
         for child in psutil.Process().children():
             with contextlib.suppress(psutil.Error):
-                if Path(self._scratch.name).name in Path(child.cwd()).parts:
+                if any(self._scratch.name in word for word in child.cmdline()):
                     child.kill()
 
     def map(self, work: Callable[[T], U], items: Iterable[T]) -> list[U]:
-        """Heavy work, on the workers."""
+        """Do `work` on each item, on the workers, and wait for all the results."""
         try:
             futures = [self._workers.submit(work, item) for item in items]
         except RuntimeError:  # the pool is closing
@@ -89,7 +93,7 @@ class Pool:
         return self.map(lambda each: each(), [work])[0]
 
     def side_by_side(self, tasks: Sequence[Callable[[], U]]) -> list[U]:
-        """Tasks that hand their work to this pool. The first to fail ends the wait."""
+        """Run tasks that hand their heavy work to this pool, all at once. The first to fail ends the wait."""
         drivers = ThreadPoolExecutor(max(len(tasks), 1))
         futures = [drivers.submit(task) for task in tasks]
         drivers.shutdown(wait=False)
@@ -105,7 +109,7 @@ class Pool:
         data = encode(model.stan_data())
 
         def run(request: Request) -> Chain:
-            chain = run_chain(model, data, request, Path(self._scratch.name), self._use_cache)
+            chain = run_chain(model, data, request, self._scratch, self._use_cache)
             self.progress.spend(model.name, model.iteration_cost * (request.warmup + request.draws))
             return chain
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nmareport.sampling.chains import Chain, Request, combined, lengthened
+from nmareport.sampling.chains import Chain, combined, continuing, lengthened
+from nmareport.sampling.cmdstan import Request
 from nmareport.sampling.model import Model, Sample
 from nmareport.sampling.pool import Pool
 
@@ -74,7 +75,8 @@ class Run:
         seed, depth = _seed(pool, self.model, self.stage, self.draws), STAGES[self.stage].depth
         requests = [
             replace(
-                request.continuing(chain, seed, draws), depth=depth or _depth_for(self.model, float(chain["step_size"]))
+                continuing(request, chain, seed, draws),
+                depth=depth or _depth_for(self.model, float(chain["step_size"])),
             )
             for request, chain in zip(self.requests, self.chains, strict=True)
         ]
