@@ -3,20 +3,44 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from nmareport.errors import InputError, NmaReportError
+from nmareport.errors import Choice, InputError, NmaReportError, Question
 from nmareport.version import __version__
 
 if TYPE_CHECKING:
     from nmareport.api import Results, analyze, load
+    from nmareport.reading.read import check
     from nmareport.reviews.api import ReviewResults, review
 
-__all__ = ["InputError", "NmaReportError", "Results", "ReviewResults", "__version__", "analyze", "load", "review"]
+__all__ = [
+    "Choice",
+    "InputError",
+    "NmaReportError",
+    "Question",
+    "Results",
+    "ReviewResults",
+    "__version__",
+    "analyze",
+    "check",
+    "load",
+    "review",
+]
 
-# Imported on first use, so that `nmareport --help` does not wait for pandas and SciPy.
-_HOMES = {"analyze": "api", "Results": "api", "load": "api", "review": "reviews.api", "ReviewResults": "reviews.api"}
+# These are imported on first use, so that `nmareport --help` does not wait for pandas and SciPy.
+_HOMES = {
+    "analyze": "api",
+    "Results": "api",
+    "load": "api",
+    "check": "reading.read",
+    "review": "reviews.api",
+    "ReviewResults": "reviews.api",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'nmareport' has no attribute {name!r}")
     return getattr(import_module(f"nmareport.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import pandas as pd
 
 from nmareport.analysis import Data, cached_record, carry_out, make_plan
 from nmareport.errors import InputError
+from nmareport.notebook import posterior_draws, summary_html
 from nmareport.results.record import AnalysisRecord
 from nmareport.results.stored import from_json
 from nmareport.runtime.readiness import get_ready
@@ -26,6 +28,19 @@ class Results(AnalysisRecord):
         from nmareport.report.write import write_report
 
         return write_report(self, Path(out))
+
+    def draws(self, analysis: str | None = None) -> pd.DataFrame:
+        """Return 4,000 equally weighted posterior draws of an analysis, by default the primary one.
+
+        The columns are `tau` (or the arm-based model's `sd`) and each treatment's effect against the reference, as in
+        "Aspirin vs Placebo". Effects are on the scale of the table `effects`, so a ratio is given as its logarithm.
+        """
+        return posterior_draws(self, analysis or self.run.primary)
+
+    def _repr_html_(self) -> str:
+        from nmareport.report.terminal import summary_lines
+
+        return summary_html(summary_lines(self), self.tables)
 
 
 def analyze(

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 
 import pandas as pd
@@ -135,8 +136,8 @@ def test_without_cmdstan_counts_stop_before_fitting_and_say_what_to_type(command
 @pytest.mark.stan
 @pytest.mark.pdf
 def test_setup_samples_both_programs_and_makes_a_pdf_every_time(empty_cache, monkeypatch):
-    sampled, sample = set(), chains._sample
-    monkeypatch.setattr(chains, "_sample", lambda program, *rest: sampled.add(program) or sample(program, *rest))
+    sampled, sample = set(), chains.run_sampler
+    monkeypatch.setattr(chains, "run_sampler", lambda program, *rest: sampled.add(program) or sample(program, *rest))
     done = invoke("setup")
     assert (done.exit_code, done.stderr) == (0, "")
     assert [line.split()[0] for line in done.stdout.splitlines()] == ["Fitted", "Made", "Ready."]
@@ -214,9 +215,54 @@ def test_an_interrupted_run_loses_nothing(how, earlier, tmp_path, empty_cache):
 
 
 @pytest.mark.stan
+@pytest.mark.skipif(stand_ins.WINDOWS, reason="a write to a closed pipe does not end a program there")
+def test_no_sampler_outlives_a_parent_that_is_killed(tmp_path):
+    """The chain would run for hours, so it cannot end by finishing."""
+    script = f"""
+from nmareport.analysis import make_plan
+from nmareport.models.contrast_based import ContrastBased
+from nmareport.models.design import build_design
+from nmareport.sampling.cmdstan import Request
+from nmareport.sampling.pool import Pool
+from nmareport.settings import Settings
+
+plan = make_plan({str(COPD)!r}, Settings())
+model = ContrastBased.held_at("long", 0, build_design(plan.network, plan.effect_prior))
+with Pool(1, 1, use_cache=False) as pool:
+    pool.sample(model, [Request(1, 1, warmup=10**9, draws=1, acceptance=0.8, depth=5)])
+"""
+    process = subprocess.Popen([sys.executable, "-c", script], env=os.environ | {"TMPDIR": str(tmp_path)})
+    while not (samplers := samplers_of(process)):
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.kill()
+    process.wait()
+    deadline = time.monotonic() + 30
+    while (alive := list(filter(is_running, samplers))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for sampler in alive:
+        sampler.kill()
+    assert not alive
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.stan
+def test_a_temporary_folder_that_cmdstan_cannot_spell(tmp_path, monkeypatch, empty_cache):
+    (folder := tmp_path / "Müller, J").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    assert nmareport.analyze(COPD, only="cb-turner").fits.set_index("analysis").status["cb-turner"] == "converged"
+
+
+@pytest.mark.stan
 def test_the_fit_cache(empty_cache, monkeypatch):
-    sampled, sample = [], chains._sample
-    monkeypatch.setattr(chains, "_sample", lambda *arguments: sampled.append(1) or sample(*arguments))
+    sampled, sample = [], chains.run_sampler
+    monkeypatch.setattr(chains, "run_sampler", lambda *arguments: sampled.append(1) or sample(*arguments))
 
     def analyse(**settings):
         sampled.clear()

@@ -33,6 +33,7 @@ def new_machine(tmp_path, monkeypatch):
     for name in ("NMAREPORT_CACHE", "HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))
     monkeypatch.setenv("NMAREPORT_CHANNEL", (tmp_path / "no channel").as_uri())
+    monkeypatch.setenv("PATH", os.environ["PATH"])  # on Windows a build adds to it, and this undoes that
     new_run()
     yield
     new_run()
@@ -132,6 +133,20 @@ def test_macos_asks_for_apples_tools_before_it_fetches_or_compiles(cmdstan, requ
     with pytest.raises(NmaReportError, match="xcode-select --install"):
         toolchain.programs()
     assert asked == [["xcode-select", "-p"]]
+
+
+def test_a_failed_build_on_macos_names_the_sdk(own, monkeypatch):
+    (own / "broken").touch()
+    monkeypatch.setattr(toolchain, "_cmdstan_and_environment", lambda: (own, os.environ))
+    monkeypatch.setattr(toolchain, "sys", SimpleNamespace(platform="darwin"))
+    with pytest.raises(NmaReportError, match=r"(?s)SDK is newer than conda-forge's linker.*export SDKROOT="):
+        toolchain.programs()
+
+
+def test_windows_on_arm_is_told_to_use_x64_python(monkeypatch):
+    monkeypatch.setattr(toolchain, "sysconfig", SimpleNamespace(get_platform=lambda: "win-arm64"))
+    with pytest.raises(NmaReportError, match="x64 build of Python"):
+        toolchain.programs()
 
 
 def test_a_long_path_is_written_once(fetched, monkeypatch):

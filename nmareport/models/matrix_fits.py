@@ -38,7 +38,7 @@ def fit_matrix(
     design = build_design(network.modelled, effect_prior)
     jobs: list[Job] = [
         *_arm_based_jobs(network, matrix, effect_prior, pool),
-        partial(fit_contrast_based, "cb", design, matrix.tau_priors, pool),
+        *([partial(fit_contrast_based, "cb", design, matrix.tau_priors, pool)] if matrix.tau_priors else []),
         *(partial(fit_contrast_based, each.id, each.design, each.priors, pool, _CHECK_ESS_AIM) for each in checks),
     ]
     return _merged(pool.side_by_side(jobs))
