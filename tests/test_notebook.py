@@ -13,7 +13,7 @@ ENDS = {"lower": 0.025, "median": 0.5, "upper": 0.975}
 def assert_draws_match_the_tables(results, analysis, slack):
     """The share of draws below each reported quantile is that quantile's level, within `slack` binomial SEs."""
     draws, reference = results.draws(analysis), results.run.reference_treatment
-    effects = results.effects.query("analysis == @analysis and measure == @results.scale.measure")
+    effects = results.effects.query("analysis == @analysis and measure == @results.scale.measure and estimable")
     reported = {f"{row.treatment} vs {reference}": row for row in effects.itertuples() if row.comparator == reference}
     for row in results.parameters.query("analysis == @analysis and parameter in ('tau', 'sd')").itertuples():
         reported[f"{row.parameter}[{row.treatment}]" if row.treatment else row.parameter] = row
@@ -30,7 +30,7 @@ def test_exact_draws_have_the_reported_quantiles(parkinson, analysis):
 
 
 def test_exact_draws_are_joint(parkinson):
-    """A difference of two columns is the effect between those treatments, and effects spread more where tau is large."""
+    """A difference of two columns is the effect of one on the other, and effects spread more where tau is large."""
     draws, reference = parkinson.draws("cb-u-2"), parkinson.run.reference_treatment
     effects = parkinson.effects.query("analysis == 'cb-u-2' and measure == 'md' and comparator != @reference")
     for row in effects.itertuples():
