@@ -17,7 +17,7 @@ OPPOSITE = {"mean": "mean", "median": "median", "lower": "upper", "upper": "lowe
 # Those of the examples are in reference/. These need the folder of published networks.
 PUBLISHED = {
     "exact-senn2013": ("outcomes/senn2013", {"measure": "md"}),
-    "exact-stowe2010": ("outcomes/stowe2010", {"measure": "smd"}),
+    "exact-stowe2010-hedges": ("outcomes/stowe2010", {"measure": "smd"}),
     "exact-social-anxiety": ("outcomes/social-anxiety", {"measure": "smd"}),
     "exact-senn2013-contrasts": ("outcomes/senn2013-contrasts", {"measure": "md", "outcome_sd": 1.2}),
     "exact-linde2016-contrasts": ("outcomes/linde2016-contrasts", {"measure": "log-or"}),

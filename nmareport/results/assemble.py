@@ -24,7 +24,7 @@ from nmareport.results.ranks import LeaderRow, Rankings, RankProbabilityRow, Ran
 from nmareport.results.record import TABLES, AnalysisRecord, RunFacts
 from nmareport.results.tipping import CurveRow, Tipping, TippingRow
 from nmareport.results.traces import TraceRow, trace_rows
-from nmareport.results.verdicts import VerdictRow, verdict_rows
+from nmareport.results.verdicts import LineRow, VerdictRow, line_rows, verdict_rows
 from nmareport.runtime.toolchain import programs
 from nmareport.version import __version__
 
@@ -33,13 +33,15 @@ def assemble(fitted: Fitted) -> AnalysisRecord:
     plan, tipping, rankings = fitted.plan, Tipping(fitted), Rankings(fitted)
     fits, comparisons = list(fit_rows(fitted)), list(comparison_rows(fitted))
     effects, parameters = list(effect_rows(fitted)), list(parameter_rows(fitted))
-    verdicts = list(verdict_rows(fitted, tipping.nearest()))
+    nearest = tipping.nearest()
+    verdicts = list(verdict_rows(fitted, nearest))
     rows: dict[type[Any], Iterable[Any]] = {
         FitRow: fits,
         ComparisonRow: comparisons,
         EffectRow: effects,
         ParameterRow: parameters,
         VerdictRow: verdicts,
+        LineRow: line_rows(fitted, nearest),
         CallRow: call_rows(fitted),
         AcrossRow: across_rows(fitted),
         TippingRow: tipping.rows(),

@@ -15,6 +15,13 @@ from nmareport.results.calls import AcrossRow, CallRow
 from nmareport.results.comparisons import ComparisonRow
 from nmareport.results.densities import DensityRow
 from nmareport.results.effects import EffectRow
+from nmareport.results.evidence.certainty import CertaintyRow, DesignTestRow
+from nmareport.results.evidence.contributions import ContributionRow, LevelRow
+from nmareport.results.evidence.direct import DirectRow, TrialEffectRow
+from nmareport.results.evidence.influence import InfluenceRow, OutlierRow, RelianceRow
+from nmareport.results.evidence.regression import CovariateRow, RegressionRow, SlopePointRow
+from nmareport.results.evidence.restricted import RestrictedRow
+from nmareport.results.evidence.spread import SpreadRow
 from nmareport.results.findings import FindingRow
 from nmareport.results.fits import DevianceRow, FitRow
 from nmareport.results.frames import ARow, rows_of
@@ -23,7 +30,7 @@ from nmareport.results.parameters import ParameterRow
 from nmareport.results.ranks import LeaderRow, RankProbabilityRow, RankRow
 from nmareport.results.tipping import CurveRow, TippingRow
 from nmareport.results.traces import TraceRow
-from nmareport.results.verdicts import VerdictRow
+from nmareport.results.verdicts import LineRow, VerdictRow
 from nmareport.settings import Settings
 
 TABLES: dict[type[Any], str] = {
@@ -32,6 +39,7 @@ TABLES: dict[type[Any], str] = {
     EffectRow: "effects",
     ParameterRow: "parameters",
     VerdictRow: "verdicts",
+    LineRow: "line_verdicts",
     CallRow: "calls",
     AcrossRow: "across_families",
     TippingRow: "tipping_points",
@@ -46,8 +54,22 @@ TABLES: dict[type[Any], str] = {
     TraceRow: "traces",
     AbsoluteRow: "absolute",
     NodeSplitRow: "node_splits",
+    InfluenceRow: "influence",
+    RelianceRow: "reliance",
+    OutlierRow: "outliers",
+    TrialEffectRow: "trial_effects",
+    DirectRow: "direct",
+    ContributionRow: "contributions",
+    LevelRow: "contributions_by_level",
+    RegressionRow: "regression",
+    CovariateRow: "covariates",
+    SlopePointRow: "slope_points",
+    SpreadRow: "covariate_spread",
+    RestrictedRow: "restricted",
+    CertaintyRow: "certainty",
+    DesignTestRow: "design_test",
 }
-BEHIND_THE_FIGURES = ("tau_curves", "densities", "traces")
+BEHIND_THE_FIGURES = ("tau_curves", "densities", "traces", "slope_points")
 
 
 @dataclass(frozen=True)
@@ -70,6 +92,8 @@ class RunFacts:
     splittable_pairs: tuple[Pair, ...]  # zero cells may leave one with no row in `node_splits`
     graded: bool  # false for results stored before there were degrees, absolute effects and node splits
     versions: dict[str, str]
+    has_evidence: bool = False  # whether the tables of results/evidence/ were computed; a review's variants skip them
+    computed_for: int = 3  # the format of the release that computed the results: 1 is 0.1.0 and 2 is 0.2.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
