@@ -1,14 +1,13 @@
 """The report of one analysis: its sections, figures and files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
 from pathlib import PurePosixPath
-from string import ascii_uppercase
+from typing import Any
 
-from nmareport.publish.document import Document
-from nmareport.publish.drawing import Figure
 from nmareport.publish.exports import exported_files, table_csv
+from nmareport.publish.legacy import from_template
+from nmareport.publish.sections import Document, Link
 from nmareport.report.agreement import content as agreement
 from nmareport.report.arm_based import content as arm_based
 from nmareport.report.comparisons import content as comparisons
@@ -40,7 +39,7 @@ class Section:
 
     id: str
     title: str
-    build: Callable[[View], Content | None]
+    build: Callable[[View], Any]
     in_main_part: bool = True
 
 
@@ -66,31 +65,26 @@ SECTIONS = (
 )
 
 
-def report_document(results: AnalysisRecord) -> Document:
+def report_document(results: AnalysisRecord, parent: Link | None = None) -> Document:
     view = View(results)
     contents = {section: content for section in SECTIONS if (content := section.build(view)) is not None}
-    files = exported_files(results)
-    figures: dict[str, Figure] = {}
-    attached: dict[str, bytes] = {}
-    for content in contents.values():
-        files |= content.files
-        figures |= content.figures
-        attached |= {name: table_csv(table) for name, table in content.attached.items()}
-    # results.json repeats the tables, and can be many times the size of the PDF.
-    attached |= {PurePosixPath(name).name: content for name, content in files.items() if name != "results.json"}
-    context = {
-        "title": results.settings.title or DEFAULT_TITLE,
-        "view": view,
-        "models": MODELS,
-        "contents": contents,
-        "titles": {section.id: section.title for section in contents},
-        "labels": dict(zip(contents, _labels(list(contents)), strict=True)),
-    }
-    return Document("report/report.html", context, figures, files, attached)
-
-
-def _labels(sections: list[Section]) -> Iterator[str]:
-    """Page one has none, the main part has numbers, and the appendices have letters."""
-    numbers, letters = count(1), iter(ascii_uppercase)
-    yield ""
-    yield from (str(next(numbers)) if section.in_main_part else next(letters) for section in sections[1:])
+    files, title = exported_files(results), results.settings.title or DEFAULT_TITLE
+    titles = {section.id: section.title for section in contents}
+    context = {"title": title, "view": view, "models": MODELS, "contents": contents, "titles": titles}
+    sections = [
+        from_template(
+            entry.id,
+            entry.title,
+            f"report/{entry.id.replace('-', '_')}/section.html",
+            context | {"this": built.values, "cautions": built.cautions},
+            built.figures,
+            appendix=not entry.in_main_part,
+            files=built.files,
+            attached={name: table_csv(table) for name, table in built.attached.items()},
+        )
+        if isinstance(built, Content)
+        else built
+        for entry, built in contents.items()
+    ]
+    attached = {PurePosixPath(name).name: content for name, content in files.items() if name != "results.json"}
+    return Document(title, sections, parent=parent, one_page=True, files=files, attached=attached)

@@ -8,5 +8,6 @@ from nmareport.results.record import AnalysisRecord
 
 
 def write_report(results: AnalysisRecord, out: Path, settings_were_read: bool = False) -> list[Path]:
-    """Write the report, its figures and its tables into `out`, and return the paths of the HTML and the PDF."""
-    return publish(lambda: report_document(results), out, results.settings.format, settings_were_read)
+    """Write the documents, their figures and their tables into `out`, and return the paths of the documents."""
+    settings = results.settings
+    return publish(lambda: report_document(results), out, settings.format, settings_were_read, settings.figure_format)
