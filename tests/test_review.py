@@ -1,7 +1,9 @@
 """A review's numbers are those of `analyze`, and its long run loses and repeats nothing."""
 
 import os
+import shutil
 import signal
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,8 @@ from review_files import command, counts, hazard_ratios, means, review_file, unr
 
 import nmareport
 from nmareport.batch import jobs
-from nmareport.reviews import api
+from nmareport.reviews import writing
+from nmareport.reviews.api import run_review
 
 pytestmark = pytest.mark.stan
 
@@ -181,19 +184,65 @@ def test_ctrl_c_while_writing_leaves_every_earlier_report(monkeypatch, tmp_path)
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(api, "review_document", interrupt)  # the outcomes' own are written by then
+    monkeypatch.setattr(writing, "review_document", interrupt)  # the outcomes' own are written by then
     done = command("review", review_file(tmp_path, f"{SHARED}{PAIN}threshold = 2\n{SURVIVAL}", **SHEETS), "--out", out)
     assert (done.exit_code, files_in(out)) == (1, before)
     assert "is unchanged" in done.stderr
     assert not (out / "Survival").exists()
 
 
-def test_a_folder_of_an_outcome_that_is_gone_is_kept_and_named(tmp_path):
+def test_a_renamed_outcome_leaves_no_stale_report_and_nothing_of_the_users_is_lost(tmp_path):
     out = tmp_path / "review-report"  # beside the file, so that another folder's review.toml never replaces it
-    command("review", review_file(tmp_path, SHARED + PAIN, **SHEETS))
-    done = command("review", review_file(tmp_path, SHARED + SURVIVAL, **SHEETS))
-    assert f"{out / 'Pain'} is from an earlier run" in done.stderr
-    assert (out / "Pain" / "report.html").exists()
+
+    def run_as(name):
+        return command("review", review_file(tmp_path, f'{SHARED}{PAIN}name = "{name}"\nonly = "cb-u-2"', **SHEETS))
+
+    run_as("Pain")
+    shutil.copytree(out / "Pain", out / "Kept for the record")
+    copy = files_in(out / "Kept for the record")
+    run_as("Ache")
+    assert not (out / "Pain").exists()
+
+    own = {Path("notes.txt"): b"mine", Path("tables/effects.csv"): b"edited"}
+    for name, content in own.items():
+        (out / "Ache" / name).write_bytes(content)
+    assert str(out / "Ache") in run_as("Soreness").stderr
+    assert (files_in(out / "Ache"), files_in(out / "Kept for the record")) == (own, copy)
+    assert (out / "Soreness" / "report.html").exists()
+
+
+def test_a_folder_opens_with_its_outcomes_variants_and_failures(mixed):
+    out, results = mixed[0], nmareport.load(mixed[0])
+    assert (list(results.outcomes), list(results.failures)) == (["Stroke", "Pain", "Survival"], [("Bleeding", "main")])
+    assert list(results.variants["Pain", "Low"].network.studies) == LOW_AND_CONNECTED
+    assert results.files == {name: (out / name).read_bytes() for name in results.files}
+    assert "Bleeding" in results._repr_html_()
+
+
+def test_a_folder_of_release_0_2_opens_and_gives_a_report(tmp_path):
+    shutil.unpack_archive(Path(__file__).parent / "stored" / "review" / "0.2.0.tar.xz", tmp_path / "old", filter="data")
+    results = nmareport.load(tmp_path / "old")
+    assert (list(results.outcomes), list(results.failures)) == (["=Pain"], [("Bleeding", "main")])
+    effects = results.tables["effects"]
+    assert select(effects, variant="main")["median"].tolist() == results.outcomes["=Pain"].effects["median"].tolist()
+    assert len(select(effects, outcome="=Pain", variant="Low"))
+
+    results.write(tmp_path / "new")
+    assert "only in the tables" in (tmp_path / "new" / "report.html").read_text("utf-8")
+    pd.testing.assert_frame_equal(nmareport.load(tmp_path / "new").tables["effects"], effects)
+
+
+def test_a_run_can_be_followed(empty_cache, tmp_path):
+    heard = []
+    text = f'{SHARED}only = "cb-u-2"\n{PAIN}[[outcomes]]\noutcome = "Bleeding"\n{LOW}'
+    run_review(review_file(tmp_path, text, **SHEETS, Bleeding=unreadable()), heard.append)
+    assert list(dict.fromkeys(each.stage for each in heard)) == ["checking", "preparing", "fitting", "writing", "done"]
+    assert [(each.outcome, each.variant, each.share, "900" in each.error) for each in heard[-1].analyses] == [
+        ("Pain", "main", 1, False),
+        ("Pain", "Low", 1, False),
+        ("Bleeding", "main", 1, True),
+    ]
+    assert (heard[0].share, heard[-1].share) == (0, 1)
 
 
 def test_a_cluster_gives_the_same_results(mixed, fitted, tmp_path):

@@ -1,14 +1,18 @@
 """`plan` writes review.toml, and every fault in it is refused before any fit."""
 
+import re
 import tomllib
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from networks import EXAMPLES
 from review_files import DESIGN, command, counts, hazard_ratios, means, review_file, unreadable, workbook
 
 import nmareport
-from nmareport.reviews.prepare import prepare
+from nmareport.reviews.prepare import check_review
 from nmareport.reviews.protocol import REVIEW_VERSION, folder_of, read_protocol
+from nmareport.settings import DESCRIPTIONS
 
 PAIN = '[[outcomes]]\noutcome = "Pain"\nmeasure = "md"\n'
 SURVIVAL = '[[outcomes]]\noutcome = "Survival"\n'
@@ -33,7 +37,9 @@ def refusal(written, empty_cache, tmp_path):
 
 
 def plans_of(file):
-    return prepare(read_protocol(file))
+    checked = check_review(file)
+    assert not checked.refusal, checked.refusal
+    return checked.plans
 
 
 def test_plan_has_an_entry_for_each_outcome_with_the_choices_that_suit_it(tmp_path):
@@ -46,11 +52,11 @@ def test_plan_has_an_entry_for_each_outcome_with_the_choices_that_suit_it(tmp_pa
     blanks = {each["outcome"]: {key for key, value in each.items() if not value} for each in draft["outcomes"]}
     assert blanks == {
         "Stroke": {"events", "outcome_type"},
-        "Pain": {"measure", "better", "outcome_type"},
+        "Pain": {"measure", "better", "outcome_type", "area"},
         "Survival": {"events", "outcome_type"},
     }
     assert "rob (high|low|unclear)" in text
-    assert command("review", out).stderr.count("is still blank") == 2 + 7
+    assert command("review", out).stderr.count("is still blank") == 2 + 8
 
 
 def test_plan_takes_several_files(tmp_path):
@@ -58,9 +64,44 @@ def test_plan_takes_several_files(tmp_path):
     counts(2).rename(columns={"events": "bleeding"}).to_csv(tmp_path / "bleeding.csv", index=False)
     out = tmp_path / "review.toml"
     assert command("plan", tmp_path / "stroke.csv", tmp_path / "bleeding.csv", "--out", out).exit_code == 0
-    out.write_text("\n".join(line for line in out.read_text("utf-8").splitlines() if '= ""' not in line), "utf-8")
-    events = {key.outcome: plan.network.tallies["event"] for key, plan in plans_of(out).items()}
+    events = {key.outcome: plan.network.tallies["event"] for key, plan in plans_of(without_blanks(out)).items()}
     assert events == {"stroke": counts().events.sum(), "bleeding": counts(2).events.sum()}
+
+
+def without_blanks(file):
+    file.write_text("\n".join(line for line in file.read_text("utf-8").splitlines() if '= ""' not in line), "utf-8")
+    return file
+
+
+def test_plan_writes_only_names_that_review_accepts(tmp_path):
+    workbook(tmp_path / "cells.xlsx", **{"CD4+": counts(), "CD4-": counts(2)})
+    for folder in ("one", "two"):
+        (tmp_path / folder).mkdir()
+        counts(len(folder) + ord(folder[0])).to_csv(tmp_path / folder / "data.csv", index=False)
+    files = [tmp_path / name for name in ("cells.xlsx", "one/data.csv", "two/data.csv")]
+    assert command("plan", *files, "--out", tmp_path / "review.toml").exit_code == 0
+    checked = check_review(without_blanks(tmp_path / "review.toml"))
+    assert checked.refusal is None
+    assert checked.protocol.folders == {"CD4+": "CD4", "CD4-": "CD4-2", "data": "data", "data (2)": "data-2"}
+
+
+def test_every_setting_that_plan_offers_works_as_it_is_written(tmp_path):
+    out = tmp_path / "review.toml"
+    assert command("plan", EXAMPLES / "invented.csv", "--out", out).exit_code == 0
+    text = out.read_text("utf-8").replace('outcome_type = ""', 'outcome_type = "mortality"')
+    assert DESCRIPTIONS["outcome_type"].about.help in text
+    out.write_text(re.sub(r"^# (?=\w+ = |\[\[)", "", text, flags=re.MULTILINE), "utf-8")
+    settings = plans_of(without_blanks(out))["invented", "main"].settings
+    offered = (
+        "threshold",
+        "comparison_type",
+        "baseline_risk",
+        "rationale",
+        "covariate",
+        "risk_of_bias",
+        "indirectness",
+    )
+    assert [key for key in offered if not getattr(settings, key)] == []
 
 
 def test_plan_never_replaces_a_file(written):
@@ -101,10 +142,11 @@ def test_a_misspelling_is_refused_with_the_nearest_name(text, nearest, refusal):
     [
         ('[[outcomes]]\noutcome = "Pain"', "on the same scale"),
         (PAIN + 'events = "bad"', "--better higher or lower"),
-        (PAIN + PAIN, "would share a folder"),
+        (PAIN + PAIN, "Another outcome has that name"),
         (PAIN + VARIANT, "changes nothing"),
         (PAIN + VARIANT + 'measure = "smd"', 'Variant "Low", for "Survival": --measure smd'),
-        (PAIN + VARIANT + 'reference = "A"', "cannot differ from the main analysis"),
+        (PAIN + VARIANT + 'better = "lower"', "cannot differ from the main analysis"),
+        (PAIN + 'trials = "robvis.csv"', "The path starts from the folder of review.toml"),
         (PAIN + '[[variants]]\nname = "Main"\nseed = 1', "That name is taken"),
         (PAIN + '[variants]\nname = "Low"', "double brackets"),
         (f"review_version = {REVIEW_VERSION + 1}\n", "newer nmareport"),
@@ -146,6 +188,38 @@ def test_a_variant_adds_to_what_its_outcome_leaves_out(written):
     assert set(plans["Pain", "Low"].network.studies) == {f"Trial {number}" for number in range(3, 11)}
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_variant_can_use_other_rows(version, written):
+    visits = pd.concat([means(1).assign(visit="early"), means(2).assign(visit="late")])
+    text = f'review_version = {version}\n[[outcomes]]\nsheet = "Pain"\nmeasure = "md"\nwhere = "visit=early"\n'
+    text += f'{VARIANT}where = "visit=late"'
+    plans = plans_of(written(text, Pain=visits))
+    read = {key.variant: [arm.mean for arm in plan.network.arms] for key, plan in plans.items()}
+    assert read == {"main": means(1)["mean"].tolist(), "Low": means(2)["mean"].tolist()}
+
+
+@pytest.mark.parametrize(("version", "trials"), [(1, 6), (2, 7)])
+def test_only_from_version_2_can_a_variant_take_back_rows(version, trials, written):
+    text = f'review_version = {version}\n{PAIN}exclude_treatment = ["C", "D"]\nwhere = "rob=low"\n'
+    plans = plans_of(written(f'{text}{VARIANT}where = "rob=low|unclear"'))
+    assert [len(plan.network.studies) for plan in plans.values()] == [6, trials]
+
+
+def test_a_variant_can_use_another_file_or_sheet(written, tmp_path):
+    means(2).to_csv(tmp_path / "late.csv", index=False)
+    text = f'[[outcomes]]\nsheet = "Pain"\nmeasure = "md"\n{VARIANT}data = "late.csv"\n'
+    plans = plans_of(written(text + '[[variants]]\nname = "Later"\nsheet = "Later"', Later=means(3)))
+    assert [[arm.mean for arm in plan.network.arms] for plan in plans.values()] == [
+        means(seed)["mean"].tolist() for seed in (1, 2, 3)
+    ]
+
+
+def test_a_variant_never_gives_two_outcomes_the_same_data(refusal, tmp_path):
+    means(2).to_csv(tmp_path / "late.csv", index=False)
+    outcomes = "".join(f'[[outcomes]]\nsheet = "{name}"\nmeasure = "md"\n' for name in ("Pain", "Sleep"))
+    assert "reads the same data for both" in refusal(f'{outcomes}{VARIANT}data = "late.csv"', Sleep=means(3))
+
+
 @pytest.mark.parametrize(
     ("name", "folder"),
     [("Pain: 0/10?", "Pain-0-10"), ("../..", "outcome"), ("Tables", "Tables-outcome"), ("nul", "nul-outcome")],
@@ -154,12 +228,26 @@ def test_any_name_gives_a_folder_of_its_own(name, folder):
     assert folder_of(name) == folder
 
 
-@pytest.mark.parametrize("version", range(1, REVIEW_VERSION + 1))
-def test_a_stored_review_means_what_it_did(version):
+def stored_plans(version):
     """The files in stored/ are never regenerated."""
-    protocol = read_protocol(Path(__file__).parent / "stored" / "review" / str(version) / "review.toml")
-    plans = prepare(protocol)
-    assert protocol.settings.title == "Stored title"
+    file = Path(__file__).parent / "stored" / "review" / str(version) / "review.toml"
+    assert read_protocol(file).settings.title == "Stored title"
+    return plans_of(file)
+
+
+def test_a_stored_review_of_the_latest_version_means_what_it_did():
+    plans = stored_plans(REVIEW_VERSION)
+    low, every = (plans["Main", variant].network for variant in ("main", "All trials"))
+    assert set(low.studies) < set(every.studies)
+    assert [covariate.name for covariate in low.covariates] == ["setting"]
+    assert (plans["Off-time", "main"].settings.unit, plans["Off-time", "main"].settings.area) == (
+        "hours",
+        "respiratory",
+    )
+
+
+def test_a_stored_review_of_version_1_means_what_it_did():
+    plans = stored_plans(1)
     assert {key: (plan.scale.measure, plan.scale.better, len(plan.network.studies)) for key, plan in plans.items()} == {
         ("Response", "main"): ("log_rr", "more", 58),
         ("Response", "Since 1985"): ("log_rr", "more", 54),

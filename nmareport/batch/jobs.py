@@ -1,4 +1,4 @@
-"""Several analyses side by side, here or on a cluster, each with its report. One that fails stops no other."""
+"""Runs several analyses side by side, here or on a cluster. One that fails stops no other."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -26,19 +26,21 @@ from nmareport.words import agree, count, join
 
 log = logging.getLogger("nmareport")
 T = TypeVar("T")
-_REPORT_WORK = 3.0  # in the unit of `Job.work`
+_REPORT_WORK = 3.0  # in the unit of `QueuedAnalysis.work`
 _MOST_SENT = 256  # to a cluster at one time
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class QueuedAnalysis:
+    """One of the analyses of a batch or a review."""
+
     name: str
     plan: Plan
     folder: Path | None = None  # for its report, if it has one
 
     @property
     def work(self) -> float:
-        """Roughly its CPU seconds, for the time left."""
+        """A rough guess at its CPU seconds, from which the time left is estimated."""
         network = self.plan.network
         per_arm = 0.005 if network.outcome.exact else 0.05 + 0.05 * len(self.plan.matrix.covariance_priors)
         return per_arm * (50 + len(network.arms))
@@ -51,7 +53,7 @@ class Failure:
 
     @staticmethod
     def of(name: str, error: Exception) -> "Failure":
-        """It is announced at once, since the rest may take long."""
+        """Announce the failure at once, since the other analyses may take long."""
         log.warning("%s was not analysed. %s", name, explanation(error))
         return Failure(explanation(error), isinstance(error, InputError))
 
@@ -66,19 +68,41 @@ class Machines:
             raise InputError("jobs is a whole number, 1 or more.")
 
 
-def run_jobs(
-    jobs: Sequence[Job], machines: Machines, quiet: bool, keep: Callable[[AnalysisRecord], T]
-) -> dict[Job, T | Failure]:
-    """What `keep` makes of each job's results. Reports are written here, while later jobs are being fitted."""
+# It hears of an analysis the share that is done, or else why it failed.
+Watch = Callable[[QueuedAnalysis, float | str], None]
+
+
+class _Watched(Progress):
+    """Passes the progress of one analysis on to the progress of all, and to a watcher."""
+
+    def __init__(self, part: Progress, watch: Callable[[float], None]) -> None:
+        super().__init__(quiet=True)
+        self._part, self._watch = part, watch
+
+    def reach(self, share: float) -> None:
+        self._part.reach(share)
+        self._watch(share)
+
+
+def run_analyses(
+    jobs: Sequence[QueuedAnalysis],
+    machines: Machines,
+    quiet: bool,
+    keep: Callable[[AnalysisRecord], T],
+    watch: Watch = lambda job, state: None,
+) -> dict[QueuedAnalysis, T | Failure]:
+    """Return what `keep` makes of each one's results. Reports are written while later analyses are being fitted."""
     cached = {job: found for job in jobs if (found := cached_record(job.plan))}
     left = [job for job in jobs if job not in cached]
     sampled = not machines.scheduler and not all(job.plan.network.outcome.exact for job in left)
     get_ready(sampled, {name for job in jobs if job.folder for name in job.plan.settings.format})
 
     progress = Overall(_title(left, len(cached)), quiet)
-    fitting = {job: progress.part(job.work) for job in left}
+    fitting = {job: _Watched(progress.part(job.work), partial(watch, job)) for job in left}
+    for job in jobs:
+        watch(job, float(job in cached))
     writing = {job: progress.part(_REPORT_WORK) for job in jobs if job.folder}
-    done: dict[Job, T | Failure] = {}
+    done: dict[QueuedAnalysis, T | Failure] = {}
     with _started(fitting, machines) as futures, progress:
         fitted = ((futures.pop(future), future) for future in as_finished(futures))
         for job, future in chain([(job, None) for job in cached], fitted):
@@ -93,6 +117,7 @@ def run_jobs(
                 raise
             except Exception as error:
                 done[job] = Failure.of(job.name, error)
+                watch(job, explanation(error))
     return {job: done[job] for job in jobs}
 
 
@@ -100,7 +125,7 @@ def exit_code(failures: Sequence[Failure], primary_failed: bool) -> int:
     return 1 if primary_failed or not all(each.bad_input for each in failures) else 2 if failures else 0
 
 
-def _title(left: Sequence[Job], unchanged: int) -> str:
+def _title(left: Sequence[QueuedAnalysis], unchanged: int) -> str:
     if not unchanged:
         return f"Fitting {count(len(left), 'analysis')}"
     if not left:
@@ -110,8 +135,10 @@ def _title(left: Sequence[Job], unchanged: int) -> str:
 
 
 @contextmanager
-def _started(jobs: Mapping[Job, Progress], machines: Machines) -> Iterator[dict[Future[AnalysisRecord], Job]]:
-    """Each job is driven by a thread, which caches its results at once: Ctrl-C may come before they are written."""
+def _started(
+    jobs: Mapping[QueuedAnalysis, Progress], machines: Machines
+) -> Iterator[dict[Future[AnalysisRecord], QueuedAnalysis]]:
+    """Each analysis has a thread, which caches its results at once, since Ctrl-C may come before they are written."""
     with ExitStack() as stack:
         if machines.scheduler and jobs:
             cluster = stack.enter_context(cluster_workers(machines.scheduler))
@@ -121,7 +148,7 @@ def _started(jobs: Mapping[Job, Progress], machines: Machines) -> Iterator[dict[
             # A few at a time keep the cores busy, without all their draws in memory.
             fit, at_once = partial(_fit_in, stack.enter_context(Pool(cores, seed=0)), jobs), 2 + cores // 4
 
-        def analysed(job: Job) -> AnalysisRecord:
+        def analysed(job: QueuedAnalysis) -> AnalysisRecord:
             try:
                 keep_record(job.plan, record := fit(job))
                 return record
@@ -133,11 +160,11 @@ def _started(jobs: Mapping[Job, Progress], machines: Machines) -> Iterator[dict[
         yield {drivers.submit(analysed, job): job for job in jobs}
 
 
-def _fit_in(pool: Pool, progress: Mapping[Job, Progress], job: Job) -> AnalysisRecord:
+def _fit_in(pool: Pool, progress: Mapping[QueuedAnalysis, Progress], job: QueuedAnalysis) -> AnalysisRecord:
     return assemble(fit_plan(job.plan, pool.sharing(job.plan.settings.seed, progress[job])))
 
 
-def _fit_on(cluster: Executor, job: Job) -> AnalysisRecord:
+def _fit_on(cluster: Executor, job: QueuedAnalysis) -> AnalysisRecord:
     (done,) = completed(_analysed_there, [job.plan], cluster)
     if isinstance(done.result, Exception):
         raise done.result
@@ -145,5 +172,5 @@ def _fit_on(cluster: Executor, job: Job) -> AnalysisRecord:
 
 
 def _analysed_there(plan: Plan) -> bytes:
-    """On one thread of a worker."""
+    """This runs on one thread of a cluster's worker."""
     return to_json(carry_out(plan, jobs=1))

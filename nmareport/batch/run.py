@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nmareport.analysis import make_plan
 from nmareport.batch.files import File
-from nmareport.batch.jobs import Failure, Job, Machines, run_jobs
+from nmareport.batch.jobs import Failure, Machines, QueuedAnalysis, run_analyses
 from nmareport.batch.pooling import Batch, Digest
 from nmareport.errors import InputError
 from nmareport.publish.folder import check_destination
@@ -13,7 +13,7 @@ from nmareport.publish.folder import check_destination
 
 def run_batch(files: Sequence[File], out: Path, machines: Machines, quiet: bool) -> Batch:
     found: dict[File, Digest | Failure] = {}
-    jobs: dict[Job, File] = {}
+    jobs: dict[QueuedAnalysis, File] = {}
     for file in files:
         try:
             plan = make_plan(file.path, file.settings)
@@ -22,8 +22,8 @@ def run_batch(files: Sequence[File], out: Path, machines: Machines, quiet: bool)
             found[file] = Failure.of(file.path.name, error)
         else:
             plan.network.log_notes(f"{file.path.name}: ")
-            jobs[Job(file.path.name, plan, out / file.folder)] = file
-    found |= {jobs[job]: result for job, result in run_jobs(list(jobs), machines, quiet, Digest.of).items()}
+            jobs[QueuedAnalysis(file.path.name, plan, out / file.folder)] = file
+    found |= {jobs[job]: result for job, result in run_analyses(list(jobs), machines, quiet, Digest.of).items()}
     return Batch(
         {file.name: result for file, result in found.items() if isinstance(result, Digest)},
         {file: result for file, result in found.items() if isinstance(result, Failure)},

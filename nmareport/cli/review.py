@@ -1,38 +1,46 @@
 """`nmareport plan` and `nmareport review`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from nmareport.cli import options
 from nmareport.cli.console import say, set_quiet
+from nmareport.settings import ReadingSettings
 from nmareport.shell import quote
+
+# `plan` finds every outcome, so it has no option that picks one.
+_FOR_THE_WHOLE_FILE = [name for name in ReadingSettings.__struct_fields__ if name not in ("outcome", "measure")]
 
 
 @click.command(short_help="Write a review.toml for the outcomes in your files.")
 @click.argument("data", type=options.PATH, nargs=-1, required=True)
 @click.option("--out", type=options.PATH, metavar="FILE.toml", help="What to write.  [default: review.toml]")
-@options.column
-def plan(data: tuple[Path, ...], out: Path | None, column: dict[str, str]) -> None:
-    """Find the outcomes in DATA, and write a review.toml with blanks for your choices. It never replaces a file."""
-    from nmareport.reading.describe import describe_outcomes
-    from nmareport.reviews.draft import survey, write_draft
+@options.settings(*_FOR_THE_WHOLE_FILE)
+def plan(data: tuple[Path, ...], out: Path | None, **typed: Any) -> None:
+    """Find the outcomes in DATA, and write a review.toml with blanks for your choices. It never replaces a file.
+
+    It asks about whatever the data leave in doubt, and saves your answers and these options in the file.
+    """
+    from nmareport.cli.asking import _answer as answer
+    from nmareport.cli.asking import is_interactive
+    from nmareport.reviews.draft import already_there, description, survey, write_draft
 
     out = out or Path("review.toml")
     if out.suffix.lower() != ".toml":
         raise click.UsageError("--out names the file to write, which must end in .toml.")
-    found = survey(data, column)
-    write_draft(found, column, out)
+    if out.exists():  # before anyone has answered questions for nothing
+        raise already_there(out)
+    answers = options.given(typed)
+    found = survey(data, answers, answer if is_interactive() else None)
+    write_draft(found, answers, out)
     for file in dict.fromkeys(data):
-        outcomes = describe_outcomes([each.outcome for each in found if each.file == file])
-        say([f"In {file.name}:", *outcomes.splitlines()[1:]])
-    say(
-        [
-            "",
-            f"Wrote {out}. Fill in its blanks with a text editor, and then run:",
-            f"  nmareport review {quote(str(out))}",
-        ]
-    )
+        listed = (f"  {each.entry['name']}: {description(each).splitlines()[0]}" for each in found if each.file == file)
+        say([f"In {file.name}:", *listed])
+    asked = any(each.outcome.questions and not each.network for each in found)
+    task = "Fill in its blanks" + " and settle each TO ANSWER" * asked
+    say(["", f"Wrote {out}. {task} with a text editor, and then run:", f"  nmareport review {quote(str(out))}"])
 
 
 @click.command(short_help="Analyse every outcome and variant in a review.toml, for one report.")
@@ -45,21 +53,13 @@ def review(file: Path, out: Path | None, scheduler: str | None, jobs: int | None
 
     The result is one report for the review, and a full one for each outcome. A second run fits only what has changed.
     """
-    from nmareport.batch.jobs import Failure, Machines, exit_code
-    from nmareport.reviews.api import check_folders, fit_review
-    from nmareport.reviews.prepare import prepare
-    from nmareport.reviews.protocol import read_protocol
+    from nmareport.batch.jobs import Failure, exit_code
+    from nmareport.reviews.api import run_review
     from nmareport.reviews.report.summary import summary_lines
-    from nmareport.runtime.readiness import get_ready
 
     set_quiet(quiet)
-    protocol, out = read_protocol(file), out or file.with_name(f"{file.stem}-report")
-    plans = prepare(protocol)
-    check_folders(protocol, (entry.name for entry in protocol.entries), out)
-    get_ready(False, protocol.settings.format)
-    done = fit_review(protocol, plans, Machines(jobs, scheduler), quiet)
-    written = done.write(out, quiet)
-    say([*summary_lines(done), "", *written])
+    done = run_review(file, out=out, jobs=jobs, scheduler=scheduler, quiet=quiet)
+    say([*summary_lines(done), "", *done.written])
     failures = [found for found in done.analyses.values() if isinstance(found, Failure)]
     primary_failed = any(found.primary_failed for found in (*done.outcomes.values(), *done.variants.values()))
     raise click.exceptions.Exit(exit_code(failures, primary_failed))

@@ -1,25 +1,24 @@
-"""Runs a review, and writes its folder."""
+"""Runs a review."""
 
 import logging
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
 from nmareport.api import Results
-from nmareport.batch.jobs import Failure, Job, Machines, run_jobs
+from nmareport.batch.jobs import Failure, Machines, QueuedAnalysis, run_analyses
 from nmareport.errors import InputError, NmaReportError
 from nmareport.plan import Plan
-from nmareport.publish.document import write_into
-from nmareport.publish.folder import check_destination, staged
-from nmareport.publish.manifest import MANIFEST
-from nmareport.report.document import report_document
-from nmareport.reviews.prepare import Analysis, lost_treatments, prepare
-from nmareport.reviews.protocol import MAIN, Protocol, folder_of, read_protocol
-from nmareport.reviews.report.document import review_document
+from nmareport.reviews.prepare import Analysis, Checked, check_review, with_spelling
+from nmareport.reviews.protocol import MAIN, report_folder
+from nmareport.reviews.report.summary import headline_of, notebook_html
 from nmareport.reviews.results import Review
-from nmareport.runtime.progress import Progress
-from nmareport.words import agree, bullets, count, join, quoted_list
+from nmareport.reviews.status import Status, Tracker
+from nmareport.reviews.treatments import lost_treatments
+from nmareport.reviews.writing import check_folders, write_review
+from nmareport.runtime.readiness import get_ready
+from nmareport.sampling.pool import available_cores
+from nmareport.words import bullets, quoted_list
 
 log = logging.getLogger("nmareport")
 
@@ -28,23 +27,15 @@ class ReviewResults(Review):
     """`outcomes` and `variants` hold each analysis's `Results`, `failures` the rest, and `tables` the DataFrames."""
 
     def write(self, out: str | PathLike[str], quiet: bool = True) -> list[Path]:
-        """Write every report and table into the folder `out`, and return the paths of the review's own report."""
-        out, outcomes = Path(out), self.outcomes
-        check_folders(self.protocol, outcomes, out)
-        # No file is replaced until all are written, so that a folder never holds parts of two runs.
-        with ExitStack() as stack, Progress(f"Writing {count(len(outcomes) + 1, 'report')}", quiet) as progress:
-            own_stage, pdfs = stack.enter_context(staged(out)), {}
-            for number, (name, results) in enumerate(outcomes.items(), 1):
-                stage = stack.enter_context(staged(out / folder_of(name)))
-                if stage / "report.pdf" in write_into(report_document(results), stage, results.settings.format):
-                    pdfs[name] = (stage / "report.pdf").read_bytes()
-                progress.reach(number / (len(outcomes) + 1))
-            written = write_into(review_document(self, pdfs), own_stage, self.protocol.settings.format)
-        _name_older_folders(out, outcomes)
-        return [out / path.name for path in written]
+        """Write every report and table into the folder `out`, and return the paths of the review's own documents."""
+        # A worker process would run the caller's script again, so from Python the reports are written in turn.
+        return write_review(self, Path(out), quiet)
 
     def __repr__(self) -> str:
         return f"<nmareport.ReviewResults for {self.protocol.path.name}, with the outcomes {', '.join(self.outcomes)}>"
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 def review(
@@ -54,26 +45,64 @@ def review(
 
     A fault in the file raises InputError before anything is fitted. An analysis that fails is in `failures`.
     """
-    machines, protocol = Machines(jobs, scheduler), read_protocol(Path(path))
-    return fit_review(protocol, prepare(protocol), machines, quiet)
+    return _fit(_accepted(Path(path)), Machines(jobs, scheduler), quiet, Tracker())
 
 
-def fit_review(
-    protocol: Protocol, plans: Mapping[Analysis, Plan | InputError], machines: Machines, quiet: bool
+def run_review(
+    path: Path,
+    watch: Callable[[Status], None] | None = None,
+    *,
+    out: Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    quiet: bool = True,
 ) -> ReviewResults:
-    found: dict[Analysis, Results | Failure] = {}
-    jobs: dict[Job, Analysis] = {}
+    """Check, fit and write a review, as `nmareport review` does. `watch` hears of every step, from any thread."""
+    tracker, out = Tracker(watch), out or report_folder(path)
+    tracker.begin("checking")
+    checked = _accepted(path)
+    check_folders(checked.protocol, checked.protocol.folders, out)
+    tracker.begin("preparing")
+    get_ready(False, checked.protocol.settings.format)
+    results = _fit(checked, Machines(jobs, scheduler), quiet, tracker)
+    tracker.begin("writing")
+    results.written[:] = write_review(results, out, quiet, jobs or available_cores(), tracker.written)
+    if watch:
+        tracker.begin("done", headline_of(results))
+    return results
+
+
+def _accepted(path: Path) -> Checked:
+    checked = check_review(path)
+    if refusal := checked.refusal:
+        raise refusal
+    return checked
+
+
+def _fit(checked: Checked, machines: Machines, quiet: bool, tracker: Tracker) -> ReviewResults:
+    plans = checked.plans
+    refused: dict[Analysis, Failure] = {}
+    queued: dict[QueuedAnalysis, Analysis] = {}
     for analysis, plan in plans.items():
         if isinstance(plan, InputError):
-            found[analysis] = Failure.of(str(analysis), plan)
+            refused[analysis] = Failure.of(str(analysis), InputError(with_spelling(str(plan)), plan.questions))
             continue
-        jobs[Job(str(analysis), plan)] = analysis
+        queued[QueuedAnalysis(str(analysis), plan)] = analysis
         if analysis.variant == MAIN:
             plan.network.log_notes(f"{analysis}: ")
         elif isinstance(main := plans[Analysis(analysis.outcome)], Plan):
             _log_variant(analysis, plan, main)
-    found |= {jobs[job]: result for job, result in run_jobs(list(jobs), machines, quiet, Results.of).items()}
-    results = ReviewResults(protocol, {analysis: found[analysis] for analysis in plans})
+
+    work = {analysis: each.work for each, analysis in queued.items()}
+    tracker.expect({analysis: work.get(analysis, 0.0) for analysis in plans}, len(checked.protocol.outcomes) + 1)
+    for analysis, failure in refused.items():
+        tracker.fitted(analysis, failure.message)
+    done = run_analyses(
+        list(queued), machines, quiet, Results.of, lambda each, state: tracker.fitted(queued[each], state)
+    )
+    found = refused | {queued[each]: result for each, result in done.items()}
+
+    results = ReviewResults(checked.protocol, {analysis: found[analysis] for analysis in plans})
     if not results.outcomes:  # a report of nothing must not replace an earlier one
         causes = [f"{analysis}: {why}" for analysis, why in results.failures.items() if analysis.variant == MAIN]
         raise NmaReportError(f"No outcome could be analysed.{bullets(causes)}")
@@ -87,19 +116,3 @@ def _log_variant(analysis: Analysis, plan: Plan, main: Plan) -> None:
             log.warning("%s: %s", analysis, note.message)
     if lost := lost_treatments(main.network, plan.network, plan.settings):
         log.warning("%s: The network loses %s.", analysis, quoted_list(lost))
-
-
-def check_folders(protocol: Protocol, outcomes: Iterable[str], out: Path) -> None:
-    inputs = [protocol.path, *(entry.data for entry in protocol.entries if entry.data)]
-    check_destination(out, inputs, "review")
-    for name in outcomes:
-        check_destination(out / folder_of(name), inputs)
-
-
-def _name_older_folders(out: Path, outcomes: Iterable[str]) -> None:
-    current = {folder_of(name).casefold() for name in outcomes}
-    reports = (manifest.parent for manifest in out.glob(f"*/{MANIFEST}"))
-    if older := sorted(str(folder) for folder in reports if folder.name.casefold() not in current):
-        log.warning(
-            "%s %s from an earlier run, and no part of this report.", join(older), agree(len(older), "is", "are")
-        )

@@ -1,4 +1,4 @@
-"""Settings less one name that an outcome's data lack, so that reading can go on and find the next."""
+"""Takes out of the settings a name that an outcome's data lack, so that reading can go on and find the next."""
 
 from typing import Any
 
@@ -10,38 +10,48 @@ from nmareport.plan import VERSUS
 from nmareport.settings import Condition, Settings, parse_condition
 
 
+def key_of(unknown: UnknownName) -> str:
+    """Return the setting that gave the name."""
+    return unknown.option.removeprefix("--").replace("-", "_")
+
+
 def without(settings: Settings, unknown: UnknownName) -> Settings:
-    """Unchanged if they do not have the name, or if nothing can be read without it."""
-    field, name = unknown.option.removeprefix("--").replace("-", "_"), unknown.name
+    """The settings come back unchanged if they do not have the name, or if nothing can be read without it."""
+    key, name = key_of(unknown), unknown.name
     kept: Any
-    match field:
-        case "exclude_study" | "exclude_treatment":
-            kept = tuple(each for each in getattr(settings, field) if each != name)
+    match key:
+        case "exclude_study" | "exclude_treatment" | "order" | "covariate":
+            kept = tuple(each for each in getattr(settings, key) if each != name)
         case "rename":
             kept = {old: new for old, new in settings.rename.items() if old != name}
         case "key":
-            kept = tuple(key for key in settings.key if name not in VERSUS.split(key))
-        case "where":
-            kept = tuple(filter(None, (_condition_without(text, name) for text in settings.where)))
-        case "reference" if settings.reference == name:
+            kept = tuple(each for each in settings.key if name not in VERSUS.split(each))
+        case "where" | "reverse":
+            kept = tuple(filter(None, (_condition_without(text, name) for text in getattr(settings, key))))
+        case "reference" | "risk_of_bias" | "indirectness" if getattr(settings, key) == name:
             kept = None
         case _:
             return settings
-    fewer = replace(settings, reason={}, **{field: kept})
+    return changed(settings, **{key: kept})
+
+
+def changed(settings: Settings, **changes: Any) -> Settings:
+    """Apply the changes, and drop the reasons that were given for what is no longer left out."""
+    fewer = replace(settings, **changes | {"reason": {}})
     subjects = [*fewer.exclude_study, *fewer.exclude_treatment, *(parse_condition(text).column for text in fewer.where)]
-    keys = set(map(name_key, subjects))
-    return replace(
-        fewer, reason={subject: why for subject, why in settings.reason.items() if name_key(subject) in keys}
-    )
+    keys, reasons = set(map(name_key, subjects)), changes.get("reason", settings.reason)
+    return replace(fewer, reason={subject: why for subject, why in reasons.items() if name_key(subject) in keys})
 
 
 def may_be_absent(unknown: UnknownName) -> bool:
-    """Whether an outcome can lack what others have. No column of a filter, and no reference, can be done without."""
-    return unknown.option != "--reference" and (unknown.option != "--where" or "=" in unknown.name)
+    """Say whether one outcome may lack this name while others have it. It may lack a value, but never a column."""
+    if key_of(unknown) in ("where", "reverse"):
+        return "=" in unknown.name
+    return key_of(unknown) not in ("reference", "covariate", "risk_of_bias", "indirectness")
 
 
 def emptied_filter(before: Settings, after: Settings) -> str:
-    """The column of a condition that kept only values which are gone, so that it keeps no row."""
+    """Return the column of a condition that kept only values which are gone, so that it now keeps no row."""
     left = [each.column for each in map(parse_condition, after.where) if each.keeps]
     for condition in map(parse_condition, before.where):
         if condition.keeps and condition.column not in left:
@@ -52,7 +62,7 @@ def emptied_filter(before: Settings, after: Settings) -> str:
 
 
 def _condition_without(text: str, name: str) -> str:
-    """`name` is a column, or COLUMN=VALUE."""
+    """`name` is either a column or COLUMN=VALUE."""
     column, values, keeps = condition = parse_condition(text)
     left = tuple(value for value in values if name not in (column, f"{column}={value}"))
     if Condition(column, left, keeps) == condition:

@@ -2,26 +2,60 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from nmareport.api import Results
 from nmareport.batch.jobs import Failure
 from nmareport.batch.pooling import COUNTED, stacked
+from nmareport.errors import InputError
+from nmareport.publish.exports import table_csv
 from nmareport.results.record import BEHIND_THE_FIGURES, TABLES
+from nmareport.results.stored import to_json
 from nmareport.results.verdicts import VerdictRow
-from nmareport.reviews.prepare import Analysis, lost_treatments
-from nmareport.reviews.protocol import MAIN, Protocol, folder_of
+from nmareport.reviews.prepare import Analysis
+from nmareport.reviews.protocol import MAIN, STORED, Protocol
+from nmareport.reviews.treatments import lost_treatments
+from nmareport.safe_csv import unescaped
 
-_OUTCOME_COLUMNS = ("folder", "measure", "primary", "studies", "treatments", "patients", *COUNTED, "lost", "error")
+INDEX = "tables/outcomes.csv"
+PROTOCOL_COPY = f"{STORED}/review.toml"
+_OUTCOME_COLUMNS = (
+    "folder",
+    "measure",
+    "primary",
+    "studies",
+    "treatments",
+    "patients",
+    *COUNTED,
+    "lost",
+    "error",
+    "results",
+)
+
+
+class IndexRow(NamedTuple):
+    """The columns of outcomes.csv that say where an analysis is stored, or why it is not."""
+
+    outcome: str
+    variant: str
+    folder: str
+    error: str
+    results: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Review:
+    """`stored_tables` are those of a folder that kept nothing else of its variants."""
+
     protocol: Protocol
     analyses: dict[Analysis, Results | Failure]
+    stored_tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    written: list[Path] = field(default_factory=list, init=False)  # the documents, once `run_review` has written them
 
     @property
     def outcomes(self) -> dict[str, Results]:
@@ -30,7 +64,7 @@ class Review:
 
     @property
     def variants(self) -> dict[Analysis, Results]:
-        """By (outcome, variant)."""
+        """The results of each variant that has any, by (outcome, variant)."""
         return {each: found for each, found in self._analysed.items() if each.variant != MAIN}
 
     @property
@@ -44,7 +78,9 @@ class Review:
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Those of one analysis, with the columns `outcome` and `variant` in front, and `outcomes`."""
+        """The tables of all analyses, with the columns `outcome` and `variant` in front, and the table `outcomes`."""
+        if self.stored_tables:
+            return self.stored_tables
         rows = pd.DataFrame(self._outcome_rows(), columns=[*Analysis._fields, *_OUTCOME_COLUMNS], dtype=object)
         tables = {"outcomes": rows.rename(columns=lambda name: name.replace("-", "_"))}
         for name in TABLES.values():
@@ -53,6 +89,18 @@ class Review:
         forms = {key: found.network.plain_form() for key, found in self._analysed.items()}
         data = {key: pd.DataFrame(rows, columns=headers, dtype=object) for key, (headers, *rows) in forms.items()}
         return tables | {"data": stacked(Analysis._fields, data)}
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """The tables, and what `load` needs besides the outcomes' own folders, by their paths in the folder."""
+        files = {f"tables/{name}.csv": table_csv(table) for name, table in self.tables.items()}
+        files |= {self._file_of(analysis): to_json(found) for analysis, found in self.variants.items()}
+        return files | ({PROTOCOL_COPY: self.protocol.content} if self.protocol.content else {})
+
+    def _file_of(self, analysis: Analysis) -> str:
+        if analysis.variant == MAIN:
+            return f"{self.protocol.folders[analysis.outcome]}/results.json"
+        return f"{STORED}/variant-{list(self.variants).index(analysis) + 1}.json"
 
     @property
     def _analysed(self) -> dict[Analysis, Results]:
@@ -72,7 +120,7 @@ class Review:
             counts = Counter[str](word for row in judged for word in (row.verdict, row.degree))
             yield {
                 **analysis._asdict(),
-                "folder": folder_of(analysis.outcome) if analysis.variant == MAIN else None,
+                "folder": self.protocol.folders[analysis.outcome] if analysis.variant == MAIN else None,
                 "measure": found.scale.measure,
                 "primary": run.primary,
                 "studies": len(network.studies),
@@ -80,4 +128,22 @@ class Review:
                 "patients": network.tallies.get("patient"),
                 **{word: counts[word] for word in COUNTED},
                 "lost": ";".join(self.lost_treatments(analysis)),
+                "results": self._file_of(analysis),
             }
+
+
+def read_table(file: Path, as_text: bool = False) -> pd.DataFrame:
+    """Read one of a review's tables back. Names stay text, even if they look like numbers or like "NA"."""
+    names = dict.fromkeys(("outcome", "variant", "study", "treatment", "comparator"), str)
+    try:
+        table = pd.read_csv(file, dtype=str if as_text else names, keep_default_na=False, na_values=[""])
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot open {file} as nmareport's results: {error}") from error
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        table[name] = table[name].fillna("").map(lambda cell: unescaped(cell) if isinstance(cell, str) else cell)
+    return table
+
+
+def read_index(folder: Path) -> list[IndexRow]:
+    table = read_table(folder / INDEX, as_text=True).reindex(columns=IndexRow._fields, fill_value="")
+    return [IndexRow(*row) for row in table.itertuples(index=False)]

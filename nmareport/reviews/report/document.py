@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from nmareport.publish.document import Document
-from nmareport.publish.exports import table_csv
+from nmareport.report.document import report_document
 from nmareport.report.network.graph import MOST_NAMED, network_graph
 from nmareport.report.summary import content as page_one
-from nmareport.reviews.protocol import folder_of
+from nmareport.results.record import AnalysisRecord
+from nmareport.reviews.protocol import Protocol
 from nmareport.reviews.report import changes, findings, paper, summary, variants
 from nmareport.reviews.report.outcomes import graphs_across, heterogeneity, left_out
 from nmareport.reviews.report.view import ReviewView
@@ -36,14 +37,18 @@ _SECTIONS = (
 )
 
 
+def outcome_document(results: AnalysisRecord, protocol: Protocol) -> Document:
+    return report_document(results)
+
+
 def review_document(results: Review, pdfs: Mapping[str, bytes]) -> Document:
     """`pdfs` are the outcomes' own reports, which are attached to the review's."""
     review = ReviewView(results)
     is_empty = {"failures": not results.failures, "variants": not review.varied}
     sections = [section for section in _SECTIONS if not is_empty.get(section.id)]
     text = paper.review_text(review)
-    files = {f"tables/{name}.csv": table_csv(table) for name, table in results.tables.items()}
-    attached = {f"{folder_of(name)}.pdf": pdf for name, pdf in pdfs.items()}
+    files = results.files
+    attached = {f"{results.protocol.folders[name]}.pdf": pdf for name, pdf in pdfs.items()}
     attached |= {f"{name}.csv": files[f"tables/{name}.csv"] for name in _ATTACHED}
     attached["review.toml"] = results.protocol.content
     files["text-for-paper.txt"] = attached["text-for-paper.txt"] = text.as_file().encode()

@@ -147,7 +147,7 @@ def outcomes_table(review: ReviewView, rows: int | None) -> Table:
 
     headings = ["What holds", "Answer", *["Variants"] * bool(review.varied), "Warnings"]
     columns = [Column("Outcome", "name"), *(Column(heading, "text") for heading in headings)]
-    return make_table(columns, (cells(entry.name) for entry in review.review.protocol.entries), print_rows=1000)
+    return make_table(columns, (cells(entry.name) for entry in review.review.protocol.outcomes), print_rows=1000)
 
 
 def _answer(view: View) -> str:
@@ -236,6 +236,14 @@ def actions(review: ReviewView) -> Iterator[Caution]:
     ):
         if names := _those(review, test):
             yield Caution(f"{title} {_named(names)}.", "", advice, section)
+
+
+def headline_of(results: Review) -> str:
+    return review_headline(ReviewView(results)).text
+
+
+def notebook_html(results: Review) -> str:
+    return results.tables["outcomes"].to_html()
 
 
 def summary_lines(results: Review) -> Iterator[str]:

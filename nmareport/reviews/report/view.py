@@ -5,7 +5,7 @@ from functools import cached_property
 
 from nmareport.report.view import View
 from nmareport.reviews.prepare import Analysis
-from nmareport.reviews.protocol import MAIN, folder_of
+from nmareport.reviews.protocol import MAIN
 from nmareport.reviews.results import Review
 
 
@@ -13,6 +13,7 @@ from nmareport.reviews.results import Review
 class OutcomeView:
     name: str
     number: int
+    folder: str
     view: View
     variants: dict[str, View]
     lost: dict[str, list[str]]  # the treatments that each variant lacks, without having excluded them
@@ -21,10 +22,6 @@ class OutcomeView:
     @property
     def anchor(self) -> str:
         return f"outcome-{self.number}"
-
-    @property
-    def folder(self) -> str:
-        return folder_of(self.name)
 
     @property
     def is_varied(self) -> bool:
@@ -64,4 +61,6 @@ class ReviewView:
         variants = {each.variant: View(found) for each, found in review.variants.items() if each.outcome == name}
         lost = {variant: review.lost_treatments(Analysis(name, variant)) for variant in variants}
         failures = {each.variant: why for each, why in review.failures.items() if each.outcome == name}
-        return OutcomeView(name, number, View(review.outcomes[name]), variants, lost, failures)
+        return OutcomeView(
+            name, number, review.protocol.folders[name], View(review.outcomes[name]), variants, lost, failures
+        )
