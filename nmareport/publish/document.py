@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from nmareport.publish import legacy, sections
-from nmareport.publish.folder import staged
+from nmareport.publish.folder import DOCUMENTS, staged
 from nmareport.publish.legacy import Document, pictures_of
 from nmareport.publish.pasting import text_for_paper
 from nmareport.publish.pdf import PdfError, PdfPress
@@ -63,15 +63,23 @@ def write_into(
         _write(folder / "figures", dict(_figure_files(pictures, figure_formats)))
         if "html" in formats:
             reports["report.html"] = renderer.for_screen().encode()
+        if "docx" in formats:
+            from nmareport.publish.word.manuscript import manuscript
+
+            reports["manuscript.docx"] = manuscript(document, pictures)
+        if "xlsx" in formats:
+            from nmareport.publish.workbook import workbook
+
+            reports["tables.xlsx"] = workbook(document)
         if press:
             figures = [part.pdf for parts in pictures.values() for part in parts]
             try:
                 reports["report.pdf"] = with_figures(press.collect(), figures)
             except PdfError as error:
                 logging.getLogger("nmareport").warning("%s The HTML report and the tables are written.", error)
-    if "pdf" in formats and not reports:
+    if "pdf" in formats and not reports.keys() & {"report.html", "report.pdf"}:
         reports["report.html"] = renderer.for_screen().encode()
-    return _write(folder, reports)
+    return _write(folder, {name: reports[name] for name in DOCUMENTS.values() if reports.get(name)})
 
 
 def write_figures(drawings: Mapping[str, Any], folder: Path, formats: Collection[str] = ()) -> list[Path]:

@@ -20,6 +20,7 @@ _SIGNATURES = {
     "priors": "priors.csv",
     "analyze": "results.json",
 }
+DOCUMENTS = {"html": "report.html", "pdf": "report.pdf", "docx": "manuscript.docx", "xlsx": "tables.xlsx"}
 _SETTINGS = "settings.toml"  # the one file that users are meant to edit between runs
 _ANOTHER_FOLDER = "choose another folder with --out"
 
@@ -28,9 +29,11 @@ class WritingInterrupted(NmaReportError, KeyboardInterrupt):
     """Ctrl-C while writing: it has a message for the user, and is still a KeyboardInterrupt."""
 
 
-def check_destination(out: Path, protected: Iterable[Path] = (), command: str = "analyze") -> None:
+def check_destination(
+    out: Path, protected: Iterable[Path] = (), command: str = "analyze", formats: Iterable[str] = ()
+) -> None:
     """Refuse a folder that cannot be written, or where a report would replace a `protected` file or a user's own."""
-    files = ["report.html", "report.pdf", _SIGNATURES[command]]
+    files = [*(DOCUMENTS[each] for each in dict.fromkeys(["html", "pdf", *formats])), _SIGNATURES[command]]
     if command == "analyze":
         files += ["text-for-paper.txt", _SETTINGS, *TABLE_FILES]
     try:

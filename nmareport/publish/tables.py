@@ -7,6 +7,7 @@ from itertools import groupby, islice, pairwise, product
 from typing import Any, Literal
 
 from nmareport.publish.audience import Audience
+from nmareport.publish.numbers import UNDEFINED
 from nmareport.publish.text import Text
 
 SCREEN_ROWS = 1500
@@ -39,12 +40,16 @@ class Cell:
     values: Mapping[str, float | str] | None = None  # the cell's quantities by their labels, each a column in Excel
 
     @property
+    def first_line(self) -> str:
+        return " ".join(filter(None, [self.text, "; ".join(words for _, words in self.see)]))
+
+    @property
     def exported(self) -> Mapping[str, float | str]:
-        """The cell's quantities by their labels, for Excel and for downloads."""
-        if self.values is not None:
-            return {label: value for label, value in self.values.items() if value == value}
-        first = " ".join(filter(None, [self.text, "; ".join(words for _, words in self.see)]))
-        return {"": first, self.below_label or "note": self.below} if self.below else {"": first}
+        """The cell's quantities by their labels, for Excel and for downloads. A footnote's mark is kept beside them."""
+        if values := {label: value for label, value in (self.values or {}).items() if value == value}:
+            return values | ({"note": "†"} if "†" in self.text else {})
+        lines = {"": self.first_line, self.below_label or "note": self.below}
+        return {label: line for label, line in lines.items() if line not in ("", UNDEFINED)}
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,7 @@ class Table:
     rest: str = ""
     league: bool = False
     continues: str = ""
+    subject: str = ""
     audience: Audience | None = None
 
     def titled(
@@ -102,14 +108,16 @@ class Table:
         rest: str = "the exported tables",
         league: bool = False,
         continues: str = "",
+        subject: str = "",
         audience: Audience | None = None,
     ) -> "Table":
         """The table as a block of a section. `name` is never users' text, and `rest` says where left-out rows are.
 
-        A `league` table has a column for each comparator. One that `continues` another takes its number.
+        A `league` table has a column for each comparator. One that `continues` another takes its number. Its
+        download is named for its `subject`, if that is not the whole document's.
         """
         caption = replace(self, name=name, title=title, legend=legend, rest=rest)
-        return replace(caption, league=league, continues=continues, audience=audience)
+        return replace(caption, league=league, continues=continues, subject=subject, audience=audience)
 
     @property
     def anchor(self) -> str:
@@ -132,7 +140,11 @@ class Table:
     @property
     def crowded(self) -> bool:
         """Whether the table is too wide for the printed page unless its numbers wrap."""
-        return sum(self._widths()) > _PAGE_CHARACTERS
+        return sum(self.widths()) > _PAGE_CHARACTERS
+
+    def rows_left_out(self, shown: int) -> str:
+        """A sentence for the legend, if fewer rows are shown than there are."""
+        return f"This shows {shown:,} of {self.total:,} rows; all are in {self.rest}." if shown < self.total else ""
 
     def without_blank_columns(self) -> "Table":
         return replace(self, columns=[column for column in self.columns if not column.blank])
@@ -149,14 +161,14 @@ class Table:
 
     def blocks(self, characters: int = _PAGE_CHARACTERS) -> Iterator["Table"]:
         """A league table as the fewest tables that each fit a page, with the rows' headings and without blank rows."""
-        first, *others = self._widths()
+        first, *others = self.widths()
         count = math.ceil(len(others) / max(1, (characters - first) // max(others, default=1)))
         for start, end in pairwise(1 + math.ceil(n * len(others) / count) for n in range(count + 1)):
             kept = [row for row in self.rows if any(cell.text for cell in row.cells[start:end])]
             rows = [replace(row, cells=[row.cells[0], *row.cells[start:end]]) for row in kept]
             yield replace(self, columns=[self.columns[0], *self.columns[start:end]], rows=rows)
 
-    def _widths(self) -> list[int]:
+    def widths(self) -> list[int]:
         """Roughly how many characters each column needs when its words wrap and its numbers do not."""
         widths = []
         for column, *cells in zip(self.columns, *(row.cells for row in self.rows), strict=False):
