@@ -49,10 +49,8 @@ def workbook(document: Document) -> bytes:
 
 
 def _legend(table: Table, outline: Outline) -> str:
-    if table.league:
-        parts = ["Each row is a treatment against a comparator."]
-    else:
-        parts = [plain(table.legend, outline.label)]
+    legend = "Each row is a treatment against a comparator." if table.league else table.legend
+    parts = [plain(legend, outline.label)]
     parts += [f"{picker.label}: {picker.options[picker.chosen]}." for picker in table.choices]
     return " ".join([*parts, table.rows_left_out(len(table.rows))]).strip()
 
