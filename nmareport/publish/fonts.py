@@ -8,11 +8,10 @@ from importlib.resources import files
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 import uharfbuzz as harfbuzz
 
-from nmareport.publish.direction import confined, phrases
+from nmareport.publish.direction import confined
 from nmareport.resources import TEMPLATES
 
 MM_PER_POINT = 25.4 / 72
@@ -20,7 +19,7 @@ MM_PER_POINT = 25.4 / 72
 
 @dataclass(frozen=True)
 class Face:
-    """`family` is private to the report, so that a copy installed on the system is never picked instead."""
+    """A font file. Its `family` is a name of the report's own, so that a copy on the system is never picked instead."""
 
     family: str
     weight: int
@@ -53,42 +52,19 @@ def code_point(character: str) -> str:
     return f"U+{ord(character):04X}"
 
 
-def drawable(text: str) -> str:
+def spelled_out(text: str) -> str:
     """`text` with each character that no font has spelled out, as in [U+0E01]. PDF/A forbids the empty box."""
-    spelled = {ord(character): f"[{code_point(character)}]" for character in missing_characters(text)}
-    return confined(text.translate(spelled))
+    return text.translate({ord(character): f"[{code_point(character)}]" for character in missing_characters(text)})
 
 
-class Glyph(NamedTuple):
-    font: harfbuzz.Font
-    number: int
-    x: float  # em
-    y: float
-
-
-@lru_cache(maxsize=4096)
-def shaped(text: str, bold: bool = False) -> tuple[list[Glyph], float]:
-    """One line of sans-serif text, as its glyphs and its width in em."""
-    runs: list[tuple[Face, str]] = []
-    for phrase, right_to_left in phrases(drawable(text)):
-        by_face = [(face or SANS, "".join(run)) for face, run in groupby(phrase, _face_for)]
-        runs += reversed(by_face) if right_to_left else by_face
-    glyphs, x = [], 0.0
-    for face, run in runs:
-        font, buffer = _font(SANS_BOLD if bold and face is SANS else face), harfbuzz.Buffer()
-        buffer.add_str(run)
-        buffer.guess_segment_properties()
-        harfbuzz.shape(font, buffer, {"liga": False})
-        em = font.face.upem
-        for info, position in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
-            glyphs.append(Glyph(font, info.codepoint, x + position.x_offset / em, position.y_offset / em))
-            x += position.x_advance / em
-    return glyphs, x
+def drawable(text: str) -> str:
+    """`text` as the PDF needs it: every character can be drawn, and right-to-left names keep to themselves."""
+    return confined(spelled_out(text))
 
 
 def text_width(text: str, size: float, bold: bool = False) -> float:
     """The width in mm of one line of sans-serif text at `size` points."""
-    return shaped(text, bold)[1] * size * MM_PER_POINT
+    return _width_in_em(text, bold) * size * MM_PER_POINT
 
 
 def font_face_rules(text: str, faces: Iterable[Face]) -> str:
@@ -103,6 +79,18 @@ def font_face_rules(text: str, faces: Iterable[Face]) -> str:
         f'src:url("data:font/sfnt;base64,{base64.b64encode(_subset(face, kept)).decode()}")}}\n'
         for face, kept in wanted.items()
     )
+
+
+@lru_cache(maxsize=4096)
+def _width_in_em(text: str, bold: bool) -> float:
+    width = 0.0
+    for face, run in groupby(spelled_out(text), _face_for):
+        font, buffer = _font(SANS_BOLD if bold and face is SANS else face or SANS), harfbuzz.Buffer()
+        buffer.add_str("".join(run))
+        buffer.guess_segment_properties()
+        harfbuzz.shape(font, buffer)
+        width += sum(position.x_advance for position in buffer.glyph_positions) / font.face.upem
+    return width
 
 
 @cache

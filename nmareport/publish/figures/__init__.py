@@ -1,0 +1,1 @@
+"""The style that all figures share, a few helpers for Matplotlib, and the files that a figure is saved as."""

@@ -1,0 +1,81 @@
+"""A finished figure, in each of the formats that it is published in."""
+
+import hashlib
+import html
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from io import BytesIO
+from typing import Any
+
+from matplotlib.figure import Figure
+from PIL import Image
+
+from nmareport.publish import fonts
+from nmareport.publish.figures.plotting import size_of, styled
+
+DPI, TIFF_DPI = 300, 600  # journals ask for 600 where a figure has lines and type
+# With more markers than this, the data of a vector file are a bitmap, or the file would be slow to show.
+_MOST_MARKERS = 4000
+# A file has no date in it, so that the same results always give the same bytes.
+_METADATA: dict[str, dict[str, None]] = {
+    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+    "pdf": dict.fromkeys(["CreationDate"]),
+}
+
+
+class Picture:
+    """One part of a figure. Its `width` and `height` are in mm, and each format is made when it is first asked for."""
+
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        self.width, self.height = size_of(figure)
+        marked = [line for axes in figure.axes for line in axes.lines if line.get_linestyle() == "None"]
+        if sum(len(line.get_xydata()) for line in marked) > _MOST_MARKERS:
+            for line in marked:
+                line.set_rasterized(True)
+
+    @cached_property
+    def text(self) -> str:
+        """All the words and numbers that it shows."""
+        return " ".join(map(html.unescape, re.findall(r">([^<]*)</text>", self._svg)))
+
+    @cached_property
+    def svg(self) -> str:
+        """An SVG file that carries its own fonts."""
+        return self._svg.replace("</style>", f"{fonts.font_face_rules(self.text, fonts.FIGURE_FACES)}</style>", 1)
+
+    @cached_property
+    def inline(self) -> str:
+        """An SVG element for a page that has the fonts. Its ids are its own, so that many can share the page."""
+        element = re.sub(r'<g id="[^"]*"', "<g", self._svg[self._svg.index("<svg") :])
+        prefix = f"f{hashlib.sha256(element.encode()).hexdigest()[:6]}"
+        return re.sub(r'<[^>]*', lambda tag: re.sub(r'( id="|href="#|url\(#)', rf"\1{prefix}", tag[0]), element)
+
+    @cached_property
+    def png(self) -> bytes:
+        return self._saved("png", pil_kwargs={"compress_level": 2})
+
+    @cached_property
+    def pdf(self) -> bytes:
+        return self._saved("pdf")
+
+    @cached_property
+    def tiff(self) -> bytes:
+        """Journals refuse the transparency that Matplotlib's TIFF has, so that is taken out."""
+        image = Image.open(BytesIO(self._saved("tiff", dpi=TIFF_DPI)))
+        image.convert("RGB").save(file := BytesIO(), "tiff", compression="tiff_lzw", dpi=(TIFF_DPI, TIFF_DPI))
+        return file.getvalue()
+
+    @cached_property
+    def _svg(self) -> str:
+        return self._saved("svg").decode()
+
+    def _saved(self, kind: str, dpi: int = DPI, **options: Any) -> bytes:
+        with styled():
+            self.figure.savefig(file := BytesIO(), format=kind, dpi=dpi, metadata=_METADATA.get(kind), **options)
+        return file.getvalue()
+
+
+def pictures_of(figures: Iterable[Figure]) -> list[Picture]:
+    return list(map(Picture, figures))
