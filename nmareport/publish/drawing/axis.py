@@ -63,7 +63,7 @@ class Axis:
 @lru_cache(maxsize=256)
 def ticks_of(axis: Axis, length: float, upright: bool = False) -> Sequence[Tick]:
     """The finest round values whose labels have room on an axis `length` mm long."""
-    if axis.ticks is not None:
+    if isinstance(axis.ticks, tuple):
         return axis.ticks
     low, high = sorted((axis.low, axis.high))
     if not 0 < high - low < math.inf:

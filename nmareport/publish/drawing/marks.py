@@ -90,7 +90,7 @@ class Label:
 
 
 def marker_outline(marker: Marker, size: float) -> Floats:
-    if marker == "circle":  # with enough sides that none can be seen
+    if marker not in _OUTLINES:  # with enough sides that none can be seen
         return _polygon(12 if size < 2 else 60) * size / 2
     return _OUTLINES[marker] * size / 2
 

@@ -117,7 +117,7 @@ class Sheet(_Surface):
         """The ticks, the axes' titles and the plot's `title` lie outside the given box."""
         plot = Plot(self, Box(left, top, width, height), x, y)
         self.text(left + width / 2, top - 0.8, title, align="centre", level="bottom", bold=True)
-        if not x.hidden:
+        if not getattr(x, "hidden", False):
             self._x_axis(plot.frame, x)
         if not y.hidden:
             self._y_axis(plot.frame, y)

@@ -1,6 +1,5 @@
 """A finished figure, in each of the formats that it is published in."""
 
-import hashlib
 import html
 import re
 from collections.abc import Iterable
@@ -44,13 +43,6 @@ class Picture:
     def svg(self) -> str:
         """An SVG file that carries its own fonts."""
         return self._svg.replace("</style>", f"{fonts.font_face_rules(self.text, fonts.FIGURE_FACES)}</style>", 1)
-
-    @cached_property
-    def inline(self) -> str:
-        """An SVG element for a page that has the fonts. Its ids are its own, so that many can share the page."""
-        element = re.sub(r'<g id="[^"]*"', "<g", self._svg[self._svg.index("<svg") :])
-        prefix = f"f{hashlib.sha256(element.encode()).hexdigest()[:6]}"
-        return re.sub(r'<[^>]*', lambda tag: re.sub(r'( id="|href="#|url\(#)', rf"\1{prefix}", tag[0]), element)
 
     @cached_property
     def png(self) -> bytes:

@@ -70,7 +70,7 @@ class Panels:
         centre = max(WIDTH / 2, min(self._centre, WIDTH - room))
         for figure in self.figures:
             height = size_of(figure)[1]
-            figure.supxlabel(x, x=centre / WIDTH, y=2.6 / height, va="center_baseline", size="medium")
+            figure.supxlabel(x, x=centre / WIDTH, y=2.6 / height, va="center", size="medium")
             if sides:
                 write(figure, centre - reach, height - 2.6, f"← {left}", ha="right", color=GREY)
                 write(figure, centre + reach, height - 2.6, f"{right} →", ha="left", color=GREY)

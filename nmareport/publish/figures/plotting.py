@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike
 
 from nmareport.publish import fonts
 from nmareport.publish.figures.spans import Span, round_ticks, tick_label
-from nmareport.publish.figures.style import BOLD, GREY, INK, NORMAL, SMALL_TYPE, TYPE_SIZE, WIDTH, PlottedPrior
+from nmareport.publish.figures.style import BOLD, GREY, INK, NORMAL, SMALL_TYPE, SPACING, TYPE_SIZE, WIDTH, PlottedPrior
 
 MM_PER_INCH = 25.4
 Drawing = Callable[[], list[Figure]]  # it returns a figure's parts, which share a caption and may be on several pages
@@ -56,6 +56,8 @@ _SETTINGS: dict[str, Any] = {
             "major.pad": 2,
         }.items()
     },
+    "xtick.major.pad": 1.2,
+    "ytick.alignment": "center",
     "lines.linewidth": 0.9,
     "lines.solid_capstyle": "butt",
     "lines.markeredgewidth": 0,
@@ -101,7 +103,7 @@ def size_of(figure: Figure) -> tuple[float, float]:
 def write(figure: Figure, x: float, y: float, text: str, **options: Any) -> None:
     """Text outside any axes, centred on a point unless the options say otherwise."""
     width, height = size_of(figure)
-    figure.text(x / width, 1 - y / height, text, **{"ha": "center", "va": "center_baseline"} | options)
+    figure.text(x / width, 1 - y / height, text, **{"ha": "center", "va": "center", "linespacing": SPACING} | options)
 
 
 def add_axes(
@@ -109,7 +111,9 @@ def add_axes(
 ) -> Axes:
     """`box` is their left, top, width and height. `hide` names those of "x" and "y" that have no line and no ticks."""
     (left, top, width, height), (full_width, full_height) = box, size_of(figure)
-    axes = figure.add_axes((left / full_width, 1 - (top + height) / full_height, width / full_width, height / full_height))
+    axes = figure.add_axes(
+        (left / full_width, 1 - (top + height) / full_height, width / full_width, height / full_height)
+    )
     axes.patch.set_visible(False)
     for name, axis, span, spine in (("x", axes.xaxis, x, "bottom"), ("y", axes.yaxis, y, "left")):
         if span.logarithmic:
@@ -124,7 +128,7 @@ def add_axes(
     axes.xaxis.set_label_coords(0.5, -4.6 / height)
     if not y.title:
         axes.yaxis.set_label_coords(-8 / width, 0.5)
-    axes.set_title(title)
+    axes.set_title(title, linespacing=SPACING)
     return axes
 
 
@@ -132,7 +136,7 @@ def name_rows(axes: Axes, rows: Iterable[float], labels: Sequence[str], bold: It
     """Labels the rows of axes whose y axis was hidden."""
     axes.yaxis.set_visible(True)
     axes.tick_params(axis="y", left=False, length=0, pad=4.5)
-    axes.set_yticks(list(rows), labels)
+    axes.set_yticks(list(rows), labels, linespacing=SPACING)
     for label, is_bold in zip(axes.get_yticklabels(), bold, strict=False):
         label.set_fontweight(BOLD if is_bold else NORMAL)
 
@@ -143,7 +147,9 @@ def marker_style(colour: str, marker: str = "o", size: float = 1.1) -> dict[str,
     return {"linestyle": "none", "color": colour, "marker": marker, "markersize": points}
 
 
-def points(axes: Axes, x: ArrayLike, y: ArrayLike, colour: str, marker: str = "o", size: float = 1.1, **more: Any) -> None:
+def points(
+    axes: Axes, x: ArrayLike, y: ArrayLike, colour: str, marker: str = "o", size: float = 1.1, **more: Any
+) -> None:
     axes.add_line(Line2D(*np.broadcast_arrays(np.ravel(x), np.ravel(y)), **marker_style(colour, marker, size) | more))
 
 

@@ -24,7 +24,20 @@ from nmareport.publish.figures.plotting import (
     swatch_key,
 )
 from nmareport.publish.figures.spans import Span
-from nmareport.publish.figures.style import ACCENT, BOLD, FAINT, GREY, HIGHLIGHT, INK, NORMAL, RED, RULE, SMALL_TYPE, WASH, WIDTH
+from nmareport.publish.figures.style import (
+    ACCENT,
+    BOLD,
+    FAINT,
+    GREY,
+    HIGHLIGHT,
+    INK,
+    NORMAL,
+    RED,
+    RULE,
+    SMALL_TYPE,
+    WASH,
+    WIDTH,
+)
 from nmareport.report.sensitivity.grades import ALARMING, GRADE_NAMES, Grade, grade
 from nmareport.report.view import MODELS, View, versus
 from nmareport.results.calls import Side, side_of
@@ -100,7 +113,9 @@ class _Columns:
         keys = self._keys()
         legend_rows = 1 if len(keys) <= 4 else 2
         figure = new_figure(head + height + 6.5 + 3.3 * legend_rows)
-        axes = add_axes(figure, (left, head, self.width - 1, height), Span(0, self.width - 1), Span(height, 0), hide="y")
+        axes = add_axes(
+            figure, (left, head, self.width - 1, height), Span(0, self.width - 1), Span(height, 0), hide="y"
+        )
         axes.spines["top"].set_visible(True)
         axes.tick_params(axis="x", bottom=False, labelbottom=False, labeltop=True, length=0, pad=3)
         slanted = {"rotation": -50, "ha": "right", "va": "center", "rotation_mode": "anchor"}
@@ -118,7 +133,7 @@ class _Columns:
                 found = grade(self.view, family, pair, self.threshold)
                 look = {"weight": BOLD} if found in ALARMING else {"color": GREY}
                 word = _VERDICTS[found][0] if found in _VERDICTS else "no estimate"
-                axes.text(self.x[family], sum(row) / 2, word, va="center_baseline", size=SMALL_TYPE, **look)
+                axes.text(self.x[family], sum(row) / 2, word, va="center", size=SMALL_TYPE, **look)
         add_legend(figure, keys, head + height + 6, legend_rows, fontsize=SMALL_TYPE)
         return figure
 

@@ -59,7 +59,7 @@ def _part(
     heat.pcolor(*cells, visible, cmap=_SHADES, vmin=0, vmax=darkest)
     for y, x in np.argwhere(shares >= 0.005) if ranks <= MOST_ANNOTATED else ():
         colour = WHITE if shares[y, x] > 0.6 else INK
-        heat.text(x + 1, y, probability(shares[y, x]), ha="center", va="center_baseline", size=6, color=colour)
+        heat.text(x + 1, y, probability(shares[y, x]), ha="center", va="center", size=6, color=colour)
 
     by_sucra = Span(0, 100, wrap(f"SUCRA (%; 100 = surely {first})", width + 4, 1))
     box = (left + width + 6, _TOP, width, height)
