@@ -34,7 +34,8 @@ def wrap(text: str, width: float, lines: int = 3, size: float = TYPE_SIZE) -> st
 
 
 def label_height(labels: Iterable[str]) -> float:
-    return max(label.count("\n") + 1 for label in labels) * LINE_HEIGHT
+    """The height in mm that holds any of the labels."""
+    return max(label.count("\n") + 1 for label in labels) * LINE_HEIGHT - 0.35
 
 
 def label_width(labels: Iterable[str], size: float = TYPE_SIZE) -> float:

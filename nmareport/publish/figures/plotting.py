@@ -24,7 +24,7 @@ from numpy.typing import ArrayLike
 
 from nmareport.publish import fonts
 from nmareport.publish.figures.spans import Span, round_ticks, tick_label
-from nmareport.publish.figures.style import BOLD, GREY, INK, NORMAL, SMALL_TYPE, SPACING, TYPE_SIZE, WIDTH, PlottedPrior
+from nmareport.publish.figures.style import BOLD, GREY, INK, NORMAL, SMALL_TYPE, TYPE_SIZE, WIDTH, PlottedPrior
 
 MM_PER_INCH = 25.4
 Drawing = Callable[[], list[Figure]]  # it returns a figure's parts, which share a caption and may be on several pages
@@ -103,7 +103,7 @@ def size_of(figure: Figure) -> tuple[float, float]:
 def write(figure: Figure, x: float, y: float, text: str, **options: Any) -> None:
     """Text outside any axes, centred on a point unless the options say otherwise."""
     width, height = size_of(figure)
-    figure.text(x / width, 1 - y / height, text, **{"ha": "center", "va": "center", "linespacing": SPACING} | options)
+    figure.text(x / width, 1 - y / height, text, **{"ha": "center", "va": "center"} | options)
 
 
 def add_axes(
@@ -128,7 +128,7 @@ def add_axes(
     axes.xaxis.set_label_coords(0.5, -4.6 / height)
     if not y.title:
         axes.yaxis.set_label_coords(-8 / width, 0.5)
-    axes.set_title(title, linespacing=SPACING)
+    axes.set_title(title)
     return axes
 
 
@@ -136,7 +136,7 @@ def name_rows(axes: Axes, rows: Iterable[float], labels: Sequence[str], bold: It
     """Labels the rows of axes whose y axis was hidden."""
     axes.yaxis.set_visible(True)
     axes.tick_params(axis="y", left=False, length=0, pad=4.5)
-    axes.set_yticks(list(rows), labels, linespacing=SPACING)
+    axes.set_yticks(list(rows), labels)
     for label, is_bold in zip(axes.get_yticklabels(), bold, strict=False):
         label.set_fontweight(BOLD if is_bold else NORMAL)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 WIDTH = 174.0  # the width of the page's text
 TYPE_SIZE, SMALL_TYPE = 7.0, 6.5
-LINE_HEIGHT, SPACING = 2.9, 1.15  # the distance between lines of text, in mm and as Matplotlib takes it
+LINE_HEIGHT = 3.25  # the distance between lines of text, which the font sets
 NORMAL, BOLD = 400, 600  # the weights of the two faces of type
 INK, GREY, RULE, FAINT, WASH, WHITE = "#1b1f24", "#5b636e", "#b9bfc7", "#dde1e6", "#eef0f3", "#ffffff"
 ACCENT, HIGHLIGHT, AMBER, RED = "#1f4e79", "#fbe3b5", "#b86e00", "#b3261e"

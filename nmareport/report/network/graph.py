@@ -14,7 +14,7 @@ from nmareport.network.trials import Network
 from nmareport.publish.figures.labels import label_width, wrap
 from nmareport.publish.figures.plotting import add_axes, add_legend, line_key, new_figure, styled
 from nmareport.publish.figures.spans import Span
-from nmareport.publish.figures.style import ACCENT, GREY, SMALL_TYPE, SPACING, WHITE, WIDTH
+from nmareport.publish.figures.style import ACCENT, GREY, SMALL_TYPE, WHITE, WIDTH
 from nmareport.publish.fonts import MM_PER_POINT
 
 MOST_NAMED, MOST_COUNTED = 12, 18  # the most treatments that are named, and the most lines that show their count
@@ -87,10 +87,10 @@ def network_graph(
             x, y = (radius + size + 2.4) * outward[name]
             axes.text(x, y, labels[name], ha="center", va="center", size=7 if len(names) <= 80 else 4.5)
         elif abs(side) < 0.01:
-            axes.text(x, y - size - 1, labels[name], ha="center", va="top", size=8, linespacing=SPACING)
+            axes.text(x, y - size - 1, labels[name], ha="center", va="top", size=8)
         else:
             x, y = x + math.copysign(size + 1.2, side), y + 0.8 * size * up
-            axes.text(x, y, labels[name], ha="left" if side > 0 else "right", va="center", size=8, linespacing=SPACING)
+            axes.text(x, y, labels[name], ha="left" if side > 0 else "right", va="center", size=8)
     if legend:
         add_legend(figure, [line_key(name, colour, linewidth=2) for name, colour in legend.items()], 2 * half_height)
     return [figure]
