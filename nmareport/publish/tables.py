@@ -139,8 +139,8 @@ class Table:
 
     @property
     def crowded(self) -> bool:
-        """Whether the table is too wide for the printed page unless its numbers wrap."""
-        return sum(self.widths()) > _PAGE_CHARACTERS
+        """Whether the table is too wide for the printed page unless its numbers wrap and its words are broken."""
+        return sum(self.widths(longest=_PAGE_CHARACTERS)) > _PAGE_CHARACTERS
 
     def rows_left_out(self, shown: int) -> str:
         """A sentence for the legend, if fewer rows are shown than there are."""
@@ -168,14 +168,17 @@ class Table:
             rows = [replace(row, cells=[row.cells[0], *row.cells[start:end]]) for row in kept]
             yield replace(self, columns=[self.columns[0], *self.columns[start:end]], rows=rows)
 
-    def widths(self) -> list[int]:
-        """Roughly how many characters each column needs when its words wrap and its numbers do not."""
+    def widths(self, longest: int = 26) -> list[int]:
+        """Roughly how many characters each column needs when its words wrap and its numbers do not.
+
+        A word with more than `longest` characters is taken to be broken.
+        """
         widths = []
         for column, *cells in zip(self.columns, *(row.cells for row in self.rows), strict=False):
             lines = [line for cell in cells for line in (cell.text, cell.below)]
             unbroken = lines if column.kind in ("number", "id") else " ".join(lines).split(" ")
             least = 23 if column.kind == "picture" else _LEAST_CHARACTERS if column.kind == "name" else 0
-            widths.append(3 + max(least, *(min(len(each), 26) for each in [*unbroken, *column.heading.split(" ")])))
+            widths.append(3 + max(least, *(min(len(each), longest) for each in [*unbroken, *column.heading.split(" ")])))
         return widths
 
 
