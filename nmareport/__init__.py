@@ -7,7 +7,8 @@ from nmareport.errors import Choice, InputError, NmaReportError, Question
 from nmareport.version import __version__
 
 if TYPE_CHECKING:
-    from nmareport.api import Results, analyze, load
+    from nmareport.api import Results, analyze
+    from nmareport.loading import load
     from nmareport.reading.read import check
     from nmareport.reviews.api import ReviewResults, review
 
@@ -29,7 +30,7 @@ __all__ = [
 _HOMES = {
     "analyze": "api",
     "Results": "api",
-    "load": "api",
+    "load": "loading",
     "check": "reading.read",
     "review": "reviews.api",
     "ReviewResults": "reviews.api",

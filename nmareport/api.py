@@ -2,18 +2,21 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import pandas as pd
 
 from nmareport.analysis import Data, cached_record, carry_out, make_plan
 from nmareport.errors import InputError
-from nmareport.notebook import posterior_draws, summary_html
+from nmareport.notebook import posterior_draws, report_figure, summary_html
 from nmareport.results.record import AnalysisRecord
 from nmareport.results.stored import from_json
 from nmareport.runtime.readiness import get_ready
 from nmareport.settings import combined, make_settings, read_config
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Results(AnalysisRecord):
@@ -28,6 +31,10 @@ class Results(AnalysisRecord):
         from nmareport.report.write import write_report
 
         return write_report(self, Path(out))
+
+    def figure(self, name: str) -> "Figure":
+        """Draw one of the report's figures with Matplotlib. Its name is that of its file in `figures/`, as "forest"."""
+        return report_figure(self, name)
 
     def draws(self, analysis: str | None = None) -> pd.DataFrame:
         """Return 4,000 equally weighted posterior draws of an analysis, by default the primary one.
@@ -66,9 +73,9 @@ def analyze(
     return Results.of(cached or carry_out(plan, jobs, quiet))
 
 
-def load(path: str | PathLike[str]) -> Results:
+def load_results(path: Path) -> Results:
     """Open a `results.json`, or the output folder that holds one."""
-    file = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
+    file = path / "results.json" if path.is_dir() else path
     try:
         return from_json(file.read_bytes(), Results)
     except (OSError, ValueError, KeyError, TypeError, msgspec.MsgspecError) as error:

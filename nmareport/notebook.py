@@ -1,9 +1,11 @@
-"""What a notebook asks of results beyond their tables: posterior draws, and a summary to display."""
+"""What a notebook asks of results beyond their tables: figures, posterior draws, and a summary to display."""
 
 import logging
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from html import escape
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -18,6 +20,24 @@ from nmareport.sampling.model import EFFECT
 from nmareport.sampling.pool import Pool
 from nmareport.version import __version__
 from nmareport.words import did_you_mean
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def report_figure(results: AnalysisRecord, name: str) -> "Figure":
+    """A figure that is too long for one page has numbered parts, such as "forest-2"."""
+    from nmareport.report.document import report_charts
+
+    charts, stem = report_charts(results), re.sub(r"\.(svg|png|pdf|tiff)$", "", name)
+    whole = stem if stem in charts else re.sub(r"-\d+$", "", stem)
+    if whole not in charts:
+        raise InputError(f"This report has no figure {name!r}. Its figures are {', '.join(charts)}.")
+    drawn = charts[whole].draw()
+    parts = {f"{whole}-{number}" if len(drawn) > 1 else whole: part for number, part in enumerate(drawn, 1)}
+    if stem not in parts:
+        raise InputError(f"Ask for that figure as {' or '.join(map(repr, parts))}.")
+    return parts[stem]
 
 
 def posterior_draws(results: AnalysisRecord, analysis: str) -> pd.DataFrame:

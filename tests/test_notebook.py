@@ -1,11 +1,16 @@
 """What a notebook gets from results: draws, figures and a display."""
 
+from dataclasses import replace
+
+import matplotlib
 import numpy as np
 import pytest
 from example_results import EXAMPLES, fitted
+from matplotlib.figure import Figure
 from scipy import stats
 
 import nmareport
+from nmareport.settings import Settings
 
 ENDS = {"lower": 0.025, "median": 0.5, "upper": 0.975}
 
@@ -58,6 +63,26 @@ def test_draws_repeat_and_follow_the_reference(tmp_path):
 def test_an_unknown_analysis_is_named(parkinson):
     with pytest.raises(nmareport.InputError, match='Did you mean "cb-u-2"'):
         parkinson.draws("cb-u2")
+
+
+def test_a_figure_is_matplotlibs_and_can_be_restyled(stroke, tmp_path):
+    figure = stroke.figure("forest")
+    assert isinstance(figure, Figure)
+    axes = next(axes for axes in figure.axes if axes.get_xscale() == "log")
+    axes.set_xlabel("My own label")
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(tmp_path / "forest.svg")
+    assert "My own label" in (tmp_path / "forest.svg").read_text(encoding="utf-8")
+    assert stroke.figure("forest.png") is not figure
+
+
+def test_every_figure_in_the_folder_can_be_had_by_its_name(parkinson, tmp_path):
+    replace(parkinson, settings=Settings(measure="md", format=("html",))).write(tmp_path)
+    names = [file.stem for file in (tmp_path / "figures").glob("*.svg")]
+    assert "network" in names
+    assert all(isinstance(parkinson.figure(name), Figure) for name in names)
+    with pytest.raises(nmareport.InputError, match=r"Its figures are .*network"):
+        parkinson.figure("netwrok")
 
 
 def test_results_display_as_html_with_names_as_text():

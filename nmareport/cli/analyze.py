@@ -45,7 +45,7 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
     plan.network.log_notes()
     by_default = out is None
     out = out or default_folder(data, plan)
-    check_destination(out, filter(None, (data, config)))
+    check_destination(out, filter(None, (data, config)), formats=plan.settings.format)
     cached = cached_record(plan)
     get_ready(not (cached or plan.network.outcome.exact), plan.settings.format)
     results = cached or carry_out(plan, jobs, quiet)

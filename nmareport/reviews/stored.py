@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from nmareport.api import Results, load
+from nmareport.api import Results, load_results
 from nmareport.batch.jobs import Failure
 from nmareport.reviews.api import ReviewResults
 from nmareport.reviews.prepare import Analysis
@@ -25,7 +25,7 @@ def load_review(folder: Path) -> ReviewResults:
         if row.error:
             analyses[analysis] = Failure(row.error, bad_input=True)
         elif file := row.results or (row.folder and f"{row.folder}/results.json"):
-            analyses[analysis] = _named(load(folder / file), row.outcome)
+            analyses[analysis] = _named(load_results(folder / file), row.outcome)
     if (folder / PROTOCOL_COPY).is_file():
         # The copy's paths lead nowhere, which does not matter, since no data are read.
         return ReviewResults(replace(read_protocol(folder / PROTOCOL_COPY), path=Path("review.toml")), analyses)
