@@ -5,9 +5,10 @@ A table can have hundreds of these cells, one for each row under each prior, so 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from nmareport.publish.drawing.style import ACCENT
+from nmareport.publish.figures.spans import Span
+from nmareport.publish.figures.style import ACCENT
 from nmareport.publish.numbers import Estimate
 
 _HEIGHT, _MARGIN = 3.3, 2.0  # in mm, as are all lengths here
@@ -40,17 +41,12 @@ class Strip(NamedTuple):
 class IntervalStrip:
     """`axis` is on the additive scale, so a line at 0 marks no effect. `marks` are dashed, as for thresholds."""
 
-    axis: Any
+    axis: Span
     marks: Sequence[float] = ()
     width: float = 32.0
 
     def heading(self) -> Strip:
-        if callable(self.axis.ticks):
-            ticks = self.axis.ticks(self.width - 2 * _MARGIN)
-        else:
-            from nmareport.publish.drawing.axis import ticks_of
-
-            ticks = ticks_of(self.axis, self.width - 2 * _MARGIN)
+        ticks = self.axis.ticks(self.width - 2 * _MARGIN)
         return Strip(self.width, _HEIGHT, [(self._x(value), label) for value, label in ticks])
 
     def row(self, estimate: Estimate, behind: Estimate | None = None, colour: str = ACCENT) -> Strip:
