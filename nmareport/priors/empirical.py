@@ -25,6 +25,7 @@ AREAS: dict[Area, tuple[str, str]] = {
 # rhodes2015.csv has the paper's tables as the R package bayesmeta gives them. In each table the three types of
 # comparison differ by constants, except in these two cells, which must be slips. These locations fit the pattern.
 RHODES_CORRECTIONS = {("other", "mental-health", "non-drug"): -2.85, ("cancer", "structure", "drug-placebo"): 0.13}
+CORRECTED = "corrected from"  # in the source of such a prior, before the published value
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ def _rhodes(area: Area) -> EmpiricalTable:
             location = RHODES_CORRECTIONS.get((area, outcome, comparison), published)
             rows.setdefault(outcome, []).append((location, float(row["scale"])))
             if location != published:
-                corrections[outcome, comparison] = f"location corrected from {published:g}".replace("-", "−")
+                corrections[outcome, comparison] = f"location {CORRECTED} {published:g}".replace("-", "−")
     return EmpiricalTable(
         *("rhodes", "Rhodes", 2015, "rhodes2015"),
         STANDARDISED_DIFFERENCE,

@@ -1,82 +1,102 @@
 """The node splits as a table and as a forest plot, and the global check."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 
 from nmareport.models.checks import UNRELATED
 from nmareport.publish import numbers
-from nmareport.publish.drawing import Axis, Figure, Key, Panels
-from nmareport.publish.drawing.style import ACCENT, AMBER, INK
-from nmareport.publish.tables import Cell, Choice, Column, Table, switched_table
-from nmareport.report.cells import Cells, count_cell, estimate_cell, prior_name
-from nmareport.report.consistency.splits import Split, main_tests, splits
-from nmareport.report.consistency.words import consistency_summary, global_check, p_words
+from nmareport.publish.sections import Blocks, Cautions, Chart, Heading, Paragraph, Section, See
+from nmareport.publish.tables import Cell, Column, Table, make_table, switched_table
+from nmareport.report.cells import Cells, count_cell, estimate_cell, prior_choice, range_cell
+from nmareport.report.consistency.figure import split_forest
+from nmareport.report.consistency.splits import main_tests, splits
+from nmareport.report.consistency.words import consistency_cautions, consistency_summary, global_check, p_words
 from nmareport.report.fit.words import DIC_MARGIN, dic_gain
-from nmareport.report.section import Content
-from nmareport.report.sensitivity.forest import effect_axis, name_effect_axis
 from nmareport.report.view import View, versus
-from nmareport.results.node_splits import FLAG_LEVEL, NodeSplitRow
+from nmareport.results.node_splits import FLAG_LEVEL
+from nmareport.words import agree, count, opening
 
 _MOST_PANELS, _PRINT_ROWS = 12, 16
-_KEYS = (Key("Direct", ACCENT, "square"), Key("Indirect", AMBER, "circle"), Key("Network", INK, "diamond"))
 
 
-def build(view: View) -> Content:
+def build(view: View) -> Section:
+    summary = [Paragraph(consistency_summary(view)), Cautions(consistency_cautions(view))]
+    return Section("consistency", "Consistency", summary, _splits(view), _global_check(view))
+
+
+def _splits(view: View) -> Blocks:
     drawn = [split for split in splits(view) if split.direct.defined or split.indirect.defined]
-    values = {
-        "summary": consistency_summary(view),
-        "global_check": global_check(view),
-        "checked": dic_gain(view, UNRELATED) is not None,
-        "margin": DIC_MARGIN,
-        "level": numbers.fixed(FLAG_LEVEL),
-        "prior": view.label(view.run.consistency_baseline),
-        "table": _table(view) if drawn else None,
-        "not_drawn": len(drawn[_MOST_PANELS:]),
-    }
-    return Content(values, {"node-splits": _forest(view, drawn[:_MOST_PANELS])})
+    if not drawn:
+        return None
+    prior, omitted = view.label(view.run.consistency_baseline), len(drawn[_MOST_PANELS:])
+    method = Paragraph(
+        "Each comparison that has both kinds of evidence is split: the trials that compare the two treatments give "
+        "the direct estimate, and the rest of the network the indirect one, with τ shared. The two are said to "
+        f"conflict when the two-sided p-value under {prior} is below {numbers.fixed(FLAG_LEVEL)} after Holm’s "
+        "adjustment for the number of splits. A larger τ absorbs a conflict, so the answer can depend on the prior.",
+        not view.run.exact and "The splits are computed by an approximation, expectation propagation.",
+    )
+    figure = Chart(
+        "node-splits",
+        partial(split_forest, view, drawn[:_MOST_PANELS]),
+        "Direct, indirect and network estimates",
+        f"Posterior medians and 95% credible intervals under {prior}. Each panel has its own axis.",
+        omitted
+        and opening(
+            f"{count(omitted, 'comparison')} with larger p-values, or none, {agree(omitted, 'is', 'are')} not drawn."
+        ),
+        alt="For each split comparison, its direct, indirect and network estimates. The table has the numbers.",
+    )
+    return [method, _table(view), figure]
 
 
 def _table(view: View) -> Table:
-    tests = main_tests(view)
+    tests, baseline = main_tests(view), view.run.consistency_baseline
 
     def rows(analysis: str) -> Iterator[Cells]:
-        for split in splits(view, analysis):
-            across = sorted(test.p_adjusted for test in tests.get(split.pair, []))
+        for split in splits(view, analysis if view.fits[analysis].family == "cb" else baseline):
             yield [
                 Cell(versus(split.pair), strong=split.flagged),
                 count_cell(view.comparison(split.pair).direct_studies),
                 *(estimate_cell(view, each) for each in (split.direct, split.indirect, split.network)),
-                Cell(numbers.p_value(split.p), split.p),
-                Cell(p_words(split.p_adjusted), split.p_adjusted, split.flagged),
-                numbers.span(p_words(across[0]), p_words(across[-1])) if across else numbers.UNDEFINED,
+                Cell(numbers.p_value(split.p), split.p, values={"": split.p}),
+                Cell(p_words(split.p_adjusted), split.p_adjusted, split.flagged, values={"": split.p_adjusted}),
+                range_cell([test.p_adjusted for test in tests.get(split.pair, [])], p_words),
             ]
 
-    group = f"{view.scale.abbreviation} (95%\u00a0CrI)"
+    group = f"{view.scale.abbreviation}{f', in {view.unit}' if view.unit else ''} (95%\u00a0CrI)"
     columns = [
         Column("Comparison", "name"),
-        Column("Trials"),
-        *(Column(key.label, group=group) for key in _KEYS),
+        Column("Direct trials"),
+        *(Column(heading, group=group) for heading in ("Direct", "Indirect", "Network")),
         Column("p"),
-        *(Column(heading, group="Adjusted p") for heading in ("This prior", "Main priors")),
+        *(Column(heading, group="Adjusted p") for heading in ("This prior", "Across priors")),
     ]
-    baseline, with_splits = view.run.consistency_baseline, {row.analysis for row in view.rows(NodeSplitRow)}
-    analyses = [baseline, *(fit.analysis for fit in view.matrix("cb") if fit.analysis in with_splits)]
-    choice = Choice("split-prior", "Prior", {analysis: prior_name(view, analysis) for analysis in analyses}, baseline)
-    flagged = sum(split.flagged for split in splits(view))
-    return switched_table(columns, [choice], rows, print_rows=max(_PRINT_ROWS, flagged))
+    print_rows = max(_PRINT_ROWS, sum(split.flagged for split in splits(view)))
+    if view.primary.converged:
+        table = switched_table(columns, [prior_choice(view)], rows, print_rows)
+    else:
+        table = make_table(columns, rows(baseline), print_rows)
+    return table.titled(
+        "node-splits",
+        "Direct against indirect evidence (node-splitting)",
+        "The smallest p-values come first; any conflict is in bold. A dash is an estimate that the data leave open.",
+        view.analyses("ab")
+        and f"Only the contrast-based model is split, so {view.label(baseline)} stands in for any arm-based prior.",
+        rest="node_splits.csv",
+    )
 
 
-def _forest(view: View, drawn: Sequence[Split]) -> Figure:
-    """Each panel has its own axis, because only the three intervals within it are compared."""
-    if not drawn:
-        return []
-    titles = [versus(split.pair) + (" (flagged)" if split.flagged else "") for split in drawn]
-    grid = Panels(titles, across=4, height=8.5, gap=6, head=5.5, left=3)
-    for index, split in enumerate(drawn):
-        estimates = (split.direct, split.indirect, split.network)
-        plot = grid.plot(index, effect_axis(view, estimates), Axis(2.7, -0.6, hidden=True))
-        plot.vertical([0])
-        for row, (estimate, key) in enumerate(zip(estimates, _KEYS, strict=True)):
-            plot.intervals([(row, *estimate[:3])], key.colour, key.marker, size=1.4)
-    grid.legend(_KEYS)
-    name_effect_axis(view, grid)
-    return grid.sheets
+def _global_check(view: View) -> Blocks:
+    if not (result := global_check(view)):
+        return None
+    has_result = dic_gain(view, UNRELATED) is not None
+    method = (
+        "The deviance information criterion (DIC) is compared with that of a model of unrelated mean effects. That "
+        "model gives its own mean to each comparison with a trial’s most studied treatment, and so drops the "
+        f"consistency between them. A DIC that is lower by {DIC_MARGIN} or more is taken to suggest inconsistency."
+    )
+    return [
+        Heading("The whole network", anchor="global-check"),
+        Paragraph(has_result and method, result, has_result and [See("table-fit", "Details"), "."]),
+    ]

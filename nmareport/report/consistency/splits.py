@@ -11,7 +11,7 @@ from nmareport.sequences import grouped
 
 
 class Split(NamedTuple):
-    """Under one prior. What zero cells leave open is undefined."""
+    """One split comparison under one prior. An estimate that zero cells leave open is undefined."""
 
     pair: Pair
     direct: Estimate
@@ -27,7 +27,7 @@ class Split(NamedTuple):
 
 
 def splits(view: View, analysis: str = "") -> list[Split]:
-    """Under the prior that the checks use, unless another is named. The smallest p-value comes first."""
+    """Returns the splits under the checks' prior, unless another is named. The smallest p-value comes first."""
     analysis = analysis or view.run.consistency_baseline
     by_pair = grouped((row for row in view.rows(NodeSplitRow) if row.analysis == analysis), pair_of)
 
@@ -44,7 +44,7 @@ def splits(view: View, analysis: str = "") -> list[Split]:
 
 
 def main_tests(view: View) -> dict[Pair, list[NodeSplitRow]]:
-    """Each pair's test under every main prior that gives one."""
+    """Returns each pair's test under every prior that gives one, apart from the extreme prior."""
     main = {fit.analysis for fit in view.matrix("cb") if not fit.stress_test} | {view.run.consistency_baseline}
     tests = (row for row in view.rows(NodeSplitRow) if row.evidence == "difference" and row.analysis in main)
     return grouped(tests, lambda row: view.oriented(pair_of(row)))

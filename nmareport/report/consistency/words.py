@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from nmareport.models.checks import UNRELATED
 from nmareport.publish import numbers
 from nmareport.publish.numbers import SMALLEST_P
+from nmareport.publish.sections import Caution
 from nmareport.report.consistency.splits import Split, main_tests, splits
 from nmareport.report.fit.words import DIC_MARGIN, STRICTER_DIC_MARGIN, dic_gain, dic_gap
-from nmareport.report.section import Caution
 from nmareport.report.sensitivity.words import RATING_DOWN
 from nmareport.report.view import View, versus
 from nmareport.results.node_splits import FLAG_LEVEL
-from nmareport.words import agree, count, every, join
+from nmareport.words import agree, count, join
 
 _MOST_NAMED = 3
 
@@ -41,11 +41,12 @@ def consistency_cautions(view: View) -> list[Caution]:
         f"methods, and {RATING_DOWN.format('incoherence')}."
     )
     where = f"for {names}" if names else "somewhere in the network"
-    return [Caution(f"Direct and indirect evidence may disagree {where}.", "", advice, "consistency")]
+    anchor = "table-node-splits" if names else "global-check"
+    return [Caution(f"Direct and indirect evidence may disagree {where}.", "", advice, anchor)]
 
 
 def consistency_summary(view: View, past: bool = False) -> str:
-    """In plain words."""
+    """Says what the splits and the global check found, in words for page one and the paper."""
     sentences = list(_splits_summary(view, past))
     if fits_better_without_consistency(view):
         sentences.append(f"A model that lets them disagree {'fitted' if past else 'fits'} the network better.")
@@ -55,7 +56,7 @@ def consistency_summary(view: View, past: bool = False) -> str:
 
 
 def global_check(view: View, past: bool = False) -> str:
-    """Empty where the network leaves nothing for it to check."""
+    """Says what the global check found. It is empty where the network leaves it nothing to check."""
     if not view.run.consistency_constraints:
         return ""
     gain = dic_gain(view, UNRELATED)
@@ -81,19 +82,17 @@ def _splits_summary(view: View, past: bool) -> Iterator[str]:
         yield f"Direct and indirect evidence {can} be compared: on one side or the other, the data were too few."
     else:
         rest = f" ({len(found) - tested:,} more had too few data)" if tested < len(found) else ""
-        result = f"{count(len(flagged), 'conflict')} {agree(len(flagged), 'was', 'were')} flagged"
-        names = join((_with_dependence(view, split, past) for split in flagged), limit=_MOST_NAMED)
+        result = f"{count(len(flagged), 'conflict')} {agree(len(flagged), 'was', 'were')} found"
+        names = join((_conflict_words(view, split) for split in flagged), limit=_MOST_NAMED)
         compared = f"Direct and indirect evidence were compared for {count(tested, 'comparison')}{rest}"
         yield f"{compared}, and {result}{f': {names}' if names else ''}."
         elsewhere = [pair for pair, tests in main_tests(view).items() if any(test.flagged for test in tests)]
         if others := [versus(pair) for pair in elsewhere if pair not in (split.pair for split in flagged)]:
-            yield f"Under at least one other main prior, a conflict was flagged for {join(others, _MOST_NAMED)}."
+            yield f"Under at least one other prior, a conflict was found for {join(others, _MOST_NAMED)}."
 
 
-def _with_dependence(view: View, split: Split, past: bool) -> str:
+def _conflict_words(view: View, split: Split) -> str:
     tests = main_tests(view)[split.pair]
     flags, p = sum(test.flagged for test in tests), p_words(split.p_adjusted)
-    under = f"flagged under {every(flags, 'main prior')}"
-    if flags < len(tests):
-        under = f"this {'depended' if past else 'depends'} on the prior: flagged under {flags} of {len(tests)}"
+    under = f"found under {flags} of {count(len(tests), 'prior')}"
     return f"{versus(split.pair)} (adjusted p {p if split.p_adjusted < SMALLEST_P else f'= {p}'}; {under})"

@@ -17,7 +17,7 @@ from nmareport.priors.tau import TauPrior
 from nmareport.priors.turner2015 import cells_2015
 from nmareport.publish import numbers
 from nmareport.publish.numbers import Notation
-from nmareport.report.priors.words import borrowing, empirical_origin, family_name
+from nmareport.report.priors.words import borrowing, corrections, empirical_origin, family_name
 from nmareport.report.sensitivity.words import material_rule
 from nmareport.results.node_splits import FLAG_LEVEL
 from nmareport.sequences import grouped
@@ -66,7 +66,9 @@ def listing_lines(listing: Listing, treatments: int) -> list[str]:
     source = next(prior.source for prior in listing.taus if prior.id == empirical.id)
     notes = [
         _spread_note(scale),
-        f"Here {empirical.id} is from {source}; --outcome-type and --comparison-type pick another.",
+        f"Here {empirical.id} is from {source}; {'' if empirical is TURNER else '--area, '}--outcome-type and "
+        "--comparison-type pick another.",
+        *corrections(listing.taus),
         f"It was {borrowing(scale)}." if borrowing(scale) else "",
         "--turner2015 lists 80 finer ones." if empirical is TURNER else "",
         "The built-in priors are in units of the outcome's within-arm SD, and your own in the outcome's own units: "
@@ -115,25 +117,26 @@ def _protocol(listing: Listing) -> Iterator[str]:
     authors = primary.source.partition(",")[0]
     origin = f" (from {authors})" if authors else ""
     if primary.id == empirical_table(scale).id:
-        origin = f", which {authors} derived from {empirical_origin(listing.settings)}"
+        origin = f", which {authors} derived from {empirical_origin(listing.settings, scale)}"
     yield f"The primary prior will be {primary.notation}{origin}."
     if primary.citation and borrowing(scale):
         yield f"It was {borrowing(scale)}."
+    yield from corrections([primary])
     if listing.in_unknown_unit:
         yield "The built-in priors will be placed on τ divided by the within-arm SD, pooled over all arms."
     stress = [prior for prior in listing.taus if prior.id in STRESS_TESTS and prior is not primary]
     others = [prior for prior in listing.taus if prior not in (primary, *stress)]
     kinds = grouped(others, lambda prior: family_name(prior.prior_family))
     listed = join(f"{len(priors)} {kind}" for kind, priors in kinds.items())
-    tests = "".join(f", and under {prior.label} as a stress test" for prior in stress)
-    yield f"We will repeat the analysis under {count(len(others), 'other main prior')} ({listed}){tests}."
-    yield f"We will call a change material if {material_rule(past=False)}."
-    yield "For such a comparison we will also report the least favourable interval among the main priors."
+    tests = "".join(f", and under one deliberately extreme prior, {prior.label}" for prior in stress)
+    yield f"We will repeat the analysis under {count(len(others), 'other prior')} ({listed}){tests}."
+    yield f"We will say that a conclusion depends on the prior if {material_rule(past=False)}."
+    yield "For such a comparison we will also report the most cautious of the priors’ intervals."
     if listing.covariances:
         yield f"We will also fit an arm-based model under {count(len(listing.covariances), 'covariance prior')}."
     yield (
-        "We will compare direct with indirect evidence by node-splitting under every prior on τ, and flag a comparison "
-        f"whose Holm-adjusted p-value under the primary prior is below {FLAG_LEVEL:.2f}."
+        "We will compare direct with indirect evidence by node-splitting under every prior on τ, and report a conflict "
+        f"where the Holm-adjusted p-value under the primary prior is below {FLAG_LEVEL:.2f}."
     )
 
 

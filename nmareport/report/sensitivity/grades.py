@@ -1,64 +1,136 @@
-"""A comparison's verdict and its degree as one grade, with what a reader needs to judge it."""
+"""How each comparison fares under the priors, as a grade and as the fact that a reader is told.
+
+A grade goes by the intervals as they are printed. The tables also say which of them end too near a line for the
+simulation to be sure, but that is no weakness of the evidence, so readers are not told of it. Grades are codes.
+"""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
+from weakref import WeakKeyDictionary
 
 from nmareport.network.estimability import Pair
 from nmareport.priors.tau import Family
 from nmareport.publish import numbers
 from nmareport.publish.numbers import Estimate
-from nmareport.report.view import View
-from nmareport.results.calls import Call
-from nmareport.results.verdicts import MATERIAL_TAIL, VerdictRow
-from nmareport.words import capitalised, join
+from nmareport.publish.tables import Cell
+from nmareport.report.cells import range_cell
+from nmareport.report.sensitivity.sides import line_words, shown_words
+from nmareport.report.view import View, pair_of, reverse
+from nmareport.results.calls import SIDES, Call, Side, side_of
+from nmareport.results.verdicts import MATERIAL_TAIL, LineRow, VerdictRow
+from nmareport.words import capitalised
 
-# The most urgent first. A change is "ungraded" in results that were stored before there were degrees.
+# The most urgent is first. A difference is "ungraded" in older results that lack the draws' probabilities.
 Grade = Literal[
     "material", "ungraded", "marginal", "stress-only", "robust", "incomplete", "inconclusive", "not-estimable"
 ]
 Tone = Literal["", "caution", "quiet"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
 ALARMING: tuple[Grade, ...] = ("material", "ungraded")
-CHANGES: tuple[Grade, ...] = (*ALARMING, "marginal", "stress-only")
+DIFFERING: tuple[Grade, ...] = (*ALARMING, "marginal")  # between the priors other than the extreme one
+CHANGES: tuple[Grade, ...] = (*DIFFERING, "stress-only")
 GRADE_NAMES: dict[Grade, str] = {
-    "material": "material",
-    "ungraded": "ungraded",
-    "marginal": "marginal",
-    "stress-only": "stress test only",
-    "robust": "robust",
-    "incomplete": "incomplete",
-    "inconclusive": "inconclusive",
-    "not-estimable": "not estimable",
+    "material": "depends on the prior",
+    "ungraded": "differs between priors",
+    "marginal": "differs slightly between priors",
+    "stress-only": "differs under the extreme prior only",
+    "robust": "difference under every prior",
+    "incomplete": "not fully checked",
+    "inconclusive": "no clear difference",
+    "not-estimable": "cannot be estimated",
 }
 _TONES: dict[Grade, Tone] = {"material": "caution", "ungraded": "caution", "not-estimable": "quiet"}
 
 
+class Standing(NamedTuple):
+    """Where one comparison's intervals lie against one line, in one model."""
+
+    pair: Pair
+    line: float  # on the additive scale
+    grade: Grade
+    sides: Counter[Side]  # how many priors put the interval on each side, without the extreme one
+    row: VerdictRow | LineRow
+
+
 class Assessment(NamedTuple):
-    """Of one comparison at one threshold, in the leading model."""
+    """One comparison at no effect or at a threshold, in one model. At a threshold its numbers are of the worse line."""
 
     pair: Pair
     grade: Grade
-    estimate: Estimate  # under the primary prior
-    least_favourable: Estimate
-    least_favourable_prior: str  # its label
-    probabilities: str  # over the main priors, of an effect on the side that `estimate` takes
-    phrase: str  # the verdict
-    tone: Tone
+    estimate: Estimate  # under the model's reference prior
+    most_cautious: Estimate
+    most_cautious_prior: str  # its label
+    probability: Cell  # the range, over the priors, of the probability of an effect on the estimate's side of the line
+    phrase: str  # the fact, as in "better under 4 of 11 priors"
+
+    @property
+    def probabilities(self) -> str:
+        return self.probability.text
 
     @property
     def words(self) -> str:
         return capitalised(self.phrase)
 
+    @property
+    def tone(self) -> Tone:
+        return _TONES.get(self.grade, "")
 
-def grade_of(row: VerdictRow) -> Grade:
-    if row.verdict == "sensitive" or row.verdict == "too-close":
+    @property
+    def least_favourable(self) -> Estimate:  # TEMPORARY
+        return self.most_cautious
+
+
+class _Standings(dict[tuple[Family, Pair, float], list[Standing]]):
+    """The standings of one report that have been worked out so far, with its verdicts on the thresholds' lines."""
+
+    def __init__(self, view: View) -> None:
+        self.line_rows = {
+            (row.family, pair_of(row), row.threshold, row.line > view.scale.null): row for row in view.rows(LineRow)
+        }
+
+
+_KEPT: WeakKeyDictionary[View, _Standings] = WeakKeyDictionary()
+
+
+def standings(view: View, family: Family, pair: Pair, threshold: float | None = None) -> list[Standing]:
+    """Returns a comparison's standing at no effect or, given a threshold, at its lower and its upper line."""
+    if view not in _KEPT:
+        _KEPT[view] = _Standings(view)
+    kept, threshold = _KEPT[view], view.scale.null if threshold is None else threshold
+
+    def standing(line: float) -> Standing:
+        row = (
+            kept.line_rows.get((family, pair, threshold, line > 0))
+            or kept.line_rows.get((family, reverse(pair), threshold, line < 0))
+            or view.verdict(family, pair, threshold)
+        )
+        sides = {name: side_of(*view.effect(name, pair)[1:3], line) for name in view.analyses(family)}
+        main = Counter(sides[name] for name in view.main(family))
+        return Standing(pair, line, _grade_of(row, set(main), set(sides.values())), main, row)
+
+    if (family, pair, threshold) not in kept:
+        kept[family, pair, threshold] = list(map(standing, view.scale.lines(threshold)))
+    return kept[family, pair, threshold]
+
+
+def _grade_of(row: VerdictRow | LineRow, main_sides: set[Side], all_sides: set[Side]) -> Grade:
+    if row.verdict == "not-estimable" or row.verdict == "incomplete":
+        return row.verdict
+    if len(main_sides) > 1:
         return row.degree or "ungraded"
-    return row.verdict
+    if len(all_sides) > 1:
+        return "stress-only"
+    return "inconclusive" if "spanning" in all_sides else "robust"
+
+
+def _urgency_of(standing: Standing) -> int:
+    return GRADES.index(standing.grade)
 
 
 def grade(view: View, family: Family, pair: Pair, threshold: float | None = None) -> Grade:
-    """At the null, unless a `threshold` is given."""
-    return grade_of(view.verdict(family, pair, view.scale.null if threshold is None else threshold))
+    """Grades a comparison at no effect or, given a threshold, at the more urgent of its two lines."""
+    return min(standings(view, family, pair, threshold), key=_urgency_of).grade
 
 
 def tally(view: View, family: Family, threshold: float | None = None) -> Counter[Grade]:
@@ -66,7 +138,7 @@ def tally(view: View, family: Family, threshold: float | None = None) -> Counter
 
 
 def graded(view: View, family: Family, *grades: Grade) -> dict[Pair, float]:
-    """The pairs that have one of the `grades` at some threshold, each with the first such threshold."""
+    """Returns the pairs that have one of the `grades` at some threshold, each with the first such threshold."""
     found: dict[Pair, float] = {}
     for threshold in view.run.thresholds:
         for pair in view.pairs:
@@ -75,68 +147,95 @@ def graded(view: View, family: Family, *grades: Grade) -> dict[Pair, float]:
     return found
 
 
-def urgency(view: View, pair: Pair) -> int:
-    """A key to sort by: the leading model's changes at any threshold come first."""
-    clinical = (grade(view, view.lead, pair, threshold) for threshold in view.clinical_thresholds)
-    return min(map(GRADES.index, [grade(view, view.lead, pair), *(each for each in clinical if each in CHANGES)]))
+def changes(view: View, family: Family) -> list[Standing]:
+    """Returns every standing that is not the same under all priors, with those that depend on the prior first."""
+    found = (
+        standing
+        for pair in view.estimable
+        for threshold in view.run.thresholds
+        for standing in standings(view, family, pair, threshold)
+        if standing.grade in CHANGES
+    )
+    return sorted(found, key=lambda standing: standing.grade not in ALARMING)
+
+
+def urgency(view: View, pair: Pair) -> tuple[bool, bool]:
+    """A key that sorts first the pairs that depend on the prior, and then the others that differ between priors."""
+    grades = {grade(view, view.lead, pair, threshold) for threshold in view.run.thresholds}
+    return grades.isdisjoint(ALARMING), grades.isdisjoint(CHANGES)
 
 
 def key_pairs(view: View) -> list[Pair]:
-    """In the authors' order if they chose them, and otherwise the most urgent first."""
-    pairs = list(view.run.key_pairs)
-    return pairs if view.settings.key else sorted(pairs, key=lambda pair: urgency(view, pair))
+    """Returns the key comparisons. Unless the authors chose them, those that depend on the prior come first."""
+    return view.key_pairs if view.settings.key else sorted(view.key_pairs, key=lambda pair: urgency(view, pair)[0])
 
 
-def key_comparisons(view: View) -> list[Assessment]:
-    return [assess(view, pair) for pair in key_pairs(view)]
+def key_comparisons(view: View, family: Family | None = None) -> list[Assessment]:
+    return [assess(view, pair, family=family) for pair in key_pairs(view)]
 
 
-def assess(view: View, pair: Pair, threshold: float | None = None) -> Assessment:
-    row = view.verdict(view.lead, pair, view.scale.null if threshold is None else threshold)
+def assess(view: View, pair: Pair, threshold: float | None = None, family: Family | None = None) -> Assessment:
+    """Assesses a comparison at no effect in the leading model, unless a threshold or another model is given."""
+    return assessment_of(view, standings(view, family or view.lead, pair, threshold))
+
+
+def assessment_of(view: View, found: Sequence[Standing]) -> Assessment:
+    """Assesses one comparison at one line, or at both of a threshold's."""
+    pair, _, worst, _, row = min(found, key=_urgency_of)
     return Assessment(
         pair,
-        grade_of(row),
-        view.effect(view.run.primary, pair),
+        worst,
+        view.effect(view.reference(row.family), pair),
         view.effect(row.least_favourable, pair),
         view.label(row.least_favourable) if row.least_favourable else "",
-        probability_range(row),
-        _verdict_words(view, pair, row),
-        _TONES.get(grade_of(row), ""),
+        range_cell((row.p_lowest, row.p_highest), lambda p: numbers.probability(p, [1 - MATERIAL_TAIL]), times=100),
+        _phrase(view, found, worst),
     )
 
 
-def probability_range(row: VerdictRow) -> str:
-    ends = (numbers.probability(end, lines=[1 - MATERIAL_TAIL]) for end in (row.p_lowest, row.p_highest))
-    return numbers.span(*ends)
+def _phrase(view: View, found: Sequence[Standing], worst: Grade) -> str:
+    if worst == "not-estimable":
+        direction = "" if found[0].line else view.comparison(found[0].pair).direction
+        return f"no estimate; the counts point to {direction} events" if direction else GRADE_NAMES[worst]
+    if worst == "incomplete":
+        return GRADE_NAMES[worst]
+    return ("depends on the prior: " if worst == "material" else "") + fact_words(view, found)
 
 
-def calls_made(view: View, analyses: list[str], pair: Pair, threshold: float) -> list[Call]:
-    """Each once, with the conclusive ones first."""
+def fact_words(view: View, found: Sequence[Standing]) -> str:
+    """Says what a comparison's intervals show, and under how many priors. The form is the same for any count."""
+    family, everything = found[0].row.family, found[0].sides.total()
+    shown = list(_shown(view, found)) or [(_nothing_shown(view, found), everything)]
+    return "; ".join(f"{words} under {view.of_priors(number, family)}" for words, number in shown)
+
+
+def _shown(view: View, found: Sequence[Standing]) -> Iterator[tuple[str, int]]:
+    low, high, everything = found[0], found[-1], found[0].sides.total()
+    if low.line != high.line:
+        # What lies beyond one line under every prior is on that side of the other line too.
+        found = [low] if low.sides["below"] == everything else [high] if high.sides["above"] == everything else found
+        if low.sides["above"] == high.sides["below"] == everything:
+            yield f"between {line_words(view, low.line)} and {line_words(view, high.line)}", everything
+            return
+    for standing in found:
+        for side in (side for side in SIDES if side != "spanning" and standing.sides[side]):
+            yield shown_words(view, side, standing.line), standing.sides[side]
+
+
+def _nothing_shown(view: View, found: Sequence[Standing]) -> str:
+    if not found[0].line:
+        return GRADE_NAMES["inconclusive"]
+    return f"includes {' and '.join(line_words(view, standing.line) for standing in found)}"
+
+
+def calls_made(view: View, analyses: list[str], pair: Pair, threshold: float) -> list[Call]:  # TEMPORARY
     calls = {made.call for analysis in analyses if (made := view.call(analysis, pair, threshold))}
     return sorted(calls, key=get_args(Call).index)
 
 
-def finding_words(view: View, call: Call, threshold: float) -> str:
-    """What a call says of the first treatment."""
+def finding_words(view: View, call: Call, threshold: float) -> str:  # TEMPORARY
     if threshold == view.scale.null:
         return {"below": view.scale.less, "above": view.scale.more}.get(call, "no clear difference")
     low, high = view.notation.threshold_ends(threshold)
-    return {"below": f"below {low}", "above": f"above {high}", "between": f"between {low} and {high}"}.get(
-        call, "unclear"
-    )
-
-
-def _verdict_words(view: View, pair: Pair, row: VerdictRow) -> str:
-    calls = calls_made(view, view.main(view.lead), pair, row.threshold)
-    found = join((finding_words(view, call, row.threshold) for call in calls), word="or")
-    direction = view.comparison(pair).direction if row.threshold == view.scale.null else ""
-    return {
-        "material": f"material change: {found}",
-        "ungraded": "depends on the prior" if row.verdict == "sensitive" else "may depend on the prior",
-        "marginal": f"marginal: {found}" + (", but borderline" if len(calls) == 1 else ""),
-        "stress-only": f"{found}; doubt only in the stress test",
-        "robust": f"robust: {found}",
-        "incomplete": "not fully checked",
-        "inconclusive": found,
-        "not-estimable": f"no estimate; the counts point to {direction} events" if direction else "cannot be estimated",
-    }[grade_of(row)]
+    words = {"below": f"below {low}", "above": f"above {high}", "between": f"between {low} and {high}"}
+    return words.get(call, "unclear")

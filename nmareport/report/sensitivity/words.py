@@ -1,21 +1,115 @@
-"""The verdicts in words: how many comparisons have each grade, what changes a call, and what to do about it."""
+"""Sentences on how the results depend on the prior, and the warnings that follow from that."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from nmareport.network.estimability import Pair
 from nmareport.priors.tau import Family
-from nmareport.report.priors.words import all_priors_of, name_priors
-from nmareport.report.section import Caution
-from nmareport.report.sensitivity.grades import ALARMING, CHANGES, GRADES, Grade, assess, grade, graded, tally
+from nmareport.publish.sections import Caution
+from nmareport.report.priors.words import dropped_priors
+from nmareport.report.sensitivity.grades import (
+    ALARMING,
+    CHANGES,
+    GRADES,
+    Grade,
+    Standing,
+    assessment_of,
+    changes,
+    fact_words,
+    grade,
+    tally,
+)
 from nmareport.report.view import View, versus
 from nmareport.results.calls import Call
 from nmareport.results.verdicts import MATERIAL_TAIL
 from nmareport.sequences import grouped
-from nmareport.words import agree, count, every, join, opening
+from nmareport.words import agree, capitalised, count, every, join, opening
 
 RATING_DOWN = "consider rating down for {} in GRADE or CINeMA"
 _MOST_NAMED = 2
+
+
+def priors_sentence(view: View) -> str:
+    """Says on page one what a prior is, and under how many the model was fitted."""
+    run = [fit for fit in view.matrix(view.lead) if fit.status != "skipped"]
+    extreme = sum(fit.stress_test for fit in run)
+    dropped = dropped_priors(view)
+    return (
+        "The model needs an assumption, or “prior”, about how much the trials truly differ. It was fitted under "
+        + count(len(run) - extreme, "prior")
+        + (", and under one deliberately extreme prior that is counted apart." if extreme else ".")
+        + (f" {capitalised(dropped)}." if dropped else "")
+    )
+
+
+def thresholds_name(view: View) -> str:
+    return f"the clinical thresholds {', and '.join(map(view.notation.threshold, view.clinical_thresholds))}"
+
+
+def why_incomplete(view: View, family: Family) -> str:
+    states = grouped(view.matrix(family), lambda fit: fit.status)
+    failed, skipped = len(states.get("failed", [])), len(states.get("skipped", []))
+    causes = [f"{count(failed, 'analysis')} did not converge"] if failed else []
+    causes += [f"{count(skipped, 'analysis')} {agree(skipped, 'was', 'were')} skipped"] if skipped else []
+    return join(causes) or "only one prior was run"
+
+
+def material_rule(past: bool) -> str:
+    """Gives the rule for a material change, to follow "a conclusion depends on the prior if"."""
+    shows, does = ("showed", "did") if past else ("shows", "does")
+    return (
+        f"the 95% interval {shows} a difference under one prior, and even the {1 - 2 * MATERIAL_TAIL:.0%} interval "
+        f"{does} not show it under another"
+    )
+
+
+def name_pairs(pairs: Sequence[Pair]) -> str:
+    """Names a few comparisons, and gives the number of more."""
+    return join(map(versus, pairs)) if len(pairs) <= _MOST_NAMED else count(len(pairs), "comparison")
+
+
+def change_cautions(view: View) -> Iterator[Caution]:
+    """Warns of the leading model's changes. A comparison is counted once, however many lines it changes at."""
+    found = changes(view, view.lead)
+    material = grouped((each for each in found if each.grade in ALARMING), lambda each: each.pair)
+    if sum(not fit.stress_test for fit in view.matrix(view.lead)) == 1 and view.estimable:
+        advice = "Analyse the data under the other priors too, before saying that no conclusion depends on this one."
+        title = (
+            f"There is no other prior to compare with{', but the extreme one' * bool(view.stress_tests(view.lead))}."
+        )
+        yield Caution(title, "", advice, "sensitivity")
+    if material:
+        named = material.items() if len(material) <= _MOST_NAMED else ()
+        facts = [f"{versus(pair)}: {'; '.join(fact_words(view, [one]) for one in each)}." for pair, each in named]
+        advice = f"{_quoting(view, found[0], len(material))}, and {RATING_DOWN.format('imprecision')}."
+        yield Caution(f"The conclusion depends on the prior for {_which(material)}.", facts, advice, "table-changes")
+    if slight := grouped((each for each in found if each.pair not in material), lambda each: each.pair):
+        advice = "Report the most cautious interval too, and rest no claim on an interval that only just clears a line."
+        title = f"The result is not the same under every prior for {_which(slight, other=bool(material))}."
+        yield Caution(title, "", advice, "table-changes", minor=True)
+
+
+def _which(by_pair: dict[Pair, list[Standing]], other: bool = False) -> str:
+    """Names the comparisons, and says how many of them change only at a clinical threshold."""
+    names = count(len(by_pair), "other comparison") if other else name_pairs(list(by_pair))
+    clinical = sum(all(standing.line for standing in each) for each in by_pair.values())
+    if not clinical:
+        return names
+    return f"{names}{'' if clinical == len(by_pair) else f', {clinical:,} of them'} at a clinical threshold"
+
+
+def _quoting(view: View, first: Standing, comparisons: int) -> str:
+    found = assessment_of(view, [first])
+    if not found.most_cautious.defined:
+        return "Quote the range of intervals across the priors"
+    if comparisons > 1:
+        return "Quote the most cautious interval beside each estimate"
+    if found.most_cautious == found.estimate:
+        return f"Keep to the {view.primary_word} interval, which is also the most cautious"
+    return f"Quote the most cautious interval, {view.notation.interval(found.most_cautious)}, beside the estimate"
+
+
+# TEMPORARY, from here on
 # What is said of a comparison with each grade.
 _PREDICATES: dict[Grade, tuple[str, str]] = {
     "robust": ("show", "a difference under every prior"),
@@ -76,27 +170,6 @@ def threshold_sentence(view: View, past: bool = False) -> str:
     return f"At {thresholds_name(view)}, {join(clauses) or nothing}." if others else ""
 
 
-def thresholds_name(view: View) -> str:
-    return f"the clinical thresholds {', and '.join(map(view.notation.threshold, view.clinical_thresholds))}"
-
-
-def why_incomplete(view: View, family: Family) -> str:
-    states = grouped(view.matrix(family), lambda fit: fit.status)
-    failed, skipped = len(states.get("failed", [])), len(states.get("skipped", []))
-    causes = [f"{count(failed, 'analysis')} did not converge"] if failed else []
-    causes += [f"{count(skipped, 'analysis')} {agree(skipped, 'was', 'were')} skipped"] if skipped else []
-    return join(causes) or "only one prior was run"
-
-
-def material_rule(past: bool) -> str:
-    """To follow "a change is material if"."""
-    shows, does = ("showed", "did") if past else ("shows", "does")
-    return (
-        f"the 95% interval {shows} a difference under one main prior and the {1 - 2 * MATERIAL_TAIL:.0%} interval "
-        f"{does} not show that difference under another"
-    )
-
-
 def call_words(view: View, call: Call, threshold: float) -> str:
     """What an interval does, as in "spans 1"."""
     low, high = view.notation.threshold_ends(threshold)
@@ -106,78 +179,3 @@ def call_words(view: View, call: Call, threshold: float) -> str:
         "between": f"lies between {low} and {high}",
         "spanning": f"spans {view.notation.threshold(threshold, 'or')}",
     }[call]
-
-
-def change_words(view: View, family: Family, pair: Pair, threshold: float) -> str:
-    """What a comparison's interval does under the priors that differ from the reference, or else under all."""
-    made = [each for analysis in view.analyses(family) if (each := view.call(analysis, pair, threshold))]
-    by_call = grouped(made, lambda each: each.call)
-    if len(by_call) == 1:
-        narrowly = "" if all(each.firm for each in made) else ", but not always firmly"
-        return f"{call_words(view, made[0].call, threshold)} under {all_priors_of(view, family)}{narrowly}"
-    clauses = []
-    for call, calls in by_call.items():
-        if view.reference(family) in (each.analysis for each in calls):
-            continue
-        # Which borderline calls differ is partly chance, so beside firm ones they are only counted.
-        firm, narrow = ([each.analysis for each in calls if each.firm == wanted] for wanted in (True, False))
-        if not firm:
-            under = f"narrowly under {name_priors(view, narrow)}"
-        elif narrow:
-            under = f"under {name_priors(view, firm, False)}, and narrowly under {count(len(narrow), 'other')}"
-        else:
-            under = f"under {name_priors(view, firm)}"
-        clauses.append(f"{call_words(view, call, threshold)} {under}")
-    main = [each for each in made if each.analysis in view.main(family)]
-    if len({each.call for each in main}) == 1 and not all(each.firm for each in main):
-        clauses.append("the main priors agree, but not all firmly")
-    return "; ".join(clauses)
-
-
-def name_pairs(pairs: list[Pair]) -> str:
-    """A few by name, and more by their number."""
-    return join(map(versus, pairs)) if len(pairs) <= _MOST_NAMED else count(len(pairs), "comparison")
-
-
-def change_cautions(view: View) -> Iterator[Caution]:
-    """A comparison is counted once, under its most urgent grade at any threshold."""
-    material = graded(view, view.lead, *ALARMING)
-    marginal = {pair: at for pair, at in graded(view, view.lead, "marginal").items() if pair not in material}
-    stressed = {
-        pair: at for pair, at in graded(view, view.lead, "stress-only").items() if pair not in material | marginal
-    }
-    if sum(not fit.stress_test for fit in view.matrix(view.lead)) == 1 and view.estimable:
-        advice = "Analyse the data under the other priors too, before saying that no conclusion depends on this one."
-        yield Caution("There is no other main prior to compare with.", "", advice, "sensitivity")
-    if material:
-        title = f"The conclusion depends on the prior for {_which(view, material)}."
-        yield Caution(title, "", f"{_quoting(view, material)}, and {RATING_DOWN.format('imprecision')}.", "sensitivity")
-    if marginal:
-        advice = "Report the range of the probability, and rest no claim on an interval that only just clears the line."
-        yield Caution(f"The result is borderline for {_which(view, marginal)}.", "", advice, "sensitivity")
-    if stressed:
-        floors = {row.analysis for row in view.findings("prior-floor", "tau")} & set(view.stress_tests(view.lead))
-        why = "rules out close agreement between trials, which these data allow" if floors else "is known to be extreme"
-        advice = f"Mention it, and keep the main estimates: that prior {why}."
-        yield Caution(f"The stress test alone casts doubt on {_which(view, stressed)}.", "", advice, "sensitivity")
-
-
-def _which(view: View, changes: dict[Pair, float]) -> str:
-    """The `changes` have the first threshold at which each arises."""
-    names, clinical = name_pairs(list(changes)), sum(at != view.scale.null for at in changes.values())
-    if not clinical:
-        return names
-    return f"{names}{'' if clinical == len(changes) else f', {clinical:,} of them'} at a clinical threshold"
-
-
-def _quoting(view: View, material: dict[Pair, float]) -> str:
-    (pair, threshold), *others = material.items()
-    found = assess(view, pair, threshold)
-    worst = found.least_favourable
-    if not worst.defined:
-        return "Quote the range of intervals across the priors"
-    if others:
-        return "Quote the least favourable interval beside each estimate"
-    if worst == found.estimate:
-        return f"Keep to the {view.primary_word} interval, which is also the least favourable"
-    return f"Quote the least favourable interval, {view.even_notation.interval(worst)}, beside the estimate"
