@@ -31,10 +31,9 @@ SANS_BOLD = Face("Report Sans", 600, TEMPLATES / "fonts" / "SourceSans3-Semibold
 SERIF = Face("Report Serif", 400, TEMPLATES / "fonts" / "SourceSerif4-Regular.ttf")
 SERIF_BOLD = Face("Report Serif", 600, TEMPLATES / "fonts" / "SourceSerif4-Semibold.ttf")
 _MATPLOTLIB = Path(getattr(find_spec("matplotlib"), "origin", "")).parent  # found without the wait to import it
-FALLBACKS = (
-    Face("Report Symbols", 400, _MATPLOTLIB / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"),
-    Face("Report CJK", 400, Path(str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf"))),
-)
+SYMBOLS = Face("Report Symbols", 400, _MATPLOTLIB / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf")
+CJK = Face("Report CJK", 400, Path(str(files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf")))
+FALLBACKS = (SYMBOLS, CJK)
 FIGURE_FACES = (SANS, SANS_BOLD)
 FIGURE_FAMILIES = [face.family for face in (SANS, *FALLBACKS)]
 PAGE_FACES = (SANS, SANS_BOLD, SERIF, SERIF_BOLD)
@@ -46,6 +45,11 @@ _SHAPING_FEATURES = ["kern", "ccmp", "mark", "mkmk", "init", "medi", "fina", "rl
 
 def missing_characters(text: str) -> list[str]:
     return sorted(character for character in set(text) - set("\n\r\t") if _face_for(character) is None)
+
+
+def faces_for(text: str) -> set[Face | None]:
+    """The sans-serif faces that it takes to set `text`."""
+    return set(map(_face_for, set(text)))
 
 
 def code_point(character: str) -> str:

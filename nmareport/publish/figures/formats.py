@@ -2,11 +2,13 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from io import BytesIO
 from typing import Any
 
+import matplotlib
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -17,10 +19,8 @@ DPI, TIFF_DPI = 300, 600  # journals ask for 600 where a figure has lines and ty
 # With more markers than this, the data of a vector file are a bitmap, or the file would be slow to show.
 _MOST_MARKERS = 4000
 # A file has no date in it, so that the same results always give the same bytes.
-_METADATA: dict[str, dict[str, None]] = {
-    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
-    "pdf": dict.fromkeys(["CreationDate"]),
-}
+_NO_SVG_METADATA = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+_NO_PDF_DATE = {"CreationDate": None}
 
 
 class Picture:
@@ -50,7 +50,7 @@ class Picture:
 
     @cached_property
     def pdf(self) -> bytes:
-        return self._saved("pdf")
+        return pdf_of([self])
 
     @cached_property
     def tiff(self) -> bytes:
@@ -61,13 +61,24 @@ class Picture:
 
     @cached_property
     def _svg(self) -> str:
-        return self._saved("svg").decode()
+        return self._saved("svg", metadata=_NO_SVG_METADATA).decode()
 
     def _saved(self, kind: str, dpi: int = DPI, **options: Any) -> bytes:
         with styled():
-            self.figure.savefig(file := BytesIO(), format=kind, dpi=dpi, metadata=_METADATA.get(kind), **options)
+            self.figure.savefig(file := BytesIO(), format=kind, dpi=dpi, **options)
         return file.getvalue()
 
 
 def pictures_of(figures: Iterable[Figure]) -> list[Picture]:
     return list(map(Picture, figures))
+
+
+def pdf_of(pictures: Sequence[Picture]) -> bytes:
+    """One PDF with a page for each picture, which is quicker and smaller than a file each because they share fonts."""
+    # TrueType is the sharper on screen, but Matplotlib can embed the Chinese font, which is OpenType, only as Type 3.
+    font_type = 3 if fonts.CJK in fonts.faces_for("".join(picture.text for picture in pictures)) else 42
+    file = BytesIO()
+    with styled(), matplotlib.rc_context({"pdf.fonttype": font_type}), PdfPages(file, metadata=_NO_PDF_DATE) as pages:
+        for picture in pictures:
+            pages.savefig(picture.figure, dpi=DPI)
+    return file.getvalue()

@@ -45,5 +45,7 @@ def label_width(labels: Iterable[str], size: float = TYPE_SIZE) -> float:
 
 def _left_to_right(line: str) -> str:
     """Matplotlib takes a line's direction from its first letter, which would turn "A vs B" round if A is Arabic."""
-    marked = confined(line)
-    return LEFT_TO_RIGHT + marked if LEFT_TO_RIGHT in marked else line
+    if LEFT_TO_RIGHT not in (marked := confined(line)):
+        return line
+    # In a PDF, Matplotlib misplaces the text that follows an invisible mark, unless a hair space comes between them.
+    return (LEFT_TO_RIGHT + marked).replace(LEFT_TO_RIGHT, f"{LEFT_TO_RIGHT}\u200a")
