@@ -18,7 +18,8 @@ from nmareport.errors import InputError
 from nmareport.outcomes.normal import NormalArm, NormalOutcome
 from nmareport.outcomes.scales import WRITTEN_AS_RATIOS, Measure
 
-_HARMLESS_GAP = 0.01  # in standard errors: contrasts that miss adding up by less move no result
+# In standard errors. Separate Cox fits, and logarithms of rounded ratios, miss adding up by nearly this much.
+_HARMLESS_GAP = 0.3
 _LEAST_VARIANCE_SHARE = 1e-4
 
 
