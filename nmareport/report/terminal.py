@@ -1,10 +1,12 @@
 """Page one in a few plain lines."""
 
+from nmareport.publish.text import plain
 from nmareport.report.priors.words import dropped_priors
 from nmareport.report.sensitivity.grades import Assessment, key_comparisons
-from nmareport.report.sensitivity.words import tally_sentence, threshold_sentence
 from nmareport.report.summary.actions import cautions
+from nmareport.report.summary.box import comparisons_sentence, verdict_words
 from nmareport.report.summary.headline import headline
+from nmareport.report.trials.words import resting_pairs, rests_on
 from nmareport.report.view import View, versus
 from nmareport.results.record import AnalysisRecord
 from nmareport.words import count, join, opening
@@ -14,12 +16,12 @@ _MOST_ACTIONS = 2
 
 
 def summary_lines(results: AnalysisRecord) -> list[str]:
-    """Names are as typed: print the lines without markup."""
+    """The lines hold names as the user typed them, so they must be printed without markup."""
     view = View(results)
     dropped = dropped_priors(view)
-    about = [tally_sentence(view, view.lead), threshold_sentence(view), dropped and f"{opening(dropped)}."]
-    top = [f"{headline(view).text}.", " ".join(filter(None, about))]
-    actions = [f"{caution.title} {caution.advice}" for caution in cautions(view)]
+    about = plain([len(view.pairs) > 1 and comparisons_sentence(view), dropped and f"{opening(dropped)}."])
+    top = list(filter(None, [f"{headline(view).text}.", about]))
+    actions = [plain([caution.title, caution.advice]) for caution in cautions(view)]
     keys = [_key_line(view, key) for key in key_comparisons(view) if key.estimate.defined]
 
     room = MOST_LINES - len(top)
@@ -33,4 +35,5 @@ def summary_lines(results: AnalysisRecord) -> list[str]:
 
 
 def _key_line(view: View, key: Assessment) -> str:
-    return f"  {versus(key.pair)}: {view.scale.abbreviation} {view.even_notation.estimate(key.estimate)}. {key.words}."
+    trial = f" It rests on {rests_on(view, key.pair)}." if key.pair in resting_pairs(view) else ""
+    return f"  {versus(key.pair)}: {view.quote(key.estimate)}. {verdict_words(view, key)}.{trial}"

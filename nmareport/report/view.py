@@ -10,9 +10,9 @@ from typing import Protocol
 from nmareport.models.checks import REGULARISED
 from nmareport.network.estimability import Pair
 from nmareport.priors.tau import Family
-from nmareport.publish.drawing import PlottedPrior
+from nmareport.publish.figures.style import PlottedPrior
 from nmareport.publish.numbers import Estimate, Notation
-from nmareport.results.calls import Call, CallRow
+from nmareport.results.calls import CallRow, Side
 from nmareport.results.comparisons import ComparisonRow
 from nmareport.results.effects import EffectRow
 from nmareport.results.findings import Code, FindingRow
@@ -26,7 +26,6 @@ from nmareport.words import count
 MODELS: dict[Family, str] = {"cb": "contrast-based", "ab": "arm-based"}
 # What a ratio compares, by the first word of its name, with the words before and after it: "a lower rate of Stroke".
 _QUANTITIES = {"odds": ("", "of"), "risk": ("a ", "of"), "rate": ("a ", "of"), "hazard": ("a ", "for")}
-_OPPOSITE: dict[Call, Call] = {"below": "above", "above": "below"}
 
 
 class OfPair(Protocol):
@@ -47,6 +46,11 @@ def reverse(pair: Pair) -> Pair:
 
 def versus(pair: Pair) -> str:
     return f"{pair[0]} vs {pair[1]}"
+
+
+def leaning(estimate: Estimate) -> Side:
+    """The side of no effect on which an estimate's median lies."""
+    return "below" if estimate.median < 0 else "above"
 
 
 def estimate_of(row: EffectRow | ParameterRow) -> Estimate:
@@ -81,24 +85,24 @@ class View:
         """The measure's name with its unit, as in "mean difference, in hours"."""
         return self.scale.name + (f", in {self.unit}" if self.unit else "")
 
-    def has(self, side: Call) -> str:
+    def has(self, side: Side) -> str:
         """What a treatment on that side has, as in "lower odds of Stroke"."""
         if not self.outcome_name:
             return self.scale.less if side == "below" else self.scale.more
         article, link = _QUANTITIES.get(self.scale.name.split()[0], ("", "of"))
         return f"{article}{self._quantity(side)} {link} {self.outcome_name}"
 
-    def merit(self, side: Call) -> str:
+    def merit(self, side: Side) -> str:
         """Whether that side is "better" or "worse"; empty if the authors did not say which is."""
         if not self.scale.better:
             return ""
         return "better" if (side == "below") == (self.scale.better == "less") else "worse"
 
-    def finding(self, side: Call) -> str:
+    def finding(self, side: Side) -> str:
         """A word or two for a table's cell: "better" or "worse" where that is known, or else as in "lower odds"."""
         return self.merit(side) or self._quantity(side)
 
-    def than(self, side: Call, comparator: str, past: bool = False, many: bool = False) -> str:
+    def than(self, side: Side, comparator: str, past: bool = False, many: bool = False) -> str:
         """A sentence's predicate, as in "is better than VKAs (lower odds of Stroke)"."""
         if merit := self.merit(side):
             verb = ("were" if many else "was") if past else ("are" if many else "is")
@@ -126,7 +130,7 @@ class View:
             return ""
         return "IW is inverse-Wishart, RW restricted Wishart, RIW restricted inverse-Wishart and EQ equal correlation."
 
-    def _quantity(self, side: Call) -> str:
+    def _quantity(self, side: Side) -> str:
         noun = self.scale.name.split()[0] if self.scale.is_ratio else "values"
         return f"{'lower' if side == 'below' else 'higher'} {noun}"
 
@@ -244,11 +248,6 @@ class View:
             return found
         found = self._calls.get((analysis, threshold, reverse(pair)))
         return found and found.reversed()
-
-    @staticmethod
-    def turned(call: Call) -> Call:
-        """For the pair the other way round."""
-        return _OPPOSITE.get(call, call)
 
     def findings(self, code: Code, parameter: str) -> list[FindingRow]:
         return self._findings.get((code, parameter), [])

@@ -1,17 +1,14 @@
-"""How much wider or narrower each prior makes the intervals. Widths are on the additive scale."""
+"""How far each prior moves the estimates, and widens or narrows their intervals, on the additive scale."""
 
 import math
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
 from nmareport.network.estimability import Pair
 from nmareport.priors.tau import Family
 from nmareport.publish import numbers
-from nmareport.publish.drawing import Axis, Figure, PriorRows
-from nmareport.report.section import Caution
-from nmareport.report.sensitivity.words import name_pairs
-from nmareport.report.view import MODELS, View, versus
+from nmareport.publish.sections import Caution
+from nmareport.report.view import MODELS, View
+from nmareport.results.agreement import AgreementRow
 from nmareport.results.findings import SENSITIVE_WIDTH_RATIO
 from nmareport.words import capitalised
 
@@ -19,29 +16,62 @@ Ratios = Mapping[str, Mapping[Pair, float]]  # by analysis
 
 
 def width_ratio(view: View, family: Family, pair: Pair) -> float:
-    """Of the widest credible interval to the narrowest, among the main priors."""
+    """The ratio of a pair's widest credible interval to its narrowest, leaving out the extreme prior."""
     widths = [view.effect(analysis, pair).width for analysis in view.main(family)]
     return max(widths) / min(widths) if len(widths) > 1 else math.nan
 
 
-def width_cautions(view: View) -> Iterator[Caution]:
-    for family in view.families:
-        ratios = {pair: width_ratio(view, family, pair) for pair in view.estimable}
-        if not (varying := [pair for pair, ratio in ratios.items() if ratio >= SENSITIVE_WIDTH_RATIO]):
-            continue
-        most, leading = max(varying, key=ratios.__getitem__), family == view.lead
-        times = numbers.fixed(ratios[most], 1)
-        facts = f"For {versus(most)}, the widest among the main priors is {times} times the narrowest."
-        if len(varying) > 1:
-            facts += f" For the rest, that ratio is at least {SENSITIVE_WIDTH_RATIO}."
-        yield Caution(
-            f"The interval’s width depends on the prior for {name_pairs(varying)}"
-            f"{'' if leading else f' in the {MODELS[family]} model'}.",
-            facts,
-            "Judge imprecision on the range of intervals, not on one of them.",
-            "agreement",
-            minor=not (leading and set(varying) & set(view.run.key_pairs)),
+def agreement_sentence(view: View) -> str:
+    """Page one's line on how well the leading model's priors agree with the primary one."""
+    primary, main = view.run.primary, view.main(view.lead)
+    rows = [row for row in view.rows(AgreementRow) if row.reference == primary and row.analysis in main]
+    if not rows:
+        return ""
+    move = max(
+        abs(view.effect(row.analysis, pair).median - view.effect(primary, pair).median)
+        for row in rows
+        for pair in view.estimable
+    )
+    most = f"{math.ceil(100 * (view.scale.natural(move) - 1)):,}%"
+    if not view.scale.is_ratio:
+        most = f"{numbers.as_given(_rounded_up(move))} {view.unit}".rstrip()
+    # Both are rounded down, so that "at least" is true.
+    least = [
+        f"{name} is {numbers.fixed(math.floor(round(min(values) * 10**digits, 6)) / 10**digits, digits)}"
+        for name, digits, values in (
+            ("the estimates’ correlation", 2, [row.r_median for row in rows if not math.isnan(row.r_median)]),
+            (f"kappa for excluding {view.null}", 1, [row.kappa for row in rows if not math.isnan(row.kappa)]),
         )
+        if values
+    ]
+    measures = f" At worst, {' and '.join(least)}." if least else ""
+    return f"Another prior moves an estimate by {most} at most.{measures}"
+
+
+def _rounded_up(value: float) -> float:
+    """Round a positive number up to one significant digit."""
+    step = 10.0 ** math.floor(math.log10(value)) if value else 1
+    return math.ceil(value / step) * step
+
+
+def width_range(view: View, family: Family) -> str:
+    """Page one's line on how far the intervals' widths vary; empty unless there are two priors to compare."""
+    ratios = [width_ratio(view, family, pair) for pair in view.estimable]
+    if len(view.main(family)) < 2 or not ratios:
+        return ""
+    times = numbers.span(numbers.fixed(min(ratios), 1), numbers.fixed(max(ratios), 1))
+    scale = ", on the log scale" * view.scale.is_ratio
+    return f"A comparison’s widest interval is {times} times as wide as its narrowest{scale}."
+
+
+def width_cautions(view: View) -> Iterator[Caution]:
+    """These warnings are minor because page one has a line of its own for the widths."""
+    for family in view.families:
+        if any(width_ratio(view, family, pair) >= SENSITIVE_WIDTH_RATIO for pair in view.estimable):
+            model = "" if family == view.lead else f" in the {MODELS[family]} model"
+            advice = "Judge imprecision on the range of intervals, not on one of them." * (family == view.lead)
+            title = f"The intervals’ widths depend on the prior{model}."
+            yield Caution(title, width_range(view, family), advice, "figure-widths", minor=True)
 
 
 def relative_widths(view: View) -> dict[str, Ratios]:
@@ -69,19 +99,3 @@ def width_sentences(view: View, kinds: Mapping[str, Ratios]) -> Iterator[str]:
             if ratios := [each for name in view.analyses(family) for each in by_analysis.get(name, {}).values()]:
                 ends = (numbers.fixed(end, 2 if end < 2 else 1) for end in (min(ratios), max(ratios)))
                 yield f"{capitalised(MODELS[family])} {kind} are {numbers.span(*ends)} times as wide."
-
-
-def width_plots(view: View, kinds: Mapping[str, Ratios]) -> Figure:
-    if not kinds:
-        return []
-    rows = PriorRows(view.priors(*filter(view.reference, view.families)))
-    grid = rows.panels([capitalised(kind) for kind in kinds], across=2, gap=7)
-    for index, by_analysis in enumerate(kinds.values()):
-        logs = {analysis: np.log(list(ratios.values())) for analysis, ratios in by_analysis.items()}
-        plot = rows.plot(grid, index, Axis.around([-0.1, 0.1], *logs.values(), logarithmic=True))
-        plot.vertical([0])
-        for prior in (prior for prior in rows.priors if prior.id in logs):
-            opacity = max(0.3, min(1.0, 2.5 / math.sqrt(len(logs[prior.id]))))
-            plot.points(logs[prior.id], rows.y[prior.id], prior.look.colour, prior.look.marker, opacity=opacity)
-    grid.name_axes("Width over the width under the reference prior (log scale)", sides=("narrower", "wider"))
-    return grid.sheets

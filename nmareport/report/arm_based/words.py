@@ -3,10 +3,10 @@
 from nmareport.network.estimability import Pair
 from nmareport.priors.matrix import LEAST_TRIALS_FOR_OWN_SD
 from nmareport.priors.tau import Family
+from nmareport.publish.sections import Caution
 from nmareport.report.heterogeneity.words import priors_with
-from nmareport.report.section import Caution
 from nmareport.report.sensitivity.grades import ALARMING, graded, tally
-from nmareport.report.sensitivity.words import name_pairs, predicate, why_incomplete
+from nmareport.report.sensitivity.words import name_pairs, why_incomplete
 from nmareport.report.view import View, pair_of
 from nmareport.results.calls import AcrossRow
 from nmareport.results.findings import DOMINATED_WIDTH_SHARE
@@ -24,18 +24,18 @@ def models_differ(view: View) -> list[Pair]:
 
 
 def other_model_sentence(view: View, family: Family, past: bool = False) -> str:
-    """Of the model that does not lead."""
-    material, differing = graded(view, family, *ALARMING), len(models_differ(view))
-    if tally(view, family)["incomplete"] and not material:
+    """Say whether the prior matters in the model that does not lead. It gives no count, which a seed could change."""
+    depending = graded(view, family, *ALARMING)
+    if tally(view, family)["incomplete"] and not depending:
         return f"The check of that model {'was' if past else 'is'} incomplete: {why_incomplete(view, family)}."
-    changed = predicate("material" if view.run.graded else "ungraded", len(material), past)
-    within = f"In that model, {count(len(material), 'comparison')} {changed} with the prior"
+    which = "at least one conclusion" if depending else "no conclusion"
+    within = f"In that model, {which} {'depended' if past else 'depends'} on the prior"
     thin = {name for name, trials in view.studies_of.items() if trials < LEAST_TRIALS_FOR_OWN_SD}
-    if family == "ab" and material and all(thin & set(pair) for pair in material):
-        within += f" ({'each ' * (len(material) > 1)}with a treatment in fewer than {LEAST_TRIALS_FOR_OWN_SD} trials)"
-    reach = "reached" if past else "reach"
-    across = f", and the two models {reach} different conclusions for {count(differing, 'comparison')}"
-    return f"{within}{across if differing else ''}."
+    if family == "ab" and depending and all(thin & set(pair) for pair in depending):
+        within += (
+            f", but only where a treatment {'was' if past else 'is'} in fewer than {LEAST_TRIALS_FOR_OWN_SD} trials"
+        )
+    return f"{within}."
 
 
 def arm_cautions(view: View) -> list[Caution]:
@@ -64,16 +64,16 @@ def _loose_sds(view: View) -> Caution | None:
     if not loose:
         return None
     flagged = {row.treatment for row in loose}
-    thin = [f"{name} ({count(view.studies_of[name], 'trial')})" for name in view.network.treatments if name in flagged]
+    thin = [f"{name} ({count(view.studies_of[name], 'trial')})" for name in view.treatments if name in flagged]
     subjects = [f"the between-trial {agree(len(thin), 'SD', 'SDs')} of {join(thin, limit=15)}"] if thin else []
     subjects += ["the common SD"] if "" in flagged else []
     return Caution(
         "The data say little about how much some treatments’ risks vary between trials.",
         f"At least one prior dominates or caps {', and '.join(subjects)}. It arises under {priors_with(view, loose)}.",
-        "Read the intervals of this model as resting on the prior."
+        "Report the intervals of this model as resting on the prior."
         if "" in flagged
         else "Prefer an equal-SD analysis, if it is plausible that all treatments vary alike.",
-        "arm-based",
+        "figure-sds",
         minor=all(row.analysis != view.run.primary for row in loose),
     )
 
@@ -87,7 +87,7 @@ def _sd_conflict(view: View) -> Caution | None:
         f"Under {priors_with(view, conflicts)}, the median SD of {names} lies outside its 95% interval under a uniform "
         "prior.",
         "The inverse-Wishart prior is informative about SDs; prefer one that treats SDs and correlations apart.",
-        "arm-based",
+        "figure-sds",
         minor=all(row.analysis != view.run.primary for row in conflicts),
     )
 
@@ -99,6 +99,6 @@ def _model_matters(view: View) -> Caution | None:
         "The choice of model matters.",
         f"For {name_pairs(differing)}, the two models reach different conclusions with the same covariance structure.",
         "Report both; the arm-based model also compares across trials, which randomisation does not protect.",
-        "arm-based",
+        "table-across",
         minor=True,
     )

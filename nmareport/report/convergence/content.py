@@ -1,28 +1,65 @@
 """The sampler's diagnostics and traces. Exact posteriors have neither."""
 
 import math
-from itertools import chain, cycle, zip_longest
+from functools import partial
 
 from nmareport.publish import numbers
-from nmareport.publish.drawing import Axis, Figure, Panels
-from nmareport.publish.drawing.style import ACCENT
+from nmareport.publish.sections import Cautions, Chart, Paragraph, Section
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.cells import Cells, count_cell, fixed_cell, prior_cell
+from nmareport.report.convergence.figure import trace_plots
 from nmareport.report.convergence.words import convergence_summary, failure_cautions
-from nmareport.report.section import Content
 from nmareport.report.view import View
 from nmareport.results.fits import FitRow
 from nmareport.results.traces import TraceRow
 from nmareport.sampling import convergence
-from nmareport.sequences import grouped
-
-_MOST_TRACES = 8
-_CHAIN_COLOURS = (ACCENT, "#9aa3ae", "#c49a4a", "#7fb2d6")
 
 
-def build(view: View) -> Content:
-    values = {"summary": convergence_summary(view), "limits": convergence, "diagnostics": _diagnostics(view)}
-    return Content(values, {"traces": _trace_plots(view)}, failure_cautions(view))
+def build(view: View) -> Section:
+    introduction = Paragraph(
+        convergence_summary(view),
+        _method(view),
+        f"An interval’s end gains digits where rounding would move it onto {view.null}"
+        f"{' or a threshold' if view.clinical_thresholds else ''}.",
+    )
+    table = _diagnostics(view).titled(
+        "convergence",
+        "Every analysis",
+        not view.run.exact and "R-hat and ESS are the worst over the analysis’s quantities.",
+        "DICs are comparable only between analyses of the same arms.",
+    )
+    traces = Chart(
+        "traces",
+        partial(trace_plots, view),
+        "Trace plots",
+        "Thinned draws, with one colour for each chain. Chains that have converged overlap, and show no trend. The "
+        "contrast-based draws are those of the shared fit, before reweighting.",
+        alt="Thinned draws of the chains. The table of analyses has the diagnostics.",
+    )
+    blocks = (introduction, Cautions(failure_cautions(view)), table, traces if view.rows(TraceRow) else None)
+    return Section("convergence", "Computation", blocks, appendix=True)
+
+
+def _method(view: View) -> str:
+    if view.run.exact:
+        return (
+            "The likelihood is normal, so at each value of τ the effects are exactly normal, and a posterior is a "
+            "mixture over a fine grid of τ. Only the ranks come from random draws."
+        )
+    quantities, correlations = "effect and SD", ""
+    if "ab" in view.families:
+        quantities = "effect, SD and risk"
+        correlations = (
+            f" correlations reach {convergence.MOST_CORRELATION_RHAT} and {convergence.LEAST_CORRELATION_ESS},"
+        )
+    return (
+        f"An analysis converges when every {quantities} has a rank-normalised R-hat of at most {convergence.MOST_RHAT} "
+        f"and bulk and tail effective sample sizes (ESS) of at least {convergence.LEAST_ESS},{correlations} and at "
+        f"most {numbers.as_given(100 * convergence.MOST_DIVERGENT_SHARE)}% of transitions diverge. The priors on τ "
+        "share one fit, which is reweighted to each; an analysis’s ESS is its own, under its weights. Another seed can "
+        "change an estimate’s last digit, and more at the far end of a wide interval: effects.csv has each Monte Carlo "
+        "error."
+    )
 
 
 def _diagnostics(view: View) -> Table:
@@ -43,22 +80,3 @@ def _diagnostics(view: View) -> Table:
     )
     columns = [Column("Analysis", "name"), Column("Status", "text"), *map(Column, headings)]
     return make_table(columns, map(cells, view.fits.values()))
-
-
-def _trace_plots(view: View) -> Figure:
-    """Every fit's first quantity before any fit's second, so that the limit leaves out no fit if it can help it."""
-    traces = grouped(view.rows(TraceRow), lambda row: (row.fit, row.quantity))
-    in_turn = chain.from_iterable(zip_longest(*grouped(traces, lambda key: key[0]).values()))
-    kept = [key for key in in_turn if key][:_MOST_TRACES]
-    drawn = {key: rows for key, rows in traces.items() if key in kept}
-    if not drawn:
-        return []
-    titles = [f"{view.label(fit) if fit in view.fits else 'Contrast-based'}: {quantity}" for fit, quantity in drawn]
-    grid = Panels(titles, across=4, height=13, left=8, gap=9, title_lines=4)
-    for index, rows in enumerate(drawn.values()):
-        x, y = Axis.around([row.iteration for row in rows], margin=0), Axis.around([row.value for row in rows])
-        plot = grid.plot(index, x, y)
-        for draws, colour in zip(grouped(rows, lambda row: row.chain).values(), cycle(_CHAIN_COLOURS)):
-            plot.curve([row.iteration for row in draws], [row.value for row in draws], colour, 0.35, opacity=0.85)
-    grid.name_axes("Iteration")
-    return grid.sheets

@@ -1,7 +1,7 @@
 """Whether the analyses gave a result, in words."""
 
 from nmareport.priors.matrix import FLAT_TAU, NARROW_FLAT_TAU
-from nmareport.report.section import Caution
+from nmareport.publish.sections import Caution
 from nmareport.report.view import View
 from nmareport.words import agree, capitalised, count, every, join, opening, sentence
 
@@ -17,12 +17,14 @@ def failure_cautions(view: View) -> list[Caution]:
         lost.sort(key=lambda fit: fit.analysis != view.run.primary)
         leading = any(fit in view.matrix(view.lead) for fit in lost) and bool(view.estimable)
         advice = f"Say that there is no result under {join((fit.label for fit in lost), limit=3)}"
-        advice += ", and call no comparison robust." if leading else "."
+        advice += ", and do not say that a result held under every prior." if leading else "."
         reasons = [sentence(capitalised(reason)) for reason in dict.fromkeys(fit.reason for fit in lost) if reason]
         if status == "failed" and any(fit.analysis in (FLAT_TAU, NARROW_FLAT_TAU) for fit in lost):
             reasons.append("A finding about τ that needs a flat prior to compare with may be missing.")
         title = opening(f"{count(len(lost), 'analysis')} {agree(len(lost), *verbs)}.")
-        cautions.append(Caution(title, " ".join(reasons), advice, "convergence", status == "skipped" and not leading))
+        cautions.append(
+            Caution(title, " ".join(reasons), advice, "table-convergence", status == "skipped" and not leading)
+        )
     return cautions
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from nmareport.priors.matrix import FLAT_TAU, NARROW_FLAT_TAU
 from nmareport.priors.tau import INFORMATIVE_FAMILIES
 from nmareport.publish import numbers
+from nmareport.publish.sections import Caution
 from nmareport.report.priors.words import name_priors
-from nmareport.report.section import Caution
 from nmareport.report.view import View
 from nmareport.results.findings import DOMINATED_WIDTH_SHARE, Code, FindingRow
 from nmareport.words import count
@@ -35,9 +35,26 @@ def priors_with(view: View, findings: Iterable[FindingRow]) -> str:
 
 
 def median_range(view: View) -> str:
-    """Of tau, over the main priors."""
+    """The lowest and the highest posterior median of tau, leaving out the extreme prior."""
     medians = [view.parameter(analysis, "tau").median for analysis in view.main("cb")]
-    return numbers.span(*(view.even_notation.sd(end(medians)) for end in (min, max))) if medians else numbers.UNDEFINED
+    return numbers.span(*(view.notation.sd(end(medians)) for end in (min, max))) if medians else numbers.UNDEFINED
+
+
+def dominance_sentence(view: View) -> str:
+    """Page one's line on whether the prior or the data set the heterogeneity, in the leading model."""
+    parameter, main = "tau" if view.lead == "cb" else "sd", view.main(view.lead)
+    if not (main and view.estimable):
+        return ""
+    what = "how much the trials differ" if view.lead == "cb" else "how much a treatment’s risk varies between trials"
+    dominated = [analysis for analysis in main if _fired(view, "prior-dominated", analysis, parameter)]
+    medians = f" The SD between trials, τ, has a median of {median_range(view)}." if view.lead == "cb" else ""
+    if view.lead == "cb" and not view.run.informs_tau:
+        return f"The data cannot show {what}, so the prior sets it.{medians}"
+    if not dominated:
+        return f"The data, more than the prior, set {what}.{medians}"
+    primary = f", the {view.primary_word} one among them" * (view.run.primary in dominated and len(dominated) > 1)
+    primary += f" (the {view.primary_word} one)" * (dominated == [view.run.primary])
+    return f"The prior does much to set {what} under {view.of_priors(len(dominated))}{primary}.{medians}"
 
 
 def tau_statement(view: View) -> str:
@@ -50,7 +67,7 @@ def tau_statement(view: View) -> str:
     elif (dominated := _dominated(view)) and not dominated.minor:
         statements.append("The data held little information on τ.")
     if _has_conflict(view, view.run.primary):
-        flat = numbers.interval(view.parameter(FLAT_TAU, "tau"), view.even_notation.sd)
+        flat = numbers.interval(view.parameter(FLAT_TAU, "tau"), view.notation.sd)
         statements.append(
             f"The median of τ under the {view.primary_word} prior lay outside its CrI under a flat prior ({flat})."
         )
@@ -58,13 +75,13 @@ def tau_statement(view: View) -> str:
 
 
 def _is_large(view: View) -> bool:
-    """Under every main prior. A wide flat prior alone makes tau look large wherever the data are few."""
+    """Whether tau is large whatever the prior. A wide flat prior alone makes it look large wherever data are few."""
     lowest = min((view.parameter(analysis, "tau").lower for analysis in view.main("cb")), default=0)
     return view.run.informs_tau and lowest > _LARGE_TAU * view.scale.unit
 
 
 def _has_conflict(view: View, analysis: str) -> bool:
-    """With the data. A flat prior that dominates tau is no measure of what they say."""
+    """Whether that prior conflicts with the data. A flat prior stands for the data only if it does not dominate tau."""
     return _fired(view, "prior-conflict", analysis) and (
         _is_large(view) or not _fired(view, "prior-dominated", FLAT_TAU)
     )
@@ -75,14 +92,14 @@ def _fired(view: View, code: Code, analysis: str, parameter: str = "tau") -> boo
 
 
 def _caution(title: str, facts: str, advice: str, minor: bool = False) -> Caution:
-    return Caution(title, facts, advice, "heterogeneity", minor)
+    return Caution(title, facts, advice, "table-tau", minor)
 
 
 def _large(view: View) -> Caution | None:
     if not ((bound := view.findings("prior-bound", "tau")) and _is_large(view)):
         return None
     facts = (
-        f"Heterogeneity is large under every main prior. Under {priors_with(view, bound)}, τ presses against the "
+        f"Heterogeneity is large whatever the prior. Under {priors_with(view, bound)}, τ presses against the "
         "prior’s upper limit, which is too low for these data."
     )
     advice = "Look for errors in the data and for differences between the trials, and report prediction intervals."
@@ -107,7 +124,7 @@ def _dominated(view: View) -> Caution | None:
     # A prior with no usable interval only borrows its finding, so the sentence would not be true of it.
     own = [row.analysis for row in dominated if math.isfinite(view.parameters[row.analysis, "tau", ""].prior_upper)]
     silent = len(view.network.uninformative_studies)
-    studies = count(len(view.network.studies) - silent, "informative study" if silent else "study")
+    studies = count(len(view.network.studies) - silent, "informative trial" if silent else "trial")
     facts = (
         f"With {studies}, the posterior interval of τ is at least {DOMINATED_WIDTH_SHARE:.0%} as wide as the prior’s "
         f"under {name_priors(view, own, by_exception=False) if own else view.label(NARROW_FLAT_TAU)}."
@@ -115,7 +132,8 @@ def _dominated(view: View) -> Caution | None:
     if bound:
         facts += f" Under {priors_with(view, bound)}, τ presses against the prior’s upper limit."
     if not bound and all(view.fits[row.analysis].prior_family in INFORMATIVE_FAMILIES for row in dominated):
-        advice = "Such a prior is meant to do this. Report that it was used, and where it comes from."
+        facts += " Such a prior is meant to do this."
+        advice = "Report that the prior was used, and where it comes from."
         return _caution("An informative prior supplies much of what is known about τ.", facts, advice, minor=True)
     return _caution("The data say little about how much the trials differ.", facts, _JUSTIFY)
 
@@ -133,7 +151,7 @@ def _bound(view: View) -> Caution | None:
 def _conflict(view: View) -> Caution | None:
     if not (conflicts := view.findings("prior-conflict", "tau")):
         return None
-    sd, values = view.even_notation.sd, [row.value for row in conflicts]
+    sd, values = view.notation.sd, [row.value for row in conflicts]
     medians, flat = numbers.span(sd(min(values)), sd(max(values))), view.parameter(FLAT_TAU, "tau")
     facts = (
         f"Under {priors_with(view, conflicts)}, the median of τ ({medians}) lies outside its 95% interval under "
@@ -141,7 +159,7 @@ def _conflict(view: View) -> Caution | None:
     )
     if _has_conflict(view, view.run.primary):
         title = f"The {view.primary_word} prior is at odds with how much these trials differ."
-        return _caution(title, facts, "Say so, and report the least favourable intervals beside the estimates.")
+        return _caution(title, facts, "Say so, and report the most cautious intervals beside the estimates.")
     return _caution("The priors disagree on τ.", facts, "Do not rely on one of them alone.", minor=True)
 
 
@@ -150,7 +168,7 @@ def _floor(view: View) -> Caution | None:
         return None
     facts = " ".join(
         f"Under {view.label(row.analysis)}, values of τ below "
-        f"{view.even_notation.sd(view.parameter(row.analysis, 'tau').lower)} are all but ruled out; under "
+        f"{view.notation.sd(view.parameter(row.analysis, 'tau').lower)} are all but ruled out; under "
         f"{view.label(FLAT_TAU)}, they have a probability of {numbers.probability(row.value)}."
         for row in floors
     )
@@ -160,5 +178,5 @@ def _floor(view: View) -> Caution | None:
 
 
 def finding_words(view: View, analysis: str, parameter: str) -> str:
-    """For a table."""
+    """The short names of an analysis's findings about a parameter, for a table's cell."""
     return ", ".join(word for code, word in FINDING_WORDS.items() if _fired(view, code, analysis, parameter)) or "none"

@@ -6,13 +6,14 @@ from collections.abc import Collection
 from nmareport.network.estimability import Pair, largest_estimable_set
 from nmareport.network.trials import tallies_of
 from nmareport.publish.numbers import as_given
-from nmareport.report.section import Caution
+from nmareport.publish.sections import Caution
 from nmareport.report.view import View, pair_of, versus
+from nmareport.results.calls import Side
 from nmareport.results.comparisons import ComparisonRow
 from nmareport.sequences import grouped
 from nmareport.words import agree, count, join, opening
 
-_CAUSE = "In some arms nobody, or everybody, had the event"
+_CAUSE = "since nobody, or everybody, had the event in some arms"
 
 
 def zero_cell_cautions(view: View) -> list[Caution]:
@@ -35,19 +36,25 @@ def zero_cell_cautions(view: View) -> list[Caution]:
         )
     number = len(one_sided) + len(unknown)
     if view.resting:
-        title = f"{count(number, 'estimate')} {agree(number, 'rests', 'rest')} on the prior for effects."
-        advice = f"{_CAUSE}: report the counts beside any such estimate."
+        title = f"{count(number, 'estimate')} {agree(number, 'rests', 'rest')} on the prior for effects, {_CAUSE}."
+        advice = "Report the counts beside any such estimate."
     else:
-        title = f"{count(number, 'comparison')} cannot be estimated."
-        advice = f"{_CAUSE}: report the counts in place of an estimate."
-    return [Caution(opening(title), " ".join(facts), advice, "network")]
+        title = f"{count(number, 'comparison')} cannot be estimated, {_CAUSE}."
+        advice = "Report the counts in place of an estimate."
+    return [Caution(opening(title), " ".join(facts), advice, "table-zero-cells")]
 
 
-def evidence_words(row: ComparisonRow) -> str:
+def evidence_words(view: View, row: ComparisonRow) -> str:
     """A direction is given only where the regularised estimate supports it."""
     if row.evidence != "one-sided":
         return "no information"
-    return f"one-sided: {row.direction} events" if row.direction else "one-sided: no clear direction"
+    side = counts_side(row)
+    return f"one-sided: {view.finding(side) if side else 'no clear direction'}"
+
+
+def counts_side(row: ComparisonRow) -> Side | None:
+    """The side of no effect to which one-sided counts point, if they point to either."""
+    return None if not row.direction else "below" if row.direction == "fewer" else "above"
 
 
 def direct_counts(row: ComparisonRow) -> str:
@@ -61,7 +68,7 @@ def uninformative_studies(view: View, limit: int = 3, past: bool = False, in_det
         return ""
     kinds = {"only events" if tallies_of(network.studies[study])["event"] else "no events" for study in studies}
     what = f"{join(sorted(kinds), word='or')} ({join(studies, limit)})"
-    which = f"Of the {count(len(network.studies), 'study')}, {len(studies):,} with {what}"
+    which = f"Of the {count(len(network.studies), 'trial')}, {len(studies):,} with {what}"
     verb = agree(len(studies), *(("was", "were") if past else ("is", "are")))
     if view.families == ["cb"] or (view.lead == "cb" and not in_detail):
         return f"{which} {verb} left out{' of the main model' if len(view.families) > 1 else ''}."
@@ -70,7 +77,7 @@ def uninformative_studies(view: View, limit: int = 3, past: bool = False, in_det
 
 
 def _causes(view: View, rows: list[ComparisonRow]) -> str:
-    """Few treatments that account for all the `rows`: first those that are at an extreme in every trial."""
+    """Name a few treatments whose zero cells account for all the `rows`, first those with one in every trial."""
     network, core = view.network, set(largest_estimable_set(view.network))
     arms = grouped(network.arms, lambda arm: arm.treatment)
     cut_off = [name for name in network.treatments if name not in core]
@@ -88,7 +95,7 @@ def _causes(view: View, rows: list[ComparisonRow]) -> str:
 
 
 def _accounting_for(pairs: list[Pair], candidates: Collection[str]) -> list[str]:
-    """Each in turn is the candidate in most of the pairs that the earlier ones are not in."""
+    """Pick the candidate that is in the most pairs, drop those pairs, and repeat until no candidate is in any."""
     chosen = []
     while found := Counter(name for pair in pairs for name in pair if name in candidates):
         chosen.append(max(found, key=found.__getitem__))

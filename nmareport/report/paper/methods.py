@@ -1,17 +1,20 @@
 """The methods of the paper.
 
-A paragraph is a fixed run of statements without capitals, of which those that do not apply are empty. So the
-statements of several outcomes can be set side by side, and what they share is said once.
+Each paragraph is written by a function that yields the same number of statements for every outcome, each without its
+capital, and empty where it does not apply. A review can therefore say once whatever all its outcomes share.
 """
 
 from collections.abc import Iterator, Mapping
 
 from nmareport.models.checks import UNRELATED
 from nmareport.priors.tau import Family
+from nmareport.report.certainty import words as certainty
 from nmareport.report.consistency.splits import splits
 from nmareport.report.paper.references import Citations
 from nmareport.report.priors import words as priors
 from nmareport.report.sensitivity.words import material_rule, thresholds_name
+from nmareport.report.slopes import words as slopes
+from nmareport.report.trials import words as trials
 from nmareport.report.view import View
 from nmareport.results.absolute import AbsoluteRow
 from nmareport.results.node_splits import FLAG_LEVEL
@@ -25,7 +28,7 @@ _SOURCES = {"cb": "rosenberger2021", "ab": "wang2020"}
 
 def methods_paragraphs(views: Mapping[str, View], cite: Citations) -> list[str]:
     paragraphs = []
-    for paragraph in (_model, _sensitivity, _checks):
+    for paragraph in (_model, _sensitivity, _checks, _evidence, _computation):
         sentences = []
         for statements in zip(*(paragraph(view, cite) for view in views.values()), strict=True):
             by_outcome = dict(zip(views, statements, strict=True))
@@ -40,7 +43,7 @@ def methods_paragraphs(views: Mapping[str, View], cite: Citations) -> list[str]:
 def _model(view: View, cite: Citations) -> Iterator[str]:
     scale, primary = view.scale, view.primary
     yield f"we performed a Bayesian network meta-analysis with {_model_name(view.lead, cite)}."
-    yield f"the effect measure was the {scale.name} ({scale.abbreviation}; {view.run.likelihood})."
+    yield f"the effect measure was the {view.measure} ({scale.abbreviation}; {view.run.likelihood})."
     yield priors.effect_prior(view)
     whose = "our primary" if view.settings.primary else "we kept the software’s default"
     kind, formula = priors.PRIOR_KINDS[view.lead], priors.primary_formula(view)
@@ -61,22 +64,24 @@ def _sensitivity(view: View, cite: Citations) -> Iterator[str]:
     main, stress = [fit for fit in run if not fit.stress_test], [fit.label for fit in run if fit.stress_test]
     kinds = join(dict.fromkeys(priors.family_name(fit.prior_family) for fit in main))
     varied = len(run) > 1
-    tested = f", and under {join(stress)}, a prior known to be extreme, as a stress test" if stress else ""
+    extreme = f", and separately under one deliberately extreme prior, {join(stress)}" if stress else ""
     yield (
-        f"to assess sensitivity, we fitted the model under {count(len(main), 'main prior')} ({kinds}){tested} "
+        f"to assess sensitivity, we fitted the model under {count(len(main), 'prior')} ({kinds}){extreme} "
         f"{cite(_SOURCES[view.lead])}."
         if varied
         else ""
     )
     yield f"{dropped}." if (dropped := priors.dropped_priors(view)) else ""
     graded = varied and view.run.graded
-    yield f"we called a change material if {material_rule(past=True)}." if graded else ""
-    yield "an interval within Monte Carlo error of that counted too." if graded and not view.run.exact else ""
     yield (
-        "we called a result borderline (a marginal change) if the main priors disagreed by less, or nearly disagreed. "
-        "The least favourable interval was the main prior’s that reached furthest against the estimate’s direction."
+        "we called a difference clear if its 95% CrI excluded no effect, and counted the priors under which it did. "
+        "The most cautious interval was the one among them that reached furthest against the estimate’s direction."
         if graded
         else ""
+    )
+    within_error = "" if view.run.exact else ", or came within Monte Carlo error of that"
+    yield (
+        f"a conclusion was taken to depend on the prior if {material_rule(past=True)}{within_error}." if graded else ""
     )
     yield f"we did the same at {thresholds_name(view)}." if varied and view.clinical_thresholds else ""
     others = {family: sum(fit.status != "skipped" for fit in view.matrix(family)) for family in view.families[1:]}
@@ -98,7 +103,7 @@ def _checks(view: View, cite: Citations) -> Iterator[str]:
     yield (
         f"we compared direct with indirect evidence by node-splitting {cite('vanvalkenhoef2016')} under each "
         f"heterogeneity prior{'' if view.run.exact else ', by approximate inference (expectation propagation)'}, and "
-        f"flagged a conflict if its Holm-adjusted p-value was below {FLAG_LEVEL:.2f}."
+        f"took the two to conflict if the Holm-adjusted p-value was below {FLAG_LEVEL:.2f}."
         if any(split.tested for split in splits(view))
         else ""
     )
@@ -109,17 +114,22 @@ def _checks(view: View, cite: Citations) -> Iterator[str]:
         if UNRELATED in view.fits
         else ""
     )
-    yield _computation(view, cite)
 
 
-def _computation(view: View, cite: Citations) -> str:
+def _evidence(view: View, cite: Citations) -> Iterator[str]:
+    for topic in (trials, slopes, certainty):
+        yield from topic.methods(view, cite)
+
+
+def _computation(view: View, cite: Citations) -> Iterator[str]:
     tool = f"nmareport {view.run.versions['nmareport']}"
     if view.run.exact:
-        return f"posteriors were computed by numerical integration over τ, and only the ranks by simulation, in {tool}."
+        yield f"posteriors were computed by numerical integration over τ, and only the ranks by simulation, in {tool}."
+        return
     shared = (
         " The priors on τ shared one fit, whose draws were reweighted to each." if len(view.matrix("cb")) > 1 else ""
     )
-    return (
+    yield (
         f"models were fitted in Stan {cite('carpenter2017')} through {tool}.{shared} Convergence required an R-hat of "
         f"at most {MOST_RHAT} and effective sample sizes of at least {LEAST_ESS} {cite('vehtari2021')}."
     )
@@ -128,7 +138,7 @@ def _computation(view: View, cite: Citations) -> str:
 def _model_name(family: Family, cite: Citations) -> str:
     if family == "cb":
         return (
-            "a contrast-based random-effects model that assumed consistency and one between-study standard deviation, "
+            "a contrast-based random-effects model that assumed consistency and one between-trial standard deviation, "
             f"τ, for all comparisons {cite('lu2004')}"
         )
     return f"an arm-based model with correlated random effects {cite('wang2020')}"

@@ -20,6 +20,16 @@ REFERENCES = {
     "results from multiple-treatment meta-analysis: an overview and tutorial. J Clin Epidemiol 2011;64:163–71.",
     "dias2013": "Dias S, Welton NJ, Sutton AJ, Caldwell DM, Lu G, Ades AE. Evidence synthesis for decision making 4: "
     "inconsistency in networks of evidence based on randomized controlled trials. Med Decis Making 2013;33:641–56.",
+    "dias2013b": "Dias S, Sutton AJ, Welton NJ, Ades AE. Evidence synthesis for decision making 3: "
+    "heterogeneity—subgroups, meta-regression, bias, and bias-adjustment. Med Decis Making 2013;33:618–40.",
+    "chaimani2012": "Chaimani A, Salanti G. Using network meta-analysis to evaluate the existence of small-study "
+    "effects in a network of interventions. Res Synth Methods 2012;3:161–76.",
+    "higgins2012": "Higgins JPT, Jackson D, Barrett JK, Lu G, Ades AE, White IR. Consistency and inconsistency in "
+    "network meta-analysis: concepts and models for multi-arm studies. Res Synth Methods 2012;3:98–110.",
+    "papakonstantinou2018": "Papakonstantinou T, Nikolakopoulou A, Rücker G, et al. Estimating the contribution of "
+    "studies in network meta-analysis: paths, flows and streams. F1000Res 2018;7:610.",
+    "nikolakopoulou2020": "Nikolakopoulou A, Higgins JPT, Papakonstantinou T, et al. CINeMA: an approach for assessing "
+    "confidence in the results of a network meta-analysis. PLoS Med 2020;17:e1003082.",
     "carpenter2017": "Carpenter B, Gelman A, Hoffman MD, et al. Stan: a probabilistic programming language. "
     "J Stat Softw 2017;76(1):1–32.",
     "vehtari2021": "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner PC. Rank-normalization, folding, and "

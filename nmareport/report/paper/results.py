@@ -1,52 +1,42 @@
-"""The results of the paper, for one outcome."""
+"""The results of the paper, for one outcome.
+
+No sentence changes its form when one prior's interval crosses a line, since another seed could move it back.
+"""
 
 from collections.abc import Iterator
 
+from nmareport.network.estimability import Pair
 from nmareport.publish import numbers
 from nmareport.report.arm_based.words import other_model_sentence
+from nmareport.report.certainty import words as certainty
 from nmareport.report.consistency.words import consistency_summary, fits_better_without_consistency, global_check
 from nmareport.report.estimates.absolute import absolute_effects, absolute_words, baseline_words
 from nmareport.report.heterogeneity.words import median_range, tau_statement
 from nmareport.report.network.content import size_words
-from nmareport.report.network.zero_cells import direct_counts, uninformative_studies
+from nmareport.report.network.zero_cells import counts_side, direct_counts, uninformative_studies
 from nmareport.report.ranks.words import leader_sentence, rank_cautions
-from nmareport.report.sensitivity.grades import (
-    Assessment,
-    assess,
-    calls_made,
-    finding_words,
-    key_comparisons,
-)
-from nmareport.report.sensitivity.words import tally_sentence, threshold_sentence
-from nmareport.report.view import MODELS, View
+from nmareport.report.sensitivity.grades import ALARMING, CHANGES, Assessment, assess, graded
+from nmareport.report.slopes import words as slopes
+from nmareport.report.summary.box import comparisons_sentence, other_clear_pairs
+from nmareport.report.trials import words as trials
+from nmareport.report.view import MODELS, View, leaning
 from nmareport.sequences import grouped
 from nmareport.words import join
 
 _MOST_IN_A_PARAGRAPH = 8  # estimates
-# `names` are the treatments with their numbers, and `pairs` the same with their comparator.
-_SENTENCES = {
-    "material": "The conclusion depended materially on the prior for {pairs}.",
-    "ungraded": "The conclusion changed with the prior, or nearly, for {pairs}.",
-    "marginal": "The result was borderline for {pairs}.",
-    "robust": "Under every prior, {names} had {finding} than {comparator}.",
-    "inconclusive": "No prior showed a clear difference from {comparator} for {names}.",
-    "stress-only": "Under every main prior, {names} had {finding} than {comparator}; only the stress test cast doubt.",
-    "stress-only, inconclusive": (
-        "No main prior showed a clear difference from {comparator} for {names}; the stress test did, or nearly did."
-    ),
-    "incomplete": "Sensitivity to the prior was not fully checked for {pairs}.",
-    "not-estimable": "Zero cells left no estimate for {pairs}.",
-}
 
 
 def results_paragraphs(view: View, brief: bool = False) -> list[str]:
-    """`brief` is for one outcome among several."""
-    keys = list(_key_comparisons(view))
+    """Write the paragraphs. With `brief`, for one outcome among several, checks that found nothing are left out."""
+    keys = list(_key_comparisons(view)) if view.primary.converged else []
     parts = [
         _network(view),
-        *([keys] if len(view.run.key_pairs) <= _MOST_IN_A_PARAGRAPH else ([each] for each in keys)),
-        [] if brief else _absolute_effects(view),
+        *([keys] if len(view.key_pairs) <= _MOST_IN_A_PARAGRAPH else ([each] for each in keys)),
+        _thresholds(view),
+        _absolute_effects(view),
         _all_comparisons(view),
+        [*trials.results(view), *slopes.results(view)],
+        certainty.results(view),
         _checks(view, brief),
     ]
     return [paragraph for part in parts if (paragraph := " ".join(filter(None, part)))]
@@ -59,53 +49,89 @@ def _network(view: View) -> Iterator[str]:
     if not view.primary.converged:
         yield f"The {view.primary_word} analysis gave no usable result."
     if (tau := view.parameter(view.run.primary, "tau")).defined:
-        across = f"; across the main priors, its median was {median_range(view)}" if len(view.main("cb")) > 1 else ""
-        estimate = numbers.with_interval(tau, view.even_notation.sd, "95% CrI")
+        across = f"; across the priors, its median was {median_range(view)}" if len(view.main("cb")) > 1 else ""
+        estimate = numbers.with_interval(tau, view.notation.sd, "95% CrI")
         yield f"Under the {view.primary_word} prior, τ was {estimate}{across}."
         yield tau_statement(view)
 
 
 def _key_comparisons(view: View) -> Iterator[str]:
-    if not view.primary.converged:
-        return
+    keys = [assess(view, pair) for pair in view.key_pairs]
 
-    def sentence_of(key: Assessment) -> tuple[str, str, str]:
-        calls = calls_made(view, view.main(view.lead), key.pair, view.scale.null)
-        stressed = key.grade == "stress-only" and calls == ["spanning"]
-        template = _SENTENCES["stress-only, inconclusive" if stressed else key.grade]
-        if key.grade in ("robust", "inconclusive", "stress-only"):
-            return template, key.pair[1], finding_words(view, calls[0], view.scale.null)
-        return template, "", ""
+    def having(*grades: str) -> list[Assessment]:
+        return [key for key in keys if key.grade in grades]
 
-    for (template, comparator, finding), keys in grouped(key_comparisons(view), sentence_of).items():
-        names = join(f"{key.pair[0]}{_numbers(view, key)}" for key in keys)
-        pairs = join(f"{' versus '.join(key.pair)}{_numbers(view, key)}" for key in keys)
-        yield template.format(names=names, pairs=pairs, comparator=comparator, finding=finding)
+    for clause in _differences(view, having("robust")):
+        yield f"Under every prior, {clause}."
+    for key in having(*CHANGES):
+        yield _differing(view, key)
+    for comparator, found in grouped(having("inconclusive"), lambda key: key.pair[1]).items():
+        yield f"No prior showed a clear difference from {comparator} for {_treatments(view, found)}."
+    for grade, start in (
+        ("incomplete", "Sensitivity to the prior was not fully checked for"),
+        ("not-estimable", "Zero cells left no estimate for"),
+    ):
+        if found := having(grade):
+            yield f"{start} {join(_versus(key.pair) + _numbers(view, key) for key in found)}."
 
 
-def _numbers(view: View, key: Assessment) -> str:
-    """In brackets: the estimate, and its range across the main priors."""
+def _differences(view: View, keys: list[Assessment], in_full: bool = True) -> Iterator[str]:
+    """Yield a clause for each comparator and direction, as in "A (...) and B (...) were better than C"."""
+    for (side, comparator), found in grouped(keys, lambda key: (leaning(key.estimate), key.pair[1])).items():
+        yield f"{_treatments(view, found, in_full)} {view.than(side, comparator, past=True, many=len(found) > 1)}"
+
+
+def _differing(view: View, key: Assessment) -> str:
+    def showing(analyses: list[str]) -> int:
+        return sum(view.effect(analysis, key.pair).excludes_zero for analysis in analyses)
+
+    extreme, number = view.stress_tests(view.lead), showing(view.main(view.lead))
+    claim = f"{key.pair[0]} {view.than(leaning(key.estimate), key.pair[1], past=True)}"
+    if not number:
+        return f"Only under the extreme prior, {claim}; no other showed a clear difference{_numbers(view, key)}."
+    under = f"Under {view.of_priors(number)}"
+    under += (
+        (", and under the extreme one" if showing(extreme) else ", but not under the extreme one") if extreme else ""
+    )
+    estimate = _numbers(view, key).strip(" ()")
+    return f"{under}, {claim}: {estimate}.{' That conclusion depended on the prior.' * (key.grade in ALARMING)}"
+
+
+def _treatments(view: View, keys: list[Assessment], in_full: bool = True) -> str:
+    return join(key.pair[0] + _numbers(view, key, in_full) for key in keys)
+
+
+def _versus(pair: Pair) -> str:
+    return " versus ".join(pair)
+
+
+def _numbers(view: View, key: Assessment, in_full: bool = True) -> str:
+    """The estimate in brackets. `in_full` adds how far the other priors move it."""
     if not key.estimate.defined:
         comparison = view.comparison(key.pair)
         parts = [f"{direct_counts(comparison)} events"] if comparison.direct_studies else []
-        parts += [f"the counts pointed to {comparison.direction} events"] if comparison.direction else []
+        parts += [f"the counts pointed to {view.has(side)}"] if (side := counts_side(comparison)) else []
         return f" ({'; '.join(parts)})" if parts else ""
-    notation = view.even_notation
-    parts = [
-        f"{view.scale.abbreviation} {notation.value(key.estimate.median)}, 95% CrI {notation.interval(key.estimate)}"
-    ]
-    if key.least_favourable.defined and len(view.main(view.lead)) > 1:
-        parts.append(f"least favourable {notation.interval(key.least_favourable)}")
-        if key.grade in ("material", "marginal"):
-            side = view.scale.less if key.estimate.median < 0 else view.scale.more
-            parts.append(f"probability of {side} {key.probabilities} across the main priors")
+    parts = [view.quote(key.estimate)]
+    if in_full and key.most_cautious.defined and len(view.main(view.lead)) > 1:
+        parts.append(f"most cautious {view.notation.interval(key.most_cautious)}")
+        if key.grade in CHANGES:
+            parts.append(f"probability of that direction {key.probabilities}")
     if frozenset(key.pair) in view.resting:
         parts.append("resting on the prior for effects")
     return f" ({'; '.join(parts)})"
 
 
+def _thresholds(view: View) -> Iterator[str]:
+    pairs = [pair for pair in view.key_pairs if view.effect(view.run.primary, pair).defined]
+    for threshold in view.clinical_thresholds if pairs else ():
+        yield f"Against the clinical thresholds {view.notation.threshold(threshold)}, the intervals were as follows."
+        for phrase, found in grouped((assess(view, pair, threshold) for pair in pairs), lambda key: key.phrase).items():
+            yield f"{join(_versus(key.pair) for key in found)}: {phrase}."
+
+
 def _absolute_effects(view: View) -> Iterator[str]:
-    rows = (effect.primary for key in key_comparisons(view) for effect in absolute_effects(view, key.pair))
+    rows = (effect.primary for pair in view.key_pairs for effect in absolute_effects(view, pair))
     model = "" if view.lead == "cb" else "in the contrast-based model "
     by_baseline = grouped(rows, lambda row: row.baseline_risk).values()
     if any(len(found) > _MOST_IN_A_PARAGRAPH for found in by_baseline):
@@ -114,22 +140,24 @@ def _absolute_effects(view: View) -> Iterator[str]:
         return
     for found in by_baseline:
         effects = join(f"{absolute_words(row)} with {row.treatment}" for row in found)
-        yield f"At a risk of {baseline_words(found[0])}, the absolute difference in events {model}was {effects}."
+        what = f"for {view.outcome_name}" if view.outcome_name else "in events"
+        yield f"At a risk of {baseline_words(found[0])}, the absolute difference {what} {model}was {effects}."
 
 
 def _all_comparisons(view: View) -> Iterator[str]:
-    if len(view.pairs) > 1:
-        yield tally_sentence(view, view.lead, past=True)
-    yield threshold_sentence(view, past=True)
-    for threshold in view.clinical_thresholds:
-        changed = (pair for pair in view.run.key_pairs if assess(view, pair, threshold).grade == "material")
-        if names := join(" versus ".join(pair) for pair in changed):
-            yield f"The material changes at {view.notation.threshold(threshold)} were for {names}."
+    if len(view.pairs) > len(view.key_pairs):
+        yield comparisons_sentence(view, past=True)
+        clear = [assess(view, pair) for pair in other_clear_pairs(view)]
+        if 0 < len(clear) <= _MOST_IN_A_PARAGRAPH:
+            clauses = "; ".join(_differences(view, clear, in_full=False))
+            yield f"Besides the key comparisons, {clauses}, under every prior."
+        yield "The supplement lists every comparison."
+    if depending := [pair for pair, at in graded(view, view.lead, *ALARMING).items() if at != view.scale.null]:
+        yield f"At a clinical threshold, the conclusion depended on the prior for {join(map(_versus, depending), 8)}."
     if len(view.pairs) > 1:
         yield leader_sentence(view, past=True)
-        yield "The order at an end of the ranking depended on the prior." * any(
-            not each.minor for each in rank_cautions(view)
-        )
+        if any(not each.minor for each in rank_cautions(view)):
+            yield "The order at an end of the ranking depended on the prior."
     for family in view.families[1:] if view.estimable else ():
         yield f"The supplement also reports the {MODELS[family]} model. {other_model_sentence(view, family, past=True)}"
 

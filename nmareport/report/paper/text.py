@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from nmareport.publish.sections import AUTHORS, Exhibits, Heading, Paragraph, References, Section, Strong
 from nmareport.report.paper.methods import methods_paragraphs
 from nmareport.report.paper.references import Citations
 from nmareport.report.paper.results import results_paragraphs
-from nmareport.report.section import Content
 from nmareport.report.view import View
+
+PASTED = ("paper", "references")  # the sections that make up text-for-paper.txt
 
 
 @dataclass(frozen=True)
@@ -16,14 +18,9 @@ class PaperText:
     results: dict[str, list[str]]  # by outcome; the name is empty if there is only one
     references: list[str]
 
-    def as_file(self) -> str:
-        results = [part for name, paragraphs in self.results.items() for part in (name, *paragraphs) if part]
-        listed = "\n".join(f"{number}. {reference}" for number, reference in enumerate(self.references, 1))
-        return "\n\n".join(["Methods", *self.methods, "Results", *results, "References", listed]) + "\n"
-
 
 def paper_text(views: Mapping[str, View]) -> PaperText:
-    """`views` are by the outcomes' names."""
+    """Write the text for the outcomes whose views are given, by their names."""
     cite = Citations()
     methods = methods_paragraphs(views, cite)
     several = len(views) > 1
@@ -31,6 +28,15 @@ def paper_text(views: Mapping[str, View]) -> PaperText:
     return PaperText(methods, results, cite.cited)
 
 
-def build(view: View) -> Content:
-    text = paper_text({view.outcome_name: view})
-    return Content({"text": text}, files={"text-for-paper.txt": text.as_file().encode()})
+def paper_section(text: PaperText) -> Section:
+    results = [
+        Paragraph(outcome and not place and Strong(f"{outcome}."), paragraph)
+        for outcome, paragraphs in text.results.items()
+        for place, paragraph in enumerate(paragraphs)
+    ]
+    blocks = (Heading("Methods"), map(Paragraph, text.methods), Heading("Results"), results, Exhibits())
+    return Section("paper", "Text for the paper", blocks, audience=AUTHORS)
+
+
+def references_section(text: PaperText) -> Section:
+    return Section("references", "References", References(text.references), audience=AUTHORS)

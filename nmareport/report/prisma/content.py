@@ -1,18 +1,19 @@
 """The items of PRISMA-NMA that a report supports, in our own words."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 
 from nmareport.models.checks import UNRELATED
 from nmareport.publish.numbers import UNDEFINED
+from nmareport.publish.sections import AUTHORS, Paragraph, Section
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.cells import Cells
 from nmareport.report.consistency.splits import splits
 from nmareport.report.consistency.words import may_be_inconsistent
 from nmareport.report.fit.words import dic_gain
-from nmareport.report.section import Content
 from nmareport.report.view import View
+from nmareport.results.evidence.regression import SIZE, CovariateRow
 
 
 @dataclass(frozen=True)
@@ -23,20 +24,29 @@ class Item:
     left: str = ""  # what the authors must still add
 
 
-def build(view: View) -> Content:
-    """The table waits for the template, which knows the sections that the report has."""
-    return Content({"table": partial(prisma_table, prisma_items([view]))})
-
-
-def prisma_table(items: Iterable[Item], titles: Mapping[str, str]) -> Table:
-    """`titles` has the sections that the report has."""
+def build(view: View, sections: Iterable[Section]) -> Section:
+    """The checklist's items, each with links to those of the report's `sections` that answer it."""
+    titles = {section.id: section.title for section in sections}
 
     def cells(item: Item) -> Cells:
         places = [(name, titles[name]) for name in item.sections if name in titles]
-        return [item.number, item.topic, Cell("", see=places), item.left or UNDEFINED]
+        return [item.number, item.topic, Cell("", see=places) if places else UNDEFINED, item.left or UNDEFINED]
 
     headings = ("Asks for", "Answered in", "Left to the authors")
-    return make_table([Column("Item", "id"), *(Column(heading, "text") for heading in headings)], map(cells, items))
+    columns = [Column("Item", "id"), *(Column(heading, "text") for heading in headings)]
+    return prisma_section(make_table(columns, map(cells, prisma_items([view]))))
+
+
+def prisma_section(table: Table) -> Section:
+    introduction = Paragraph(
+        "This report supports the items below of the PRISMA extension for network meta-analyses (Hutton and "
+        "colleagues, Ann Intern Med 2015;162:777–84); priors belong to items 14, 16 and 23. The other items are wholly "
+        "the authors’."
+    )
+    titled = table.titled(
+        "prisma", "Where each supported item is answered", "The descriptions are not the checklist’s own."
+    )
+    return Section("prisma", "PRISMA-NMA", introduction, titled, audience=AUTHORS)
 
 
 def prisma_items(views: Iterable[View]) -> list[Item]:
@@ -49,6 +59,9 @@ def prisma_items(views: Iterable[View]) -> list[Item]:
     planned = (
         "What the protocol planned." if justified else "The reason for the primary prior; what the protocol planned."
     )
+    covariates = [{row.covariate: row for row in view.rows(CovariateRow) if not math.isnan(row.p)} for view in runs]
+    regressed, sized = all(found.keys() - {SIZE} for found in covariates), all(SIZE in found for found in covariates)
+    biased = all(view.network.risk_of_bias and view.run.has_evidence for view in runs)
     inconsistency = ""
     if not all(map(_consistency_is_answered, runs)):
         inconsistency = f"The checks have no result {whose}."
@@ -60,14 +73,30 @@ def prisma_items(views: Iterable[View]) -> list[Item]:
         Item("14", "Models, priors, multi-arm trials and model fit", ("paper", "priors", "fit"), planned),
         Item("S2", "How inconsistency was looked for", ("paper", "consistency"), "What would be done about any."),
         Item(
+            "15",
+            "How bias across trials was looked for",
+            ("paper",) * sized,
+            "Selective reporting, and unpublished trials."
+            if sized
+            else f"All of it: small trials were not tested {whose}.",
+        ),
+        Item(
             "16",
             "Methods of further analyses, including other priors",
             ("paper", "priors"),
-            "Which were planned; subgroups and meta-regression.",
+            f"Which were planned{'' if regressed else '; any subgroups and meta-regression'}.",
         ),
         Item("S3", "A graph of the network", ("network",)),
         Item("S4", "What the network’s shape shows", ("network",), "Clinical comment on gaps and on possible bias."),
-        Item("20", "Each study’s data and effect", ("data",)),
+        Item(
+            "19",
+            "Risk of bias within trials",
+            ("certainty",) * biased,
+            "Each trial’s judgements, and their reasons."
+            if biased
+            else f"All of it: no judgements were given {whose}.",
+        ),
+        Item("20", "Each trial’s data and effect", ("data", "each-trial")),
         Item(
             "21",
             "Pooled results, with intervals and ranks",
@@ -76,12 +105,19 @@ def prisma_items(views: Iterable[View]) -> list[Item]:
         ),
         Item("S5", "Results on inconsistency", ("consistency",), inconsistency),
         Item(
+            "22",
+            "Results on bias across trials",
+            ("slopes",) * sized,
+            "The judgement of reporting bias." if sized else f"All of it: small trials were not tested {whose}.",
+        ),
+        Item(
             "23",
             "Results of further analyses, including other priors",
-            ("sensitivity", "heterogeneity"),
+            ("sensitivity", "heterogeneity", "trials", *("slopes",) * regressed),
             "" if varied else f"There are no results under a second prior {whose}.",
         ),
-        Item("25", "Limitations", ("summary",), "Those of the studies, the search and the assumption of transitivity."),
+        Item("24", "Summary of the evidence", ("estimates", "certainty"), "The certainty rating, and what it means."),
+        Item("25", "Limitations", ("summary",), "Those of the trials, the search and the assumption of transitivity."),
     ]
 
 

@@ -4,46 +4,48 @@ from collections.abc import Iterator
 
 from nmareport.priors.tau import Family
 from nmareport.publish import numbers
+from nmareport.publish.sections import Caution
 from nmareport.report.priors.words import name_priors
-from nmareport.report.section import Caution
 from nmareport.report.view import MODELS, View
 from nmareport.results.ranks import End, LeaderRow, RankRow
 from nmareport.sequences import grouped
 
 
 def first_place(view: View) -> str:
-    """What the treatment that ranks first has."""
-    return view.scale.most if view.scale.better == "more" else view.scale.least
+    """What the treatment that ranks first has, as in "lowest odds of Stroke"."""
+    higher = view.scale.better == "more"
+    if not view.outcome_name:
+        return view.scale.most if higher else view.scale.least
+    quantity = view.has("above" if higher else "below").removeprefix("a ").partition(" ")[2]
+    return f"{'highest' if higher else 'lowest'} {quantity}"
 
 
 def ranking(view: View, analysis: str) -> list[RankRow]:
-    """From first to last."""
+    """The treatments' ranks under one analysis, from first to last by SUCRA."""
     return sorted((row for row in view.rows(RankRow) if row.analysis == analysis), key=lambda row: -row.sucra)
 
 
-def clear_leader(view: View) -> RankRow | None:
-    """The first by SUCRA, if its interval against the next, and against the next likeliest to be first, shows it."""
-    if not (ranked := ranking(view, view.run.primary)):
-        return None
-    first, *others = ranked
-    rivals = (others[0], max(others, key=lambda row: row.p_first))
-    leads = (view.effect(view.run.primary, (first.treatment, rival.treatment)) for rival in rivals)
-    return first if all(lead.lower > 0 if view.scale.better == "more" else lead.upper < 0 for lead in leads) else None
-
-
 def leader_sentence(view: View, past: bool = False) -> str:
-    """Under the primary prior; empty if nothing was ranked."""
-    ranked = len(ranking(view, view.run.primary))
+    """Say which treatment is likely to be first under the primary prior, if one is; empty if nothing was ranked."""
+    ranked = ranking(view, view.run.primary)
     if not ranked:
         return ""
-    among = f" of the {ranked} that could be ranked" if ranked < len(view.network.treatments) else ""
+    among = f" of the {len(ranked)} that could be ranked" if len(ranked) < len(view.treatments) else ""
     place = "being the best" if view.scale.better else f"having the {first_place(view)}"
-    if leader := clear_leader(view):
-        chance = numbers.probability(leader.p_first)
-        verb = "was" if past else "is"
-        return f"The top-ranked treatment{among} {verb} {leader.treatment}, with a probability of {chance} of {place}."
-    stands, verb = ("stood", "was") if past else ("stands", "is")
-    return f"No treatment{among} {stands} out as {place}: the top-ranked one {verb} not clearly ahead of the rest."
+    leader, *others = sorted(ranked, key=lambda row: -row.p_first)
+    has, verb = ("had", "was") if past else ("has", "is")
+    if leader.p_first <= 0.5:
+        return f"No treatment{among} {has} more than an even chance of {place}."
+    main, chance = view.main(view.lead), numbers.probability
+    chances = [row.p_first for row in view.rows(RankRow) if row.treatment == leader.treatment and row.analysis in main]
+    across = f" (from {chance(min(chances))} to {chance(max(chances))} over the priors)" if len(main) > 1 else ""
+    # A treatment is clearly ahead only if its interval against every other one shows it.
+    leads = (view.effect(view.run.primary, (leader.treatment, other.treatment)) for other in others)
+    ahead = all(lead.lower > 0 if view.scale.better == "more" else lead.upper < 0 for lead in leads)
+    return (
+        f"{leader.treatment} {has} a probability of {chance(leader.p_first)} of {place}{among}{across}"
+        f"{'' if ahead else f', but {verb} not clearly ahead of all the others'}."
+    )
 
 
 def rank_cautions(view: View) -> Iterator[Caution]:
@@ -57,7 +59,7 @@ def rank_cautions(view: View) -> Iterator[Caution]:
         title = f"{what} depends on the prior{'' if family == view.lead else f' in the {MODELS[family]} model'}."
         facts = " ".join(_leaders(view, family, end) for end in dict.fromkeys(row.end for row in changed))
         minor = family != view.lead or all(view.fits[row.analysis].stress_test for row in changed)
-        yield Caution(title, facts, "Draw no conclusion from the order of those treatments.", "ranks", minor)
+        yield Caution(title, facts, "Draw no conclusion from the order of those treatments.", "figure-ranks", minor)
 
 
 def _leaders(view: View, family: Family, end: End) -> str:

@@ -1,96 +1,177 @@
-"""Page one, for a clinician: the answer, the key comparisons, what to do, and a few facts."""
+"""Page one, for a clinician: the answer, the key comparisons, any warnings, and a few facts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from nmareport.publish.drawing import IntervalStrip
+from nmareport.priors.tau import Family
+from nmareport.publish.sections import SCREEN, Callout, Cautions, Facts, Paragraph, Section, See, Text
+from nmareport.publish.strips import IntervalStrip
 from nmareport.publish.tables import Cell, Column, Table, switched_table
+from nmareport.report.agreement.widths import agreement_sentence, width_range
 from nmareport.report.arm_based.words import other_model_sentence
-from nmareport.report.cells import Cells, dagger, effect_heading, prior_choice
+from nmareport.report.cells import Cells, effect_cell, effect_heading, interval_cell, prior_choice
+from nmareport.report.certainty.words import not_assessed
 from nmareport.report.consistency.words import consistency_summary
-from nmareport.report.convergence.words import convergence_summary
-from nmareport.report.network.content import size_words
+from nmareport.report.heterogeneity.words import dominance_sentence
 from nmareport.report.network.zero_cells import uninformative_studies
 from nmareport.report.priors.words import primary_formula, primary_origin
-from nmareport.report.section import Content
+from nmareport.report.ranks.words import leader_sentence
 from nmareport.report.sensitivity.forest import effect_axis, threshold_marks
 from nmareport.report.sensitivity.grades import (
     ALARMING,
+    CHANGES,
     GRADE_NAMES,
+    GRADES,
     Assessment,
     assess,
     graded,
-    key_comparisons,
+    key_pairs,
     tally,
 )
+from nmareport.report.slopes.words import small_trials
 from nmareport.report.summary.actions import cautions
-from nmareport.report.summary.headline import box_sentences, headline
-from nmareport.report.view import View, versus
-from nmareport.results.verdicts import MATERIAL_TAIL
-from nmareport.words import sentence
+from nmareport.report.summary.box import (
+    comparisons_sentence,
+    depending_sentence,
+    key_sentences,
+    other_clear_pairs,
+    priors_sentence,
+    verdict_words,
+)
+from nmareport.report.summary.headline import headline
+from nmareport.report.trials.words import rests_on
+from nmareport.report.view import View, leaning, versus
+from nmareport.words import capitalised, count, join, sentence
 
-_MOST_NOTES = 2
+_MOST_NOTES, _MOST_NAMED = 2, 2
 _SECOND_MODELS = {
-    "ab": "A second, “arm-based” model also compares patients across trials.",
-    "cb": "A second, “contrast-based” model compares patients within trials only.",
+    "ab": "An “arm-based” model also compares patients across trials.",
+    "cb": "A “contrast-based” model compares patients within trials only.",
 }
 
 
-def build(view: View) -> Content:
-    counts = {**tally(view, view.lead), "material": len(graded(view, view.lead, *ALARMING))}
-    values = {
-        "headline": headline(view),
-        "sentences": box_sentences(view),
-        "subsets": {each: name for each, name in GRADE_NAMES.items() if counts.get(each) and each != "ungraded"},
-        "size": size_words(view),
-        "key": _key_table(view) if view.primary.converged and view.estimable else None,
-        "material_line": f"{1 - MATERIAL_TAIL:.0%}",
-        "actions": cautions(view),
-        "primary_prior": _primary_prior(view),
-        "second_model": _second_model(view),
-        "consistency": consistency_summary(view),
-        "convergence": convergence_summary(view),
-        "left_out": _left_out(view),
-    }
-    return Content(values)
+def build(view: View) -> Section:
+    top, has_results = headline(view), view.primary.converged and bool(view.estimable)
+    found = tally(view, view.lead)
+    counts = [*key_sentences(view), depending_sentence(view, list(graded(view, view.lead, *ALARMING)))]
+    links = [
+        See("table-comparisons", GRADE_NAMES[each], each) for each in GRADES if each in found and each != "ungraded"
+    ]
+    box = [
+        Paragraph(priors_sentence(view), has_results and counts),
+        Paragraph(
+            has_results and len(links) > 1 and ["List the comparisons:", _separated(links)],
+            style="note",
+            audience=SCREEN,
+        ),
+    ]
+    return Section(
+        "summary",
+        "Summary",
+        Callout(top.tone, top.text, box),
+        _key_table(view) if has_results else None,
+        Cautions(cautions(view), brief=True),
+        Facts({**(_results(view) if has_results else {}), **_basis(view)}),
+    )
 
 
 def _key_table(view: View) -> Table:
-    keys, notation = key_comparisons(view), view.even_notation
-    axis = effect_axis(view, [each for key in keys for each in (key.estimate, key.least_favourable)])
-    strip = IntervalStrip(axis, threshold_marks(view), width=30)
-    verdicts = {key.pair: verdict_cell(view, key) for key in keys}
+    """Picking a prior of the other model switches every column to that model."""
+    pairs = key_pairs(view)
+    keys = {family: [assess(view, pair, family=family) for pair in pairs] for family in view.families}
+    axis = effect_axis(view, [each for key in keys[view.lead] for each in (key.estimate, key.most_cautious)])
+    strip = IntervalStrip(axis, threshold_marks(view), width=24)
+    trials = {pair: rests_on(view, pair) for pair in pairs}
+    has_trials = any(trials.values())
 
     def rows(analysis: str) -> Iterator[Cells]:
-        for key in keys:
+        family = view.fits[analysis].family
+        for key in keys[family]:
             estimate = view.effect(analysis, key.pair)
             yield [
                 versus(key.pair),
-                Cell(notation.estimate(estimate) + dagger(view, key.pair), estimate.median),
-                Cell("", picture=strip.row(estimate, key.least_favourable)) if estimate.defined else "",
-                Cell(notation.interval(key.least_favourable), key.least_favourable.median),
-                key.probabilities,
-                verdicts[key.pair],
+                replace(effect_cell(view, analysis, key.pair), strong=False),
+                Cell("", picture=strip.row(estimate, key.most_cautious)) if estimate.defined else "",
+                interval_cell(view, key.most_cautious),
+                key.probability,
+                verdict_cell(view, key, family),
+                *[trials[key.pair] if family == "cb" else "Not assessed"] * has_trials,
             ]
 
     columns = [
         Column("Comparison", "name"),
         Column(effect_heading(view)),
         Column("", "picture", picture=strip.heading()),
-        Column("Least favourable"),
+        Column("Most cautious"),
         Column("Probability"),
-        Column("Verdict across priors", "text"),
+        Column("Across the priors", "text"),
+        *[Column("Rests on", "name")] * has_trials,
     ]
-    return switched_table(columns, [prior_choice(view)], rows)
+    return switched_table(columns, [prior_choice(view)], rows).titled(
+        "key",
+        "Key comparisons",
+        view.direction(),
+        "The true effect lies in the credible interval (CrI) with 95% probability. “Most cautious” (the pale band) is "
+        "the priors’ interval that reaches furthest against the estimate’s direction, and “probability” is that of "
+        "this direction, over the priors.",
+        any(key.grade in CHANGES for key in keys[view.lead])
+        and f"Under the priors not counted, the interval includes {view.null}.",
+        has_trials
+        and "A difference rests on a trial if without it there is no estimate, or no difference even at 90%.",
+        view.dagger_note,
+        rest="the HTML report, and in effects.csv and verdicts.csv",
+    )
 
 
-def verdict_cell(view: View, key: Assessment) -> Cell:
-    """At the null, with a second line for the clinical thresholds."""
-    at = {
-        threshold: assess(view, key.pair, threshold) for threshold in view.clinical_thresholds if key.estimate.defined
+def verdict_cell(view: View, key: Assessment, family: Family | None = None) -> Cell:
+    """What the priors say at no effect, with a second line for what they rule out at the clinical thresholds."""
+    at = [assess(view, key.pair, each, family) for each in view.clinical_thresholds if key.estimate.defined]
+    tone = "caution" if any(each.grade in ALARMING for each in at) else key.tone
+    below = "; ".join(each.phrase + " (the extreme one differs)" * (each.grade == "stress-only") for each in at)
+    return Cell(verdict_words(view, key, family), below=capitalised(below), below_label="at the thresholds", tone=tone)
+
+
+def _results(view: View) -> dict[str, Text]:
+    """The lines that sum up the rest of the report, each with a link to its evidence."""
+    several = len(view.pairs) > 1
+    lines = {
+        "Agreement": (agreement_sentence(view), "table-agreement"),
+        "Widths": (width_range(view, view.lead), "figure-widths"),
+        "Heterogeneity": (dominance_sentence(view), "table-tau" if view.lead == "cb" else "figure-sds"),
+        "All comparisons": (
+            _all_comparisons(view) if len(view.pairs) > len(view.key_pairs) else "",
+            "table-comparisons",
+        ),
+        "Ranking": (leader_sentence(view) if several else "", "table-ranks"),
+        "Consistency": (consistency_summary(view) if several else "", "consistency"),
+        "Small trials": (small_trials(view), "slopes"),
     }
-    below = " ".join(f"At {view.notation.threshold(threshold)}, {each.phrase}." for threshold, each in at.items())
-    tone = "caution" if any(each.grade in ALARMING for each in at.values()) else key.tone
-    return Cell(key.words, below=below, tone=tone)
+    for family in view.families[1:]:
+        lines["Other model"] = (f"{_SECOND_MODELS[family]} {other_model_sentence(view, family)}", "table-tally")
+    return {label: [text, See(anchor, "Details")] for label, (text, anchor) in lines.items() if text}
+
+
+def _all_comparisons(view: View) -> str:
+    clear = other_clear_pairs(view)
+    named = (
+        f"{treatment} {view.than(leaning(estimate), comparator)}: {view.quote(estimate)}."
+        for treatment, comparator in (clear if len(clear) <= _MOST_NAMED else [])
+        for estimate in [view.effect(view.run.primary, (treatment, comparator))]
+    )
+    return " ".join([comparisons_sentence(view), *named])
+
+
+def _basis(view: View) -> dict[str, Text]:
+    """The lines on what was assumed, what was analysed and what was not."""
+    source = view.network.source
+    return {
+        f"{capitalised(view.primary_word)} prior": _primary_prior(view),
+        "Data": [source.analysed, source.example, _left_out(view)],
+        "Not assessed": [
+            f"{capitalised(join(not_assessed(view)))}.",
+            "“No clear difference” may still hide an important one.",
+        ],
+    }
 
 
 def _primary_prior(view: View) -> str:
@@ -99,21 +180,20 @@ def _primary_prior(view: View) -> str:
     if view.primary.prior_family == "own":
         name += f" ({primary_formula(view)}, where τ is the SD between trials)"
     if view.settings.primary:
-        choice = (
-            f"The authors chose it. Their rationale: {given}" if given else "The authors chose it, and gave no reason."
-        )
+        choice = f" The authors chose it.{f' Their rationale: {given}' if given else ''}"
     else:
-        choice = "The authors named no prior of their own." + (f" Their note: {given}" if given else "")
-    return f"{name}{f', which {origin}' if origin else ''}. {choice}"
+        choice = f" The authors’ note: {given}" if given else ""
+    return f"{capitalised(name)}{f', which {origin}' if origin else ''}.{choice}"
 
 
-def _second_model(view: View) -> str:
-    return " ".join(f"{_SECOND_MODELS[family]} {other_model_sentence(view, family)}" for family in view.families[1:])
-
-
-def _left_out(view: View) -> str:
-    """What of the file did not reach the model as it stood."""
+def _left_out(view: View) -> Text:
+    """Say which of the file's data did not reach the model as they stood."""
     notes = [sentence(note.message) for note in view.network.notes if note.kind in ("left-out", "merged")]
-    if more := len(notes[_MOST_NOTES:]):
-        notes[_MOST_NOTES:] = [f"The notes on the data have {more:,} more of this kind."]
-    return " ".join(filter(None, [*notes, uninformative_studies(view)])) or "No data were left out."
+    more = len(notes[_MOST_NOTES:])
+    rest = more and [f"For {count(more, 'more note')} of this kind, see", See("notes", "the notes on the data"), "."]
+    silent = uninformative_studies(view)
+    return [notes[:_MOST_NOTES], rest, silent] if notes or silent else "No data were left out."
+
+
+def _separated(links: list[See]) -> Text:
+    return [[link, place < len(links) and "·"] for place, link in enumerate(links, 1)]
