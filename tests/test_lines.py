@@ -30,8 +30,17 @@ def known_taus(estimates, ses, taus, **settings):
 
 def test_a_margin_that_only_some_priors_rule_out_is_a_material_change():
     results = nmareport.analyze(MARGIN, threshold=1.25, outcome_type="mortality")
-    for prior, upper in (("cb-turner", 1.06), ("cb-u-5", 1.59)):
-        assert np.exp(effect(results, prior, "Alvo", "Placebo").upper) == pytest.approx(upper, abs=0.005)
+    tau = (np.arange(5000) + 0.5) / 1000
+    weight = 1 / ((np.log(MARGIN.upper / MARGIN.lower).to_numpy() / (2 * Z)) ** 2 + tau[:, None] ** 2)
+    y, precision = np.log(MARGIN.HR.to_numpy()), weight.sum(axis=1)
+    mean = weight @ y / precision
+    likelihood = np.sqrt(weight.prod(axis=1) / precision) * np.exp(-(weight * (y - mean[:, None]) ** 2).sum(axis=1) / 2)
+    turner = stats.lognorm.pdf(tau, 1.48 / 2, scale=np.exp(-4.27 / 2))
+    for prior, density, rules_it_out in (("cb-turner", turner, True), ("cb-u-5", 1, False)):
+        upper = effect(results, prior, "Alvo", "Placebo").upper
+        below = np.average(stats.norm.cdf(upper, mean, precision**-0.5), weights=density * likelihood)
+        assert below == pytest.approx(0.975, abs=1e-4)
+        assert (upper < np.log(1.25)) == rules_it_out
     assert set(select(results.calls, threshold=1.25).call) == {"spanning"}
     row = select(results.verdicts, threshold=1.25).iloc[0]
     assert (row.verdict, row.degree) == ("sensitive", "material")

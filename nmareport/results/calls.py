@@ -36,10 +36,10 @@ class CallRow(NamedTuple):
     comparator: str
     call: Call
     firm: bool
-    low_side: Side = "spanning"
-    low_firm: bool = False
-    high_side: Side = "spanning"
-    high_firm: bool = False
+    low_side: Side
+    low_firm: bool
+    high_side: Side
+    high_firm: bool
 
     def reversed(self) -> "CallRow":
         """Returns the row of the comparator against the treatment, for which the two lines change places."""

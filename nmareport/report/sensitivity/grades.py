@@ -5,7 +5,8 @@ simulation to be sure, but that is no weakness of the evidence, so readers are n
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import product
 from typing import Literal, NamedTuple, get_args
 from weakref import WeakKeyDictionary
 
@@ -50,6 +51,7 @@ class Standing(NamedTuple):
     line: float  # on the additive scale
     grade: Grade
     sides: Counter[Side]  # how many priors put the interval on each side, without the extreme one
+    extreme: Side | None  # where the extreme prior puts it, if there is one
     row: VerdictRow | LineRow
 
 
@@ -107,7 +109,8 @@ def standings(view: View, family: Family, pair: Pair, threshold: float | None = 
         )
         sides = {name: side_of(*view.effect(name, pair)[1:3], line) for name in view.analyses(family)}
         main = Counter(sides[name] for name in view.main(family))
-        return Standing(pair, line, _grade_of(row, set(main), set(sides.values())), main, row)
+        extreme = next((sides[name] for name in view.stress_tests(family)), None)
+        return Standing(pair, line, _grade_of(row, set(main), set(sides.values())), main, extreme, row)
 
     if (family, pair, threshold) not in kept:
         kept[family, pair, threshold] = list(map(standing, view.scale.lines(threshold)))
@@ -181,7 +184,7 @@ def assess(view: View, pair: Pair, threshold: float | None = None, family: Famil
 
 def assessment_of(view: View, found: Sequence[Standing]) -> Assessment:
     """Assesses one comparison at one line, or at both of a threshold's."""
-    pair, _, worst, _, row = min(found, key=_urgency_of)
+    pair, _, worst, _, _, row = min(found, key=_urgency_of)
     return Assessment(
         pair,
         worst,
@@ -203,29 +206,31 @@ def _phrase(view: View, found: Sequence[Standing], worst: Grade) -> str:
 
 
 def fact_words(view: View, found: Sequence[Standing]) -> str:
-    """Says what a comparison's intervals show, and under how many priors. The form is the same for any count."""
-    family, everything = found[0].row.family, found[0].sides.total()
-    shown = list(_shown(view, found)) or [(_nothing_shown(view, found), everything)]
-    return "; ".join(f"{words} under {view.of_priors(number, family)}" for words, number in shown)
+    """Says what a comparison's intervals show at one line or at both of a threshold's, and under how many priors."""
+    low, high = found[0], found[-1]
+    both = " and ".join(line_words(view, standing.line) for standing in found)
+    if len(found) > 1 and low.grade == high.grade == "robust" and low.sides != high.sides:
+        return f"between {both} under every prior"
+    # What lies beyond one line under every prior is on that side of the other line too.
+    if low.grade == "robust" and low.sides["below"]:
+        found = [low]
+    elif high.grade == "robust" and high.sides["above"]:
+        found = [high]
+    shown = (
+        f"{shown_words(view, side, standing.line)} {_under(view, standing, side)}"
+        for standing, side in product(found, SIDES)
+        if side != "spanning" and (standing.sides[side] or standing.extreme == side)
+    )
+    return "; ".join(shown) or (f"includes {both}" if low.line else GRADE_NAMES["inconclusive"])
 
 
-def _shown(view: View, found: Sequence[Standing]) -> Iterator[tuple[str, int]]:
-    low, high, everything = found[0], found[-1], found[0].sides.total()
-    if low.line != high.line:
-        # What lies beyond one line under every prior is on that side of the other line too.
-        found = [low] if low.sides["below"] == everything else [high] if high.sides["above"] == everything else found
-        if low.sides["above"] == high.sides["below"] == everything:
-            yield f"between {line_words(view, low.line)} and {line_words(view, high.line)}", everything
-            return
-    for standing in found:
-        for side in (side for side in SIDES if side != "spanning" and standing.sides[side]):
-            yield shown_words(view, side, standing.line), standing.sides[side]
-
-
-def _nothing_shown(view: View, found: Sequence[Standing]) -> str:
-    if not found[0].line:
-        return GRADE_NAMES["inconclusive"]
-    return f"includes {' and '.join(line_words(view, standing.line) for standing in found)}"
+def _under(view: View, standing: Standing, side: Side) -> str:
+    if standing.grade == "robust":
+        return "under every prior"
+    if not standing.sides[side]:
+        return "only under the extreme prior"
+    counted = f"under {view.of_priors(standing.sides[side], standing.row.family)}"
+    return f"{counted}, {'and' if standing.extreme == side else 'not'} the extreme one" if standing.extreme else counted
 
 
 def calls_made(view: View, analyses: list[str], pair: Pair, threshold: float) -> list[Call]:  # TEMPORARY

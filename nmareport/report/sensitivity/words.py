@@ -1,45 +1,24 @@
 """Sentences on how the results depend on the prior, and the warnings that follow from that."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from nmareport.network.estimability import Pair
 from nmareport.priors.tau import Family
 from nmareport.publish.sections import Caution
-from nmareport.report.priors.words import dropped_priors
 from nmareport.report.sensitivity.grades import (
     ALARMING,
-    CHANGES,
-    GRADES,
-    Grade,
     Standing,
     assessment_of,
     changes,
     fact_words,
-    grade,
-    tally,
 )
 from nmareport.report.view import View, versus
-from nmareport.results.calls import Call
 from nmareport.results.verdicts import MATERIAL_TAIL
 from nmareport.sequences import grouped
-from nmareport.words import agree, capitalised, count, every, join, opening
+from nmareport.words import agree, count, join
 
 RATING_DOWN = "consider rating down for {} in GRADE or CINeMA"
 _MOST_NAMED = 2
-
-
-def priors_sentence(view: View) -> str:
-    """Says on page one what a prior is, and under how many the model was fitted."""
-    run = [fit for fit in view.matrix(view.lead) if fit.status != "skipped"]
-    extreme = sum(fit.stress_test for fit in run)
-    dropped = dropped_priors(view)
-    return (
-        "The model needs an assumption, or “prior”, about how much the trials truly differ. It was fitted under "
-        + count(len(run) - extreme, "prior")
-        + (", and under one deliberately extreme prior that is counted apart." if extreme else ".")
-        + (f" {capitalised(dropped)}." if dropped else "")
-    )
 
 
 def thresholds_name(view: View) -> str:
@@ -107,75 +86,3 @@ def _quoting(view: View, first: Standing, comparisons: int) -> str:
     if found.most_cautious == found.estimate:
         return f"Keep to the {view.primary_word} interval, which is also the most cautious"
     return f"Quote the most cautious interval, {view.notation.interval(found.most_cautious)}, beside the estimate"
-
-
-# TEMPORARY, from here on
-# What is said of a comparison with each grade.
-_PREDICATES: dict[Grade, tuple[str, str]] = {
-    "robust": ("show", "a difference under every prior"),
-    "inconclusive": ("show", "no clear difference under any prior"),
-    "material": ("change", "materially"),
-    "ungraded": ("change", "(or nearly so)"),
-    "marginal": ("be", "borderline (a marginal change)"),
-    "stress-only": ("be", "in doubt only in the stress test"),
-    "incomplete": ("have", "no verdict"),
-    "not-estimable": ("cannot", "be estimated"),
-}
-# For one and for many, in the present and in the past.
-_VERBS = {
-    "show": (("shows", "show"), ("showed", "showed")),
-    "change": (("changes", "change"), ("changed", "changed")),
-    "be": (("is", "are"), ("was", "were")),
-    "have": (("has", "have"), ("had", "had")),
-    "cannot": (("cannot", "cannot"), ("could not", "could not")),
-}
-
-
-def predicate(each: Grade, number: int, past: bool = False) -> str:
-    verb, rest = _PREDICATES[each]
-    return f"{agree(number, *_VERBS[verb][past])} {rest}"
-
-
-def tally_sentence(view: View, family: Family, past: bool = False) -> str:
-    """At the null. The counts add up to all the comparisons."""
-    counts, total = tally(view, family), len(view.pairs)
-    said = {each: predicate(each, counts[each], past) for each in _PREDICATES if counts[each]}
-    if "incomplete" in said:
-        said["incomplete"] += f" ({why_incomplete(view, family)})"
-    if counts["inconclusive"] == total > 1:
-        return f"None of the {total:,} comparisons {'showed' if past else 'shows'} a clear difference under any prior."
-    if counts["not-estimable"] == total > 1:
-        return f"None of the {total:,} comparisons {'could' if past else 'can'} be estimated."
-    if len(said) == 1:
-        return opening(f"{every(total, 'comparison')} {join(said.values())}.")
-    return f"Of all {count(total, 'comparison')}, {join(f'{counts[each]:,} {said[each]}' for each in said)}."
-
-
-def threshold_sentence(view: View, past: bool = False) -> str:
-    """What the clinical thresholds add to the material changes at the null; empty if there are no such thresholds."""
-    if not (view.clinical_thresholds and view.estimable):
-        return ""
-    others = [pair for pair in view.pairs if grade(view, view.lead, pair) not in ALARMING]
-    worst = Counter(
-        min((grade(view, view.lead, pair, each) for each in view.clinical_thresholds), key=GRADES.index)
-        for pair in others
-    )
-    noun = "other comparison" if len(others) < len(view.pairs) else "comparison"
-    found = [each for each in (*CHANGES, "incomplete") if worst[each]]
-    clauses = [
-        f"{f'{worst[each]:,}' if index else count(worst[each], noun)} {predicate(each, worst[each], past)}"
-        for index, each in enumerate(found)
-    ]
-    nothing = f"no {noun} {'changed' if past else 'changes'}"
-    return f"At {thresholds_name(view)}, {join(clauses) or nothing}." if others else ""
-
-
-def call_words(view: View, call: Call, threshold: float) -> str:
-    """What an interval does, as in "spans 1"."""
-    low, high = view.notation.threshold_ends(threshold)
-    return {
-        "below": f"lies below {low}",
-        "above": f"lies above {high}",
-        "between": f"lies between {low} and {high}",
-        "spanning": f"spans {view.notation.threshold(threshold, 'or')}",
-    }[call]
