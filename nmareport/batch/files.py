@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from nmareport.errors import InputError
+from nmareport.publish.folder import DOCUMENTS
 from nmareport.settings import Settings, combined, make_settings
 
 POOLED = "all"
-RESERVED_FOLDERS = (".", "..", "tables", "figures", "report.html", "report.pdf")
+RESERVED_FOLDERS = (".", "..", "tables", "figures", *DOCUMENTS.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,14 +24,17 @@ class File:
 
     @property
     def name(self) -> str:
-        """In tables, where "all" stands for the pooled rows."""
+        """The file's name in the tables, which is never "all", since that stands for the pooled rows."""
         return self.path.name if self.folder == POOLED else self.folder
 
 
 def batch_files(
     paths: Sequence[Path], config: Mapping[str, Any], typed: Mapping[str, Any]
 ) -> tuple[Settings, list[File]]:
-    """The shared settings and the files. A file's own table in `config` overrides options, which override the rest."""
+    """Return the pooled report's settings, and the files with theirs.
+
+    A file's own table in `config` overrides the `typed` options, which override the rest of `config`.
+    """
     shared = combined({key: value for key, value in config.items() if key != "files"}, typed)
     own = config.get("files", {})
     if not isinstance(own, dict) or not all(isinstance(values, dict) for values in own.values()):
@@ -53,5 +57,5 @@ def batch_files(
             files.append(File(path, make_settings(combined(shared, values))))
         except InputError as error:
             raise InputError(f"For {path.name}: {error}" if values else str(error)) from None
-    # What the pooled report uses; the rest may be whole only with each file's own settings.
-    return make_settings({key: shared.get(key) for key in ("title", "format")}), files
+    # The other shared settings may make sense only together with a file's own, so they are not checked here.
+    return make_settings({key: shared.get(key) for key in ("title", "format", "figure_format")}), files

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,14 @@ import pandas as pd
 from nmareport.arrays import Floats
 from nmareport.batch.files import POOLED, File
 from nmareport.batch.jobs import Failure
+from nmareport.network.estimability import Pair
 from nmareport.network.trials import Network
 from nmareport.outcomes.scales import Scale
 from nmareport.priors.tau import Family
+from nmareport.report.sensitivity.grades import Grade, changes, fact_words, graded
+from nmareport.report.sensitivity.sides import line_words
+from nmareport.report.summary.headline import State, states
+from nmareport.report.view import View
 from nmareport.results.agreement import AgreementRow, agreement
 from nmareport.results.effects import EffectRow
 from nmareport.results.fits import FitRow
@@ -25,13 +30,27 @@ from nmareport.results.verdicts import VerdictRow
 _VERDICTS = ("sensitive", "too-close", "incomplete", "robust", "inconclusive", "not-estimable")
 _DEGREES = ("material", "marginal", "stress-only")
 COUNTED = (*_VERDICTS, *_DEGREES)
+UNSETTLED: tuple[Grade, ...] = ("material", "incomplete", "marginal", "stress-only")  # the gravest first
 _NETWORK_COLUMNS = ("network", "outcome", "family", "threshold", "studies", "treatments", "patients")
 # Effects in different measures or units are pooled on the scale that the priors share.
 MIXED_SCALE = Scale("effect", "standardised effect", "Effect", False, "", "", "", "")
 
 
+class ChangedResult(NamedTuple):
+    """A comparison whose interval does not lie the same way against one line under every prior."""
+
+    family: Family
+    pair: Pair
+    line: str
+    grade: Grade
+    fact: str
+    tipping_tau: float
+
+
 @dataclass(frozen=True)
 class Digest:
+    """What the pooled report needs of one network. The whole results of hundreds would not fit in memory."""
+
     network: Network
     outcome: str
     scale: Scale
@@ -40,6 +59,9 @@ class Digest:
     verdicts: list[VerdictRow]
     agreement: list[AgreementRow]
     ends: dict[str, Floats]  # by analysis: the (median, lower, upper) of each estimable pair, in the outcome's unit
+    states: set[State]
+    changed: list[ChangedResult]
+    unsettled: dict[Family, Counter[Grade]]  # its comparisons, each under its gravest grade at any threshold
 
     @staticmethod
     def of(record: AnalysisRecord) -> "Digest":
@@ -47,24 +69,43 @@ class Digest:
         for row in record.rows(EffectRow):
             if row.measure == record.scale.measure and row.estimable:
                 ends.setdefault(row.analysis, []).append((row.median, row.lower, row.upper))
-        fits = {fit.analysis: fit for fit in record.rows(FitRow)}
+        view = View(record)
+        changed = [
+            ChangedResult(
+                family,
+                each.pair,
+                line_words(view, each.line),
+                each.grade,
+                fact_words(view, [each]),
+                each.row.tipping_tau,
+            )
+            for family in view.families
+            for each in changes(view, family)
+        ]
         return Digest(
             record.network,
-            record.network.source.outcome or record.settings.outcome or "",
+            view.outcome_name,
             record.scale,
-            fits[record.run.primary],
-            fits,
+            view.primary,
+            view.fits,
             record.rows(VerdictRow),
             record.rows(AgreementRow),
             {analysis: np.transpose(rows) / record.scale.unit for analysis, rows in ends.items()},
+            states(view),
+            changed,
+            {family: _gravest_grades(view, family) for family in view.families},
         )
 
     @property
     def patients(self) -> float | None:
         return self.network.tallies.get("patient")
 
-    def judged(self, family: Family) -> list[VerdictRow]:
-        return [row for row in self.verdicts if row.family == family]
+
+def _gravest_grades(view: View, family: Family) -> Counter[Grade]:
+    gravest: dict[Pair, Grade] = {}
+    for kind in reversed(UNSETTLED):
+        gravest |= dict.fromkeys(graded(view, family, kind), kind)
+    return Counter(gravest.values())
 
 
 @dataclass(frozen=True)
@@ -100,7 +141,7 @@ class Batch:
         return tables | ({"verdicts": stacked(["network"], verdicts)} if verdicts else {})
 
     def _network_rows(self) -> Iterator[dict[str, object]]:
-        """One for each file, family and threshold, with its counts of verdicts; one for a file that failed."""
+        """Yield the counts of verdicts for each file, model and threshold, and a row for each file that failed."""
         for name, digest in self.digests.items():
             size = len(digest.network.studies), len(digest.network.treatments), digest.patients
             for setting in dict.fromkeys((row.family, row.threshold) for row in digest.verdicts):
@@ -113,13 +154,13 @@ class Batch:
 
 
 def paired_ends(compared: Iterable[tuple[Digest, AgreementRow]]) -> Floats:
-    """The medians, lower ends and upper ends of all their pairs, with a row for the analysis and for the reference."""
+    """Return the medians, lower ends and upper ends of all pairs, each with a row for the prior and its reference."""
     parts = [np.stack([digest.ends[row.analysis], digest.ends[row.reference]], axis=1) for digest, row in compared]
     return np.concatenate(parts, axis=2)
 
 
 def stacked(columns: Iterable[str], tables: Mapping[Any, pd.DataFrame]) -> pd.DataFrame:
-    """One table, with each part's key in the `columns` in front."""
+    """Join the tables into one, with each one's key in the `columns` in front."""
     names = list(columns)
     whole = pd.concat(tables, names=names).reset_index(names).reset_index(drop=True)
     # Counts stay whole numbers where another part has none.

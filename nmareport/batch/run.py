@@ -17,7 +17,7 @@ def run_batch(files: Sequence[File], out: Path, machines: Machines, quiet: bool)
     for file in files:
         try:
             plan = make_plan(file.path, file.settings)
-            check_destination(out / file.folder, [each.path for each in files])
+            check_destination(out / file.folder, [each.path for each in files], formats=file.settings.format)
         except InputError as error:
             found[file] = Failure.of(file.path.name, error)
         else:

@@ -31,7 +31,7 @@ def batch(
     """
     from nmareport.batch.files import batch_files
     from nmareport.batch.jobs import Machines, exit_code
-    from nmareport.batch.report import PooledReport
+    from nmareport.batch.report import batch_document, summary_lines
     from nmareport.batch.run import run_batch
     from nmareport.publish.document import publish
     from nmareport.publish.folder import check_destination
@@ -42,8 +42,7 @@ def batch(
     out = out or Path("batch-report")
     check_destination(out, filter(None, (*data, config)), "batch")
     done = run_batch(files, out, Machines(jobs, scheduler), quiet)
-    report = PooledReport(done)
-    written = publish(report.document(shared.title), out, shared.format)
-    say([*report.summary_lines, "", *written])
+    written = publish(batch_document(done, shared.title), out, shared.format, figure_formats=shared.figure_format)
+    say([*summary_lines(done), "", *written])
     primary_failed = any(digest.primary.status == "failed" for digest in done.digests.values())
     raise click.exceptions.Exit(exit_code(list(done.failures.values()), primary_failed))

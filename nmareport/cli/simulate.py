@@ -12,7 +12,7 @@ from nmareport.cli.analyze import settings_from
 from nmareport.cli.console import say, set_quiet
 
 _TRUE_VALUES = ("mu", "sd", "correlation", "studies", "patients")
-_WITHOUT_A_FILE = ("only", "outcome_type", "comparison_type", "prior", "title", "format", "seed")
+_WITHOUT_A_FILE = ("only", "outcome_type", "comparison_type", "prior", "title", "format", "figure_format", "seed")
 
 
 def _numbers(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[float, ...] | None:
@@ -97,4 +97,10 @@ def simulate(
     with cluster_workers(scheduler) if scheduler else local_workers(jobs or available_cores()) as workers:
         report = SimulationReport(study, studies.simulate(study, workers, quiet))
     logging.getLogger("nmareport").info("Writing the report")
-    say([*report.summary_lines, "", *publish(report.document, out, settings.format)])
+    say(
+        [
+            *report.summary_lines,
+            "",
+            *publish(report.document, out, settings.format, figure_formats=settings.figure_format),
+        ]
+    )

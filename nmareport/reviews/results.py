@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,12 +15,13 @@ from nmareport.batch.jobs import Failure
 from nmareport.batch.pooling import COUNTED, stacked
 from nmareport.errors import InputError
 from nmareport.publish.exports import table_csv
+from nmareport.report.view import View
 from nmareport.results.record import BEHIND_THE_FIGURES, TABLES
 from nmareport.results.stored import to_json
 from nmareport.results.verdicts import VerdictRow
+from nmareport.reviews.changes import Variation, contrast_based
 from nmareport.reviews.prepare import Analysis
 from nmareport.reviews.protocol import MAIN, STORED, Protocol
-from nmareport.reviews.treatments import lost_treatments
 from nmareport.safe_csv import unescaped
 
 INDEX = "tables/outcomes.csv"
@@ -36,6 +38,8 @@ _OUTCOME_COLUMNS = (
     "error",
     "results",
 )
+
+_CHANGE_COLUMNS = ("treatment", "comparator", "key", "line", "main_side", "variant_side")
 
 
 class IndexRow(NamedTuple):
@@ -72,9 +76,12 @@ class Review:
         """Why each (outcome, variant) that has no results has none. An outcome's own variant is "main"."""
         return {each: found.message for each, found in self.analyses.items() if isinstance(found, Failure)}
 
-    def lost_treatments(self, analysis: Analysis) -> list[str]:
-        main, variant = self._analysed.get(Analysis(analysis.outcome)), self._analysed[analysis]
-        return lost_treatments(main.network, variant.network, variant.settings) if main else []
+    @cached_property
+    def variations(self) -> dict[Analysis, Variation]:
+        """Each variant that has results, set beside its main analysis."""
+        mains = {name: contrast_based(found) for name, found in self.outcomes.items()}
+        varied = {each: found for each, found in self.variants.items() if each.outcome in mains}
+        return {each: Variation(mains[each.outcome], View(found)) for each, found in varied.items()}
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -88,7 +95,8 @@ class Review:
                 tables[name] = stacked(Analysis._fields, {key: of.tables[name] for key, of in self._analysed.items()})
         forms = {key: found.network.plain_form() for key, found in self._analysed.items()}
         data = {key: pd.DataFrame(rows, columns=headers, dtype=object) for key, (headers, *rows) in forms.items()}
-        return tables | {"data": stacked(Analysis._fields, data)}
+        changes = pd.DataFrame(self._change_rows(), columns=[*Analysis._fields, *_CHANGE_COLUMNS])
+        return tables | {"data": stacked(Analysis._fields, data), "variant_changes": changes}
 
     @property
     def files(self) -> dict[str, bytes]:
@@ -106,8 +114,14 @@ class Review:
     def _analysed(self) -> dict[Analysis, Results]:
         return {each: found for each, found in self.analyses.items() if isinstance(found, Results)}
 
+    def _change_rows(self) -> Iterator[tuple[object, ...]]:
+        for analysis, variation in self.variations.items():
+            main = variation.main
+            for pair, line, *sides in chain.from_iterable(variation.changes.values()):
+                yield *analysis, *pair, pair in main.key_pairs, round(main.scale.natural(line), 12), *sides
+
     def _outcome_rows(self) -> Iterator[dict[str, object]]:
-        """The verdicts counted are the primary model's at the null, over all comparisons."""
+        """The verdicts that are counted are those of the primary model at no effect, over all comparisons."""
         for analysis, found in self.analyses.items():
             if isinstance(found, Failure):
                 yield {**analysis._asdict(), "error": found.message}
@@ -127,7 +141,7 @@ class Review:
                 "treatments": len(network.treatments),
                 "patients": network.tallies.get("patient"),
                 **{word: counts[word] for word in COUNTED},
-                "lost": ";".join(self.lost_treatments(analysis)),
+                "lost": ";".join(self.variations[analysis].lost if analysis in self.variations else ()),
                 "results": self._file_of(analysis),
             }
 

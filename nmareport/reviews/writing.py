@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -26,10 +26,11 @@ log = logging.getLogger("nmareport")
 Writing = Callable[[], object]
 
 
-def check_folders(protocol: Protocol, outcomes: Iterable[str], out: Path) -> None:
-    check_destination(out, protocol.inputs, "review")
-    for name in outcomes:
-        check_destination(out / protocol.folders[name], protocol.inputs)
+def check_folders(protocol: Protocol, names: Collection[str], out: Path) -> None:
+    check_destination(out, protocol.inputs, "review", formats=protocol.settings.format)
+    for outcome in protocol.outcomes:
+        if outcome.name in names:
+            check_destination(out / outcome.folder, protocol.inputs, formats=outcome.settings.format)
 
 
 def write_review(

@@ -3,20 +3,21 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import product
 from typing import get_args
 
 from nmareport.priors.tau import Family
 from nmareport.publish import numbers
-from nmareport.publish.document import Document
-from nmareport.publish.drawing import Figure, PlottedPrior
 from nmareport.publish.exports import table_csv
+from nmareport.publish.figures.style import PlottedPrior
+from nmareport.publish.sections import Chart, Document, Heading, Paragraph, Section
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.view import MODELS
 from nmareport.sampling.model import EFFECT
 from nmareport.sequences import grouped
+from nmareport.simulation.design import design_paragraphs
 from nmareport.simulation.figures import performance_plots
-from nmareport.simulation.likeness import LARGEST_SD, effect_prior_for_truth
 from nmareport.simulation.performance import Measures, Performance, performance_tables
 from nmareport.simulation.scenario import Scenario
 from nmareport.simulation.study import Study
@@ -58,7 +59,7 @@ class ModelPart:
         return [PlottedPrior(prior.id, prior.label, prior.prior_family, self.id) for prior in priors]
 
     def settings(self, quantity: str = EFFECT) -> dict[str, list[Performance]]:
-        """By each setting's name, the quantity under every prior."""
+        """Return, by each setting's name, how the quantity was estimated under every prior."""
         found: dict[str, list[Performance]] = {}
         for each in self.performances:
             if each.quantity == quantity:
@@ -77,7 +78,7 @@ class ModelPart:
 
     @property
     def sentences(self) -> Iterator[str]:
-        """Ranges over the priors, with no winner."""
+        """The ranges over the priors, for the terminal. No prior is declared the winner."""
         effect = self.quantities[EFFECT]
         for setting, performances in self.settings().items():
             start, found = f"{setting}, {self.name} model:", [each for each in performances if each.average.replicates]
@@ -98,7 +99,7 @@ class ModelPart:
         def cells(each: Performance) -> list[Cell]:
             return [
                 Cell(self._number(each.absolute_bias), each.absolute_bias),
-                Cell(_coverage(each.average), each.average.coverage),
+                Cell(_coverage(each.average), each.average.coverage, values=_coverage_values(each.average)),
                 Cell(self._number(each.average.width, 2), each.average.width),
             ]
 
@@ -106,27 +107,44 @@ class ModelPart:
             [Cell(prior.label), *(cell for each in performances for cell in cells(each))]
             for prior, *performances in zip(self.priors, *settings.values(), strict=True)
         ]
-        return make_table([Column("Prior", "name"), *columns], rows)
-
-    @cached_property
-    def figures(self) -> dict[str, Figure]:
-        """By quantity."""
-        estimated = dict.fromkeys(each.quantity for each in self.performances if each.average.replicates)
-        return {quantity: performance_plots(self.settings(quantity), self.priors) for quantity in estimated}
-
-    def figure_name(self, quantity: str) -> str:
-        return f"{self.id}-{self.study.scale.measure if quantity == EFFECT else quantity}"
+        return make_table([Column("Prior", "name"), *columns], rows).titled(
+            f"overview-{self.id}",
+            f"{capitalised(self.quantities[EFFECT])}s in the {self.name} model, averaged over comparisons",
+            "Bias is the mean absolute bias, which simulation noise alone keeps above 0. Coverage has its Monte Carlo "
+            "standard error. Width is that of the interval.",
+            not self.study.like and "MAR and MNAR are arms missing at random and not at random.",
+        )
 
     @property
-    def estimand_tables(self) -> Iterator[tuple[str, Table]]:
+    def section(self) -> Section:
+        estimated = dict.fromkeys(each.quantity for each in self.performances if each.average.replicates)
+        charts = [
+            Chart(
+                f"{self.id}-{self.study.scale.measure if quantity == EFFECT else quantity}",
+                partial(performance_plots, self.settings(quantity), self.priors),
+                f"Bias, coverage and interval width: {self.quantities[quantity]}",
+                not place
+                and "Each tick is one comparison or treatment. The symbol is their average, with its 95% Monte Carlo "
+                "interval. The vertical lines mark no bias and 95% coverage; bias to the right is overestimation.",
+            )
+            for place, quantity in enumerate(estimated)
+        ]
+        return Section(self.id, f"{capitalised(self.name)} model", charts, self._estimand_tables())
+
+    def _estimand_tables(self) -> Iterator[Table]:
         quantities = [self.settings(name) for name in ((EFFECT, "tau") if self.study.like else self.quantities)]
         size = math.ceil(len(self.priors) / math.ceil(len(self.priors) / _PRIORS_ACROSS))
-        for setting in self.settings():
-            for start in range(0, len(self.priors), size):
-                some = slice(start, start + size)
-                columns = [Column("Estimand", "name"), Column("Truth"), *(Column(p.label) for p in self.priors[some])]
-                rows = [row for each in quantities if each for row in self._estimand_rows(each[setting][some])]
-                yield setting, make_table(columns, rows, 24)
+        for number, (setting, start) in enumerate(product(self.settings(), range(0, len(self.priors), size)), 1):
+            some = slice(start, start + size)
+            columns = [Column("Estimand", "name"), Column("Truth"), *(Column(p.label) for p in self.priors[some])]
+            rows = [row for each in quantities if each for row in self._estimand_rows(each[setting][some])]
+            yield make_table(columns, rows, 24).titled(
+                f"{self.id}-{number}",
+                f"Bias and coverage by estimand: {setting}",
+                "Bias is above coverage, each ± its Monte Carlo standard error.",
+                bool(self.study.like) and "The other estimands are in simulation.csv.",
+                rest="simulation.csv",
+            )
 
     def _estimand_rows(self, performances: list[Performance]) -> Iterator[list[Cell]]:
         quantity, like = performances[0].quantity, self.study.like
@@ -136,14 +154,19 @@ class ModelPart:
                 continue
             whose = (" with " if quantity == "correlation" else " vs ").join(filter(None, (treatment, comparator)))
             yield [
-                Cell(capitalised(self.quantities[quantity]), below=whose),
+                Cell(capitalised(self.quantities[quantity]), below=whose, below_label="of"),
                 Cell(self._number(truth), truth),
                 *(self._bias_and_coverage(each.measures) for each in under_each_prior),
             ]
 
     def _bias_and_coverage(self, measures: Measures) -> Cell:
         bias = _plus_minus(self._number(measures.bias), self._number(measures.bias_mcse))
-        return Cell(bias, measures.bias, below=_coverage(measures))
+        values = {"bias": measures.bias, "bias SE": measures.bias_mcse} | _coverage_values(measures)
+        return Cell(bias, measures.bias, below=_coverage(measures), below_label="coverage", values=values)
+
+
+def _coverage_values(measures: Measures) -> dict[str, float | str]:
+    return {"coverage (%)": 100 * measures.coverage, "coverage SE": 100 * measures.coverage_mcse}
 
 
 def _coverage(measures: Measures) -> str:
@@ -182,7 +205,12 @@ class SimulationReport:
             for each in performances
             if (fewest := min(estimand.measures.replicates for estimand in each.estimands)) < self.study.replicates
         ]
-        return make_table(columns, rows)
+        return make_table(columns, rows).titled(
+            "losses",
+            "Replicates that gave no estimate",
+            "The last column is for the comparison with the fewest. Beyond failed fits, a replicate gives no estimate "
+            "of a comparison that its zero cells leave not estimable.",
+        )
 
     @property
     def summary_lines(self) -> list[str]:
@@ -190,16 +218,32 @@ class SimulationReport:
 
     @property
     def document(self) -> Document:
-        study = self.study
-        context = {
-            "title": study.settings.title or "Bias and coverage of heterogeneity priors",
-            "study": study,
-            "report": self,
-            "largest_sd": LARGEST_SD,
-            "effect_sd": study.like and effect_prior_for_truth(study.like).sd,
-        }
-        figures = {part.figure_name(name): figure for part in self.parts for name, figure in part.figures.items()}
+        study, first = self.study, self.study.scenarios[0]
+        summary = Section(
+            "summary",
+            "Summary",
+            Paragraph(
+                "Bias is that of the posterior mean. Coverage is how often the 95% credible interval holds the true "
+                "value, and should be 95%: less means false confidence, and more means intervals wider than they need "
+                "be. A prior does well where the truth suits it, and the truth of a real network is unknown, so this "
+                "study shows trade-offs and picks no prior."
+            ),
+            [part.overview for part in self.parts],
+            Paragraph(self.failures),
+            self.losses,
+            Heading("Design", "design"),
+            design_paragraphs(study, [part.id for part in self.parts]),
+        )
+        about = [f"Networks like {study.like.network.source.name}"] if study.like else []
+        about += [count(len(first.template.studies), "trial"), count(len(first.treatments), "treatment")]
         tables = performance_tables(self.performances, study.scale.measure)
         attached = {f"{name}.csv": table_csv(table) for name, table in tables.items()}
-        files = {f"tables/{name}": content for name, content in attached.items()}
-        return Document("simulation/report.html", context, figures, files, attached)
+        return Document(
+            study.settings.title or "Bias and coverage of heterogeneity priors",
+            [summary, *(part.section for part in self.parts)],
+            kicker="Bayesian network meta-analysis · simulation study",
+            subtitle=" · ".join([*about, f"{count(study.replicates, 'replicate')} of each setting"]),
+            subject="simulation",
+            files={f"tables/{name}": content for name, content in attached.items()},
+            attached=attached,
+        )

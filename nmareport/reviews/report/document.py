@@ -1,81 +1,77 @@
-"""The review's report: its sections, figures and files."""
+"""Composes the review's report, and the report of each of its outcomes."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import replace
 
-from nmareport.publish.document import Document
+from nmareport.publish.sections import Code, Document, Facts, Link, Paragraph, Section
 from nmareport.report.document import report_document
-from nmareport.report.network.graph import MOST_NAMED, network_graph
-from nmareport.report.summary import content as page_one
+from nmareport.report.paper.text import PASTED, paper_section, references_section
 from nmareport.results.record import AnalysisRecord
 from nmareport.reviews.protocol import Protocol
-from nmareport.reviews.report import changes, findings, paper, summary, variants
-from nmareport.reviews.report.outcomes import graphs_across, heterogeneity, left_out
+from nmareport.reviews.report import outcomes, paper, summary, variants
+from nmareport.reviews.report.forest import forest_parts
 from nmareport.reviews.report.view import ReviewView
 from nmareport.reviews.results import Review
+from nmareport.words import count, join
 
 _DEFAULT_TITLE = "Prior sensitivity of a review’s network meta-analyses"
-_ATTACHED = ("outcomes", "verdicts", "absolute", "data")
-
-
-class Section(NamedTuple):
-    """Its template is ID.html."""
-
-    id: str
-    title: str
-
-
-_SECTIONS = (
-    Section("summary", "Summary"),
-    Section("failures", "Not analysed"),
-    Section("findings", "Summary of findings"),
-    Section("variants", "Variants"),
-    Section("outcomes", "Each outcome"),
-    Section("paper", "Text for the paper"),
-    Section("prisma", "PRISMA-NMA"),
-    Section("record", "Files and versions"),
-)
+_ATTACHED = ("outcomes", "verdicts", "absolute", "variant_changes", "data")
 
 
 def outcome_document(results: AnalysisRecord, protocol: Protocol) -> Document:
-    return report_document(results)
+    shown, title = protocol.settings, protocol.settings.title or _DEFAULT_TITLE
+    parent = Link(f"../report.{'pdf' if 'pdf' in shown.format and 'html' not in shown.format else 'html'}", title)
+    document = report_document(results, parent)
+    has_own_title = results.settings.title not in (None, shown.title)
+    return replace(document, title=results.settings.title or "") if has_own_title else document
 
 
 def review_document(results: Review, pdfs: Mapping[str, bytes]) -> Document:
-    """`pdfs` are the outcomes' own reports, which are attached to the review's."""
-    review = ReviewView(results)
-    is_empty = {"failures": not results.failures, "variants": not review.varied}
-    sections = [section for section in _SECTIONS if not is_empty.get(section.id)]
-    text = paper.review_text(review)
-    files = results.files
-    attached = {f"{results.protocol.folders[name]}.pdf": pdf for name, pdf in pdfs.items()}
-    attached |= {f"{name}.csv": files[f"tables/{name}.csv"] for name in _ATTACHED}
-    attached["review.toml"] = results.protocol.content
-    files["text-for-paper.txt"] = attached["text-for-paper.txt"] = text.as_file().encode()
-    # A larger network's graph takes half a page, and is left to the outcome's own report.
-    drawn = [outcome for outcome in review.outcomes if len(outcome.view.network.treatments) <= MOST_NAMED]
-    context = {
-        "title": results.protocol.settings.title or _DEFAULT_TITLE,
-        "review": review,
-        "sections": sections,
-        "headline": summary.review_headline(review),
-        "sentences": list(summary.box_sentences(review)),
-        "actions": list(summary.actions(review)),
-        "outcomes_table": summary.outcomes_table,
-        "findings": {outcome: findings.findings_tables(outcome.name, outcome.view) for outcome in review.outcomes},
-        "variant_tables": {outcome: variants.variant_tables(outcome) for outcome in review.varied},
-        "variants": variants,
-        "clear_lead": f"{changes.CLEAR_LEAD:.0%}",
-        "page_ones": {outcome: page_one.build(outcome.view).values for outcome in review.outcomes},
-        "text": text,
-        "printed_text": paper.printed_text(review, text),
-        "drawn": drawn,
-        "graphs_across": graphs_across,
-        "heterogeneity": heterogeneity,
-        "left_out": left_out,
-        "prisma": paper.prisma_table(review, dict(sections)),
-        "attached_reports": list(pdfs),
-        "versions": {name: number for each in review.outcomes for name, number in each.view.run.versions.items()},
+    """`pdfs` are the outcomes' own reports, by their names. They are attached to the review's."""
+    review, protocol, files = ReviewView(results), results.protocol, results.files
+    forest, text = forest_parts(review.outcomes), paper.review_text(review)
+    built = (
+        summary.build(review, forest),
+        outcomes.failures(review),
+        outcomes.findings(review),
+        variants.build(review),
+        outcomes.details(review),
+        paper.actions(review),
+        paper_section(text),
+    )
+    sections = [section for section in built if section]
+    prisma = paper.prisma(review, {section.id: section.title for section in sections})
+    attached = {f"{protocol.folders[name]}.pdf": pdf for name, pdf in pdfs.items()}
+    attached |= {f"{name}.csv": files[f"tables/{name}.csv"] for name in _ATTACHED if name in results.tables}
+    attached |= {"review.toml": protocol.content} if protocol.content else {}
+    sizes = [count(len(protocol.outcomes), "outcome"), protocol.variants and count(len(protocol.variants), "variant")]
+    data = join(dict.fromkeys(outcome.view.network.source.name for outcome in review.outcomes), 3)
+    return Document(
+        protocol.settings.title or _DEFAULT_TITLE,
+        [*sections, prisma, references_section(text), _record(results, attached)],
+        kicker="Bayesian network meta-analysis · prior sensitivity report for a review",
+        subtitle=" · ".join(filter(None, [*sizes, data])),
+        subject="review",
+        one_page=len(forest) <= 1,
+        pasted=PASTED,
+        files=files,
+        attached=attached,
+    )
+
+
+def _record(results: Review, attached: Mapping[str, bytes]) -> Section:
+    analyses = [*results.outcomes.values(), *results.variants.values()]
+    sources = dict.fromkeys(f"{each.network.source.name}: {each.network.source.sha256}" for each in analyses)
+    versions = {name: number for each in analyses for name, number in each.run.versions.items()}
+    facts = {
+        "Data SHA-256": "; ".join(sources),
+        "Versions": ", ".join(f"{name}\u00a0{number}" for name, number in versions.items()),
+        "Files": [
+            "The output folder has a folder for each outcome, and under tables/ the results of every analysis.",
+            "pdf" in results.protocol.settings.format and f"Attached to the PDF are {join(attached, 20)}.",
+        ],
     }
-    figures = {f"network-{outcome.number}": network_graph(outcome.view.network) for outcome in drawn}
-    return Document("reviews/report/report.html", context, figures, files, attached)
+    repeat = Paragraph(
+        "With the same data, versions and review.toml,", Code("nmareport review"), "gives the same numbers."
+    )
+    return Section("record", "Repeating the run", repeat, Facts(facts), appendix=True)

@@ -1,32 +1,121 @@
-"""What the review says of each outcome, beyond page one of the outcome's own report."""
+"""The sections that go through the outcomes: their findings, their warnings and checks, and those that failed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from urllib.parse import quote
 
 from nmareport.publish import numbers
-from nmareport.publish.drawing.picture import Picture
-from nmareport.publish.drawing.style import WIDTH
+from nmareport.publish.sections import (
+    BOTH,
+    SCREEN,
+    Blocks,
+    Caution,
+    Cautions,
+    Chart,
+    Facts,
+    Gallery,
+    Heading,
+    Link,
+    Paragraph,
+    Section,
+    See,
+    Strong,
+)
+from nmareport.publish.text import plain
+from nmareport.report.agreement.widths import agreement_sentence, width_range
+from nmareport.report.consistency.words import consistency_summary
+from nmareport.report.estimates.findings import findings_table
+from nmareport.report.heterogeneity.words import dominance_sentence
+from nmareport.report.network.content import size_words
+from nmareport.report.network.graph import MOST_NAMED, network_graph
 from nmareport.report.network.zero_cells import uninformative_studies
+from nmareport.report.ranks.words import leader_sentence
+from nmareport.report.slopes.words import small_trials
+from nmareport.report.summary.box import comparisons_sentence
+from nmareport.report.summary.headline import headline
 from nmareport.report.view import View
-from nmareport.words import sentence
+from nmareport.reviews.report.view import OutcomeView, ReviewView
+from nmareport.words import capitalised, sentence
 
-_LEAST_SCALE = 0.7  # at which a graph's names can still be read
-
-
-def heterogeneity(view: View) -> str:
-    """Empty without an estimate of τ, as when the arm-based model leads."""
-    tau = view.parameter(view.run.primary, "tau")
-    if not tau.defined:
-        return ""
-    return f"With it, the SD between trials (τ) is {numbers.with_interval(tau, view.even_notation.sd, '95% CrI')}."
+_GRAPH_WIDTH = 84.0  # mm, so that two fit side by side
 
 
-def left_out(view: View) -> str:
-    """In full, with the authors' reasons."""
+def failures(review: ReviewView) -> Section | None:
+    """Readers get the first line of each cause. The rest says how to mend it, and is in the authors' list."""
+    if not review.failed_outcomes:
+        return None
+    causes = {name: sentence(why.splitlines()[0].rstrip(":")) for name, why in review.failed_outcomes.items()}
+    return Section("failures", "Not analysed", Paragraph("Nothing else in this report rests on these."), Facts(causes))
+
+
+def findings(review: ReviewView) -> Section:
+    return Section("findings", "Summary of findings", map(_findings, review.outcomes))
+
+
+def _findings(outcome: OutcomeView) -> Blocks:
+    if not outcome.has_results:
+        return Paragraph(Strong(f"{outcome.name}."), f"{headline(outcome.view).text}.", See(outcome.anchor, "Details"))
+    return replace(findings_table(outcome.view), name=f"findings-{outcome.number}", subject=outcome.name)
+
+
+def details(review: ReviewView) -> Section:
+    # A larger network's graph takes half a page, and is left to the outcome's own report.
+    graphs = [_graph(outcome) for outcome in review.outcomes if len(outcome.view.treatments) <= MOST_NAMED]
+    return Section(
+        "outcomes",
+        "Each outcome",
+        Paragraph(
+            "Each outcome has a full report of its own, with every comparison, every check and the data as read."
+        ),
+        (_details(outcome, review.protocol.folders[outcome.name]) for outcome in review.outcomes),
+        graphs and [Heading("The networks", "networks"), Gallery(graphs, audience=BOTH)],
+    )
+
+
+def within_review(outcome: OutcomeView, caution: Caution) -> Caution:
+    """An outcome's warning links to places in its own report, which the review's does not have."""
+    return Caution(caution.title, plain(caution.facts), plain(caution.advice), outcome.anchor)
+
+
+def _details(outcome: OutcomeView, folder: str) -> Iterator[Blocks]:
+    view, source, formats = outcome.view, outcome.view.network.source, outcome.view.settings.format
+    yield Heading(outcome.name, outcome.anchor)
+    yield Paragraph(Strong(f"{headline(view).text}."), f"The network has {', '.join(size_words(view))}.")
+    if kind := next((kind for kind in ("html", "pdf") if kind in formats), None):
+        yield Paragraph(Link(f"./{quote(folder)}/report.{kind}", f"Full report on {outcome.name}"), audience=SCREEN)
+    yield Cautions([within_review(outcome, each) for each in outcome.cautions])
     notes = [sentence(note.message) for note in view.network.notes if note.kind in ("left-out", "merged")]
-    return " ".join(filter(None, [*notes, uninformative_studies(view)])) or "No data were left out."
+    left_out = [*notes, uninformative_studies(view)]
+    data = [
+        f"From {source.name}.",
+        source.analysed,
+        source.example,
+        left_out if any(left_out) else "No data were left out.",
+    ]
+    yield Facts({**(_checks(view) if outcome.has_results else {}), "Data": data})
 
 
-def graphs_across(pictures: Mapping[str, Sequence[Picture]]) -> int:
-    """How many fit in a printed row."""
-    widest = max(part.view.width for parts in pictures.values() for part in parts)
-    return min(3, int(WIDTH / (_LEAST_SCALE * widest)))
+def _checks(view: View) -> dict[str, str]:
+    several, tau = len(view.pairs) > 1, view.parameter(view.run.primary, "tau")
+    spread = f" With it, the SD between trials (τ) is {numbers.with_interval(tau, view.notation.sd, '95% CrI')}."
+    return {
+        f"{capitalised(view.primary_word)} prior": f"{capitalised(view.primary.label)}.{spread * tau.defined}",
+        "Heterogeneity": dominance_sentence(view),
+        "Agreement": " ".join(filter(None, (agreement_sentence(view), width_range(view, view.lead)))),
+        "All comparisons": comparisons_sentence(view) if len(view.pairs) > len(view.key_pairs) else "",
+        "Ranking": leader_sentence(view) if several else "",
+        "Consistency": consistency_summary(view) if several else "",
+        "Small trials": small_trials(view),
+    }
+
+
+def _graph(outcome: OutcomeView) -> Chart:
+    view = outcome.view
+    return Chart(
+        f"network-{outcome.number}",
+        partial(network_graph, view.network, order=view.treatments, width=_GRAPH_WIDTH),
+        f"The network for {outcome.name}",
+        "A line is wider with more trials.",
+        alt=f"Graph of the treatments for {outcome.name}, joined where a trial compares them.",
+    )

@@ -1,34 +1,74 @@
-"""One methods and one results text, and one PRISMA-NMA table, for all the outcomes."""
+"""The authors' part: what to do before submitting, one text for the paper, and one PRISMA-NMA table."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from nmareport.publish.numbers import UNDEFINED
-from nmareport.publish.tables import Cell, Column, Table, make_table
+from nmareport.publish.sections import AUTHORS, Bullets, Caution, Cautions, Code, Paragraph, Section, Text
+from nmareport.publish.tables import Cell, Column, make_table
+from nmareport.publish.text import plain
 from nmareport.report.cells import Cells
-from nmareport.report.document import SECTIONS
 from nmareport.report.paper.text import PaperText, paper_text
-from nmareport.report.prisma.content import Item, prisma_items
-from nmareport.reviews.report.variants import applied, definition, results_sentences
-from nmareport.reviews.report.view import ReviewView
+from nmareport.report.prisma.content import Item, prisma_items, prisma_section
+from nmareport.report.summary.actions import missing_settings
+from nmareport.reviews.report import variant_words
+from nmareport.reviews.report.outcomes import within_review
+from nmareport.reviews.report.view import OutcomeView, ReviewView
 from nmareport.words import count, join
 
-# Where the review's report has what a section of an outcome's report has.
+# For each section of an outcome's report, where the review's has its gist.
 _PLACES = {
     "summary": ("summary",),
-    "network": ("outcomes",),
     "estimates": ("findings",),
+    "certainty": ("findings",),
     "sensitivity": ("findings", "variants"),
-    "heterogeneity": ("outcomes",),
-    "consistency": ("outcomes",),
     "paper": ("paper",),
+    **dict.fromkeys(("network", "heterogeneity", "consistency", "slopes"), ("outcomes",)),
 }
-_MOST_PRINTED = 80  # key comparisons in the results, which then take about four pages
+
+
+def actions(review: ReviewView) -> Section:
+    asking: dict[str, tuple[Text, list[str]]] = {}
+    for outcome in review.outcomes:
+        for text in missing_settings(outcome.view):
+            asking.setdefault(plain(text), (text, []))[1].append(outcome.name)
+    missing = [
+        [text, len(names) < len(review.outcomes) and f"This is for {join(names)}."] for text, names in asking.values()
+    ]
+    spelling = ["In review.toml an option has no dashes:", Code("--unit hours"), "is", Code('unit = "hours"'), "."]
+    return Section(
+        "actions",
+        "Before you submit",
+        Cautions(list(_cautions(review))) or Paragraph("The checks raise no warning."),
+        missing and [Paragraph("These would make the documents clearer or more complete.", spelling), Bullets(missing)],
+        Paragraph(
+            "Attach report.pdf as a supplement. It has the findings, and none of the advice given here. Each outcome’s "
+            "own PDF is attached to it, but some journals strip attachments, so upload those from their folders too."
+        ),
+        audience=AUTHORS,
+    )
+
+
+def _cautions(review: ReviewView) -> Iterator[Caution]:
+    for analysis, why in review.review.failures.items():
+        advice = "Mend the cause and run the review again, or say in the paper what is missing."
+        place = "failures" if analysis.outcome in review.failed_outcomes else "variants"
+        yield Caution(f"There is no result for {analysis}.", why[:1200], advice, place)
+    for outcome in review.outcomes:
+        for caution in outcome.cautions:
+            yield replace(within_review(outcome, caution), title=f"{outcome.name}: {caution.title}")
+        for name in (name for name, each in outcome.variants.items() if each.left_nothing_out):
+            advice = "Check that it names the rows that you meant."
+            yield Caution(f"{outcome.name}: The variant “{name}” left nothing out.", "", advice, "variants")
+    if changed := [outcome.name for outcome in review.outcomes if outcome.changed_keys]:
+        advice = "Report both results. Where fewer trials only widen the interval, say so: that is no evidence of bias."
+        yield Caution(f"A variant changes a key result for {join(changed)}.", "", advice, "variants")
 
 
 def review_text(review: ReviewView) -> PaperText:
     text = paper_text({outcome.name: outcome.view for outcome in review.outcomes})
     results = {
-        outcome.name: [*paragraphs, *[" ".join(results_sentences(outcome))] * outcome.is_varied]
+        outcome.name: [*paragraphs, *_variant_results(outcome)]
         for outcome, paragraphs in zip(review.outcomes, text.results.values(), strict=True)
     }
     results |= {name: ["This outcome could not be analysed."] for name in review.failed_outcomes}
@@ -38,43 +78,41 @@ def review_text(review: ReviewView) -> PaperText:
     return replace(text, methods=[f"{opening} {first}", *others, *_variant_methods(review)], results=results)
 
 
-def printed_text(review: ReviewView, text: PaperText) -> PaperText:
-    if sum(len(outcome.view.run.key_pairs) for outcome in review.outcomes) <= _MOST_PRINTED:
-        return text
-    where = "They are too long to print here. They are in the HTML report, and attached to this PDF."
-    return replace(text, results={"": [where]})
+def _variant_results(outcome: OutcomeView) -> Iterator[str]:
+    for name, variation in outcome.variants.items():
+        yield " ".join([*variant_words.results(name, variation), variant_words.estimates(variation)]).rstrip()
+    if outcome.failures:
+        yield f"There was no result for {join(f'the variant “{name}”' for name in outcome.failures)}."
 
 
-def _variant_methods(review: ReviewView) -> list[str]:
+def _variant_methods(review: ReviewView) -> Iterator[str]:
     described = []
-    for variant in applied(review):
+    for variant in review.variants:
         names = [outcome.name for outcome in review.outcomes if outcome.name in variant.settings]
         scope = f", for {join(names)}" * (len(names) < len(review.outcomes))
-        described.append(f"“{variant.name}” ({definition(variant, review)}){scope}")
+        described.append(f"“{variant.name}” ({variant_words.definition(variant, review)}){scope}")
     if not described:
-        return []
-    sentences = [
+        return
+    runs = [each for outcome in review.varied for each in outcome.variants.values()]
+    lost = " Treatments that were then no longer connected to the reference treatment were left out."
+    at = " or against a clinical threshold" * any(each.thresholds for each in runs)
+    yield (
         f"As further sensitivity analyses, we ran {count(len(described), 'variant')} of the contrast-based analysis, "
-        f"under the same priors unless stated: {join(described)}."
-    ]
-    if any(lost for outcome in review.varied for lost in outcome.lost.values()):
-        sentences.append("Treatments that were then no longer connected to the reference treatment were left out.")
-    sentences.append(
-        "We called a difference clear if its 95% CrI excluded no effect, and compared how far the variants and the "
-        "main priors moved the ends of each interval."
+        f"under the same priors unless stated: {join(described)}.{lost * any(each.lost for each in runs)} We took a "
+        f"conclusion to change if its 95% CrI lay otherwise than in the main analysis against no effect{at}."
     )
-    return [" ".join(sentences)]
 
 
-def prisma_table(review: ReviewView, titles: dict[str, str]) -> Table:
-    """`titles` has the sections that the review's report has."""
+def prisma(review: ReviewView, titles: Mapping[str, str]) -> Section:
+    """`titles` has the sections of the review's report, by their ids."""
 
     def cells(item: Item) -> Cells:
         here = dict.fromkeys(place for name in item.sections for place in _PLACES.get(name, ()) if place in titles)
-        there = [section.title for section in SECTIONS if section.id in item.sections and section.id != "paper"]
-        links = Cell("", see=[(place, titles[place]) for place in here]) if here else UNDEFINED
-        return [item.number, item.topic, links, "; ".join(there), item.left or UNDEFINED]
+        there = "Each outcome’s own report" * bool(set(item.sections) - {"paper", "summary"})
+        links = [(place, titles[place]) for place in here]
+        answered = Cell(f"{there};" if there and links else there or "" if links or there else UNDEFINED, see=links)
+        return [item.number, item.topic, answered, item.left or UNDEFINED]
 
-    headings = ("Asks for", "In this report", "In each outcome’s report", "Left to the authors")
+    headings = ("Asks for", "Answered in", "Left to the authors")
     columns = [Column("Item", "id"), *(Column(heading, "text") for heading in headings)]
-    return make_table(columns, map(cells, prisma_items(outcome.view for outcome in review.outcomes)))
+    return prisma_section(make_table(columns, map(cells, prisma_items(outcome.view for outcome in review.outcomes))))

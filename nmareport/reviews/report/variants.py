@@ -1,238 +1,170 @@
-"""The key comparisons under each variant, beside the main analysis: tables and words."""
+"""The section that sets each variant's key comparisons beside the main analysis's."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from nmareport.network.estimability import Pair
-from nmareport.outcomes.scales import SCALES
-from nmareport.publish import numbers
-from nmareport.publish.drawing import IntervalStrip
-from nmareport.publish.drawing.style import ACCENT, AMBER, GREY
+from nmareport.publish.figures.style import ACCENT, AMBER, GREY
+from nmareport.publish.numbers import Estimate
+from nmareport.publish.sections import BOTH, Blocks, Bullets, Heading, Paragraph, Section, Strong, Text
+from nmareport.publish.strips import IntervalStrip
 from nmareport.publish.tables import Cell, Column, Table, make_table
-from nmareport.report.cells import Cells, dagger
-from nmareport.report.consistency.words import may_be_inconsistent
+from nmareport.report.cells import Cells, effect_cell, interval_cell
 from nmareport.report.sensitivity.forest import effect_axis, threshold_marks
-from nmareport.report.sensitivity.grades import ALARMING, calls_made, finding_words, grade, key_pairs
+from nmareport.report.sensitivity.grades import ALARMING, graded
+from nmareport.report.sensitivity.sides import rules_out
 from nmareport.report.view import View, versus
+from nmareport.reviews.changes import Variation, estimate_in
 from nmareport.reviews.protocol import Variant
-from nmareport.reviews.report.changes import (
-    DIFFERING,
-    Change,
-    Mover,
-    across_priors,
-    change,
-    changes,
-    estimate_in,
-    mover,
-    movers,
-)
-from nmareport.reviews.report.findings import printed_rows
+from nmareport.reviews.report import variant_words
+from nmareport.reviews.report.forest import across_priors
 from nmareport.reviews.report.view import OutcomeView, ReviewView
-from nmareport.sequences import grouped
-from nmareport.settings import parse_condition
-from nmareport.words import agree, capitalised, count, every, join, plural, sentence
+from nmareport.words import capitalised, count, join, sentence
 
 _ACROSS = 3  # variants in one table
-_MOST_NAMED = 4
-_CHANGES: dict[Change, str] = {
-    "reversed": "the conclusion was reversed for {}",
-    "lost": "a clear difference was lost for {}",
-    "gained": "a clear difference appeared for {}",
-    "too-close": "a change could not be ruled out for {}",
-}
-_MOVERS: dict[Mover, str] = {
-    "variants": "variants matter more",
-    "priors": "priors matter more",
-    "neither": "both matter alike",
-}
+_MOST_PRINTED, _MOST_TRIALS_NAMED = 15, 40
+# The variants or the priors move an interval further only by this share of its width, well beyond Monte Carlo error.
+_CLEAR_LEAD = 0.05
 
 
-def variant_tables(outcome: OutcomeView) -> list[Table]:
-    names = list(outcome.variants) if outcome.baseline.primary.converged and outcome.baseline.estimable else []
-    groups = (names[start : start + _ACROSS] for start in range(0, len(names), _ACROSS))
-    return [_table(outcome, {name: outcome.variants[name] for name in group}) for group in groups]
+def build(review: ReviewView) -> Section | None:
+    if not review.varied:
+        return None
+    return Section(
+        "variants",
+        "Variants",
+        Paragraph(
+            "A variant repeats the contrast-based analysis on other data, or with other options. If it cuts the "
+            "network in two, the part with the reference treatment is analysed."
+        ),
+        Bullets([_description(variant, review) for variant in review.variants]),
+        Paragraph(
+            "A conclusion changes if the variant’s 95% credible interval lies otherwise than the main analysis’s "
+            "against no effect, or against either line of a clinical threshold. Such a result is in amber, and "
+            "variant_changes.csv lists them all. Fewer trials widen an interval, so a lost difference need not mean "
+            "that the estimate has moved. The variants or the priors “move it more” if they move an end of the "
+            f"interval further, by at least {_CLEAR_LEAD:.0%} of its width."
+        ),
+        map(_of_outcome, review.varied),
+    )
 
 
-def _table(outcome: OutcomeView, variants: Mapping[str, View]) -> Table:
-    main, pairs = outcome.baseline, key_pairs(outcome.baseline)
-    drawn = [view for view in variants.values() if view.scale.measure == main.scale.measure]
-    axis = effect_axis(main, [estimate_in(view, pair) for view in (main, *drawn) for pair in pairs])
+def _description(variant: Variant, review: ReviewView) -> Text:
+    runs = [each.variants[variant.name] for each in review.varied if variant.name in each.variants]
+    left_out = dict.fromkeys(
+        study for run in runs for study in run.main.network.studies if study not in run.view.network.studies
+    )
+    where = " of at least one outcome" * (len(runs) > 1)
+    return [
+        Strong(f"{variant.name}."),
+        sentence(capitalised(variant_words.definition(variant, review))),
+        bool(left_out)
+        and f"It leaves {count(len(left_out), 'trial')} out{where}: {join(left_out, _MOST_TRIALS_NAMED)}.",
+    ]
+
+
+def _of_outcome(outcome: OutcomeView) -> Iterator[Blocks]:
+    yield Heading(outcome.name)
+    for name, variation in outcome.variants.items():
+        yield Paragraph(*variant_words.results(name, variation), *_warnings(variation))
+    for name, why in outcome.failures.items():
+        yield Paragraph(f"The variant “{name}” could not be analysed: {sentence(why.splitlines()[0].rstrip(':'))}")
+    names, first = list(outcome.variants), f"variants-{outcome.number}"
+    for start in range(0, len(names), _ACROSS):
+        shown = {name: outcome.variants[name] for name in names[start : start + _ACROSS]}
+        main = outcome.variants[names[0]].main
+        yield _table(outcome, main, shown).titled(
+            f"{first}-{start}" if start else first,
+            f"{outcome.name}: {main.scale.name}s{f', in {main.unit},' * bool(main.unit)} in each variant",
+            not start and main.direction(),
+            not start
+            and "The lines follow the columns. The pale band spans the main analysis’s intervals over the priors.",
+            not all(each.same_measure for each in shown.values()) and "A variant in another measure is not drawn.",
+            outcome.view.lead != "cb" and "The main analysis is here the contrast-based one.",
+            next((each.dagger_note for each in (main, *(one.view for one in shown.values())) if each.resting), ""),
+            rest="the HTML report and tables.xlsx",
+            continues=first if start else "",
+            audience=BOTH,
+            subject=outcome.name,
+        )
+
+
+def _warnings(variation: Variation) -> Iterator[str]:
+    """Yield what reading and fitting the variant raised, and the main analysis did not."""
+    view, earlier = variation.view, variation.main.network.notes
+    new = [note for note in view.network.notes if note.kind == "warning" and note not in earlier]
+    yield from (sentence(note.message) for note in new[:3] if not variation.left_nothing_out)
+    if failed := [fit.label for fit in view.matrix("cb") if fit.status == "failed"]:
+        yield f"There was no usable result under {join(failed)}."
+
+
+def _table(outcome: OutcomeView, main: View, variants: Mapping[str, Variation]) -> Table:
+    new = dict.fromkeys(pair for each in variants.values() for pair in each.new_pairs)
+    pairs = [*main.key_pairs, *new]
+    drawn = [each for each in variants.values() if each.same_measure]
+    axis = effect_axis(main, [estimate_in(view, pair) for view in (main, *(v.view for v in drawn)) for pair in pairs])
     strip = IntervalStrip(axis, threshold_marks(main), width=30)
+    depending = {each: graded(each.view, "cb", *ALARMING) for each in variants.values()}
 
     def cells(pair: Pair) -> Cells:
-        own, band, moved = estimate_in(main, pair), across_priors(main, pair), mover(outcome, pair)
-        lines = [(estimate_in(view, pair), AMBER if change(main, view, pair) in DIFFERING else GREY) for view in drawn]
-        below = f"priors: {main.even_notation.interval(band)}" if own.defined and len(main.main("cb")) > 1 else ""
+        band, own = across_priors(main, pair), _estimate_cell(main, pair)
+        lines = [(estimate_in(each.view, pair), AMBER if pair in each.changes else GREY) for each in drawn]
+        if band.defined:
+            spread = interval_cell(main, band)
+            ends = {f"over the priors, {end}": value for end, value in (spread.values or {}).items()}
+            own = replace(
+                own, below=f"priors: {spread.text}", below_label="range", values={**(own.values or {}), **ends}
+            )
         return [
-            Cell(versus(pair), below=_MOVERS[moved] if moved else ""),
-            Cell("", picture=strip.stack([(own, ACCENT), *lines], band)),
-            Cell(main.even_notation.estimate(own) + dagger(main, pair), own.median, below=below),
-            *(_variant_cell(main, view, pair) for view in variants.values()),
+            Cell(versus(pair), below=_mover(outcome, main, pair), below_label="note"),
+            Cell("", picture=strip.stack([(estimate_in(main, pair), ACCENT), *lines], band)),
+            own,
+            *(_variant_cell(each, pair, {pair, pair[::-1]} & depending[each].keys()) for each in variants.values()),
         ]
 
     def heading(name: str, view: View) -> Column:
         measure = "" if view.scale.measure == main.scale.measure else f", {view.scale.abbreviation}"
-        studies = count(len(view.network.studies), "study").replace(" ", "\u00a0")
-        return Column(f"{name} ({studies}{measure})")
+        trials = count(len(view.network.studies), "trial").replace(" ", "\u00a0")
+        return Column(f"{name} ({trials}{measure})")
 
-    columns = [Column(outcome.name, "name"), Column("", "picture", picture=strip.heading())]
-    columns += [heading("Main analysis", main), *(heading(name, view) for name, view in variants.items())]
-    return make_table(columns, map(cells, pairs), printed_rows(main))
+    columns = [Column("Comparison", "name"), Column("", "picture", picture=strip.heading())]
+    columns += [heading("Main analysis", main), *(heading(name, each.view) for name, each in variants.items())]
+    if len(pairs) > _MOST_PRINTED and not main.settings.key:  # the PDF must not cut off what the variants found
+        pairs.sort(key=lambda pair: pair not in new and pair not in outcome.changed_keys)
+    printed = len(pairs) if main.settings.key else max(_MOST_PRINTED, len(new) + len(outcome.changed_keys))
+    return make_table(columns, map(cells, pairs), printed)
 
 
-def _variant_cell(main: View, view: View, pair: Pair) -> Cell:
-    estimate, kind = estimate_in(view, pair), change(main, view, pair)
+def _estimate_cell(view: View, pair: Pair) -> Cell:
     if not set(pair) <= set(view.network.treatments):
         return Cell("not in the network", tone="quiet")
-    if not estimate.defined:
+    if not estimate_in(view, pair).defined:
         return Cell("no estimate", tone="quiet")
-    below = "may have changed" if kind == "too-close" else ""
-    if kind in DIFFERING:
-        (call,) = calls_made(view, [view.run.primary], pair, view.scale.null)
-        below = finding_words(view, call, view.scale.null)
-    elif grade(view, "cb", pair) in ALARMING:
-        below = "depends on the prior"
-    text = view.even_notation.estimate(estimate) + dagger(view, pair)
-    return Cell(text, estimate.median, below=below, tone="caution" if kind in DIFFERING else "")
+    return replace(effect_cell(view, view.run.primary, pair), strong=False)
 
 
-def results_sentences(outcome: OutcomeView) -> Iterator[str]:
-    """In the past tense, since the paper has them too."""
-    for result, names in grouped(outcome.variants, lambda name: _result(outcome, name)).items():
-        described = join(f"“{name}” ({_extent(outcome, name)})" for name in names)
-        yield f"In the {agree(len(names), 'variant', 'variants')} {described}, {result}."
-    if outcome.failures:
-        yield f"There was no result for {join(f'“{name}”' for name in outcome.failures)}."
-    yield from _movers_sentence(outcome)
+def _variant_cell(variation: Variation, pair: Pair, depends_on_the_prior: object) -> Cell:
+    view, cell, changes = variation.view, _estimate_cell(variation.view, pair), variation.changes.get(pair, ())
+    if cell.values is None:
+        return cell
+    notes = [variant_words.change_words(view, change) for change in changes]
+    own_thresholds = (each for each in view.clinical_thresholds if each not in variation.thresholds)
+    notes += [rules_out(view, estimate_in(view, pair), threshold) for threshold in own_thresholds]
+    notes += ["depends on the prior"] * bool(depends_on_the_prior)
+    note = "; ".join(notes)
+    values = {**cell.values, "note": note}
+    return replace(cell, below=note, below_label="note", values=values, tone="caution" if changes else "")
 
 
-def _extent(outcome: OutcomeView, name: str) -> str:
-    main, network = outcome.view.network, outcome.variants[name].network
-    if network.arms == main.arms:
-        return "same data"
-    lost = outcome.lost[name]
-    return count(len(network.studies), "study") + f"; {join(lost, 12)} {agree(len(lost), 'was', 'were')} lost" * bool(
-        lost
-    )
+def _mover(outcome: OutcomeView, main: View, pair: Pair) -> str:
+    """Say whether the variants or the priors move the interval further. Variants in another measure do not count."""
+    own, band = estimate_in(main, pair), across_priors(main, pair)
+    alike = (estimate_in(each.view, pair) for each in outcome.variants.values() if each.same_measure)
+    if not (band.defined and (varied := [each for each in alike if each.defined])):
+        return ""
 
+    def furthest(others: list[Estimate]) -> float:
+        return max(max(abs(other.lower - own.lower), abs(other.upper - own.upper)) for other in others)
 
-def _result(outcome: OutcomeView, name: str) -> str:
-    view = outcome.variants[name]
-    if not view.primary.converged:
-        return "the analysis did not converge"
-    found = changes(outcome, name)
-    if set(found) == {"unknown"}:
-        return "no key comparison could be set beside the main analysis"
-    clauses = [words.format(_named(found[kind])) for kind, words in _CHANGES.items() if kind in found]
-    if not clauses:
-        clauses = [f"no {'remaining ' * ('unknown' in found)}key conclusion changed"]
-    if may_be_inconsistent(view) and not may_be_inconsistent(outcome.baseline):
-        clauses.append("direct and indirect evidence may have disagreed")
-    return "; ".join(clauses)
-
-
-def _named(pairs: Sequence[Pair]) -> str:
-    return join(map(versus, pairs)) if len(pairs) <= _MOST_NAMED else count(len(pairs), "key comparison")
-
-
-def _movers_sentence(outcome: OutcomeView) -> Iterator[str]:
-    found = movers(outcome)
-    if not (total := found.total()):
-        return
-    varied = agree(len(outcome.variants), "variant", "variants")
-    checked = " that could be checked" * (total < len(outcome.baseline.run.key_pairs))
-    statements: dict[Mover, str] = {
-        "variants": f"the {varied} moved the interval further than the main priors did",
-        "priors": f"the main priors moved the interval further than the {varied} did",
-        "neither": f"the {varied} and the main priors moved the interval about equally",
-    }
-    (first, number), *others = found.most_common()
-    if not others:
-        yield f"For {every(total, 'key comparison')}{checked}, {statements[first]}."
-        return
-    shorter: dict[Mover, str] = {
-        "variants": f"the {varied} moved it further",
-        "priors": "the priors moved it further",
-        "neither": "they were alike",
-    }
-    rest = "".join(f"; for {times:,}, {shorter[kind]}" for kind, times in others)
-    yield f"For {number:,} of the {total:,} key comparisons{checked}, {statements[first]}{rest}."
-
-
-def definition(variant: Variant, review: ReviewView) -> str:
-    """What it does, to follow its name."""
-    own = dict(variant.own)
-    views = [outcome.variants[variant.name] for outcome in review.varied if variant.name in outcome.variants]
-    clauses = [f"only rows where {_condition(text)}" for text in own.pop("where", ())]
-    for key, noun in (("exclude_study", "study"), ("exclude_treatment", "treatment")):
-        if names := own.pop(key, ()):
-            clauses.append(f"without the {agree(len(names), noun, plural(noun))} {join(names, 30)}")
-    reasons = own.pop("reason", {})
-    clauses += [_option(key, value, views) for key, value in own.items()]
-    return "; ".join([*clauses, *(f"reason for {name}: {why.rstrip('.')}" for name, why in reasons.items())])
-
-
-def _option(key: str, value: Any, views: Sequence[View]) -> str:
-    """The usual ones in a reader's words. `views` are the variant's results."""
-    match key:
-        case "measure":
-            return f"as {SCALES[value].name}s"
-        case "effect_prior_sd":
-            return f"with a prior SD of {_plain(value)} on every effect"
-        case "primary" if views:
-            return f"with {join(dict.fromkeys(view.primary.label for view in views), word='or')} as the primary prior"
-    return f"{key.replace('_', ' ')}: {_plain(value)}"
-
-
-def _condition(text: str) -> str:
-    column, values, keeps = parse_condition(text)
-    alternatives = join((f"“{value}”" if value else "empty" for value in values), word="or")
-    return f"{column} is {'' if keeps else 'not '}{alternatives}"
-
-
-def _plain(value: Any) -> str:
-    if isinstance(value, dict):
-        return join(f"{key} = {item}" for key, item in value.items())
-    if isinstance(value, list):
-        return join(map(_plain, value))
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return numbers.as_given(value) if isinstance(value, float) else str(value)
-
-
-def descriptions(review: ReviewView, most_studies: int | None) -> dict[str, str]:
-    """Of each variant that applies to an analysed outcome: what it does, and the studies that it leaves out."""
-    described = {}
-    for variant in applied(review):
-        analysed = [each for each in review.varied if variant.name in each.variants]
-        left_out = dict.fromkeys(
-            study
-            for each in analysed
-            for study in each.view.network.studies
-            if study not in each.variants[variant.name].network.studies
-        )
-        parts = [sentence(capitalised(definition(variant, review)))]
-        if left_out:
-            where = " of at least one outcome" * (len(analysed) > 1)
-            parts.append(f"It leaves {count(len(left_out), 'study')} out{where}: {join(left_out, most_studies)}.")
-        described[variant.name] = " ".join(parts)
-    return described
-
-
-def applied(review: ReviewView) -> list[Variant]:
-    return [
-        variant
-        for variant in review.review.protocol.variants
-        if any(each.name in variant.settings for each in review.varied)
-    ]
-
-
-def warnings(outcome: OutcomeView) -> dict[str, list[str]]:
-    """By variant: why it failed, or what its reading and fitting raised that the main analysis's did not."""
-    found = {name: [f"It could not be analysed. {why}"] for name, why in outcome.failures.items()}
-    for name, view in outcome.variants.items():
-        new = (note for note in view.network.notes if note not in outcome.view.network.notes)
-        found[name] = [note.message for note in new if note.kind == "warning"]
-        if failed := [fit.label for fit in view.matrix("cb") if fit.status == "failed"]:
-            found[name].append(f"There was no usable result under {join(failed)}.")
-    return {name: messages for name, messages in found.items() if messages}
+    lead = furthest(varied) - furthest([main.effect(analysis, pair) for analysis in main.main("cb")])
+    return "" if abs(lead) < _CLEAR_LEAD * own.width else f"{'variants' if lead > 0 else 'priors'} move it more"

@@ -1,0 +1,108 @@
+"""What page one's forest plot shows: every outcome's key comparisons, each with what qualifies it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from nmareport.network.estimability import Pair
+from nmareport.publish.numbers import Estimate
+from nmareport.publish.sections import BOTH, Chart, See
+from nmareport.report.cells import dagger
+from nmareport.report.sensitivity.forest import threshold_marks
+from nmareport.report.sensitivity.grades import CHANGES, assess, graded
+from nmareport.report.summary.box import verdict_words
+from nmareport.report.trials.words import resting_pairs, rests_on
+from nmareport.report.view import View, leaning, versus
+from nmareport.reviews.changes import estimate_in
+from nmareport.reviews.report.figure import ForestRow, OutcomeRows, outcome_forest
+from nmareport.reviews.report.view import OutcomeView
+from nmareport.words import join
+
+_MOST_ROWS = 15  # of one outcome, unless the authors chose its key comparisons
+_MOST_CHOSEN_ROWS = 30
+# In mm: the room under page one's box, and what an outcome and a line of text take in the figure.
+_ROOM, _OUTCOME_HEIGHT, _LINE_HEIGHT = 200.0, 10.0, 3.5
+_CHARACTERS_IN_A_NOTE = 48
+
+
+def forest_parts(outcomes: Sequence[OutcomeView]) -> list[list[OutcomeRows]]:
+    """Share the outcomes among as few pages as will hold them."""
+    parts: list[list[OutcomeRows]] = []
+    room = 0.0
+    for drawn in (_outcome_rows(outcome) for outcome in outcomes if outcome.has_results):
+        height = _OUTCOME_HEIGHT + _LINE_HEIGHT * sum(1 + len(row.note) // _CHARACTERS_IN_A_NOTE for row in drawn.rows)
+        if height > room:
+            parts.append([])
+            room = _ROOM
+        parts[-1].append(drawn)
+        room -= height
+    return parts
+
+
+def forest_chart(outcomes: Sequence[OutcomeView], parts: list[list[OutcomeRows]]) -> Chart:
+    views = [outcome.view for outcome in outcomes if outcome.has_results]
+    return Chart(
+        "forest",
+        partial(_draw, parts),
+        "The key comparisons of every outcome",
+        "The true effect lies in the credible interval (CrI) with 95% probability.",
+        any(len(view.main(view.lead)) > 1 for view in views) and "The pale band spans the intervals of all the priors.",
+        any(view.clinical_thresholds for view in views) and "Dashed lines are the clinical thresholds.",
+        any(map(resting_pairs, views))
+        and "A difference rests on a trial if without it there is no estimate, or no difference even at 90%.",
+        "“No clear difference” may still hide an important one.",
+        join(dict.fromkeys(f"{view.scale.abbreviation}: {view.scale.name}" for view in views)) + ".",
+        next((view.dagger_note for view in views if view.resting), ""),
+        any(len(_shown(view)) < len(view.key_pairs) for view in views)
+        and ["The other key comparisons are in the", See("findings", "summary of findings"), "."],
+        alt="A forest plot for each outcome. The tables of the summary of findings have the same estimates.",
+        audience=BOTH,
+    )
+
+
+def across_priors(view: View, pair: Pair) -> Estimate:
+    """Return the estimate with the lowest and the highest end of any prior's interval, the extreme one aside."""
+    found = [each for analysis in view.main(view.lead) if (each := view.effect(analysis, pair)).defined]
+    if len(found) < 2:
+        return Estimate()
+    return Estimate(estimate_in(view, pair).median, min(e.lower for e in found), max(e.upper for e in found))
+
+
+def _draw(parts: list[list[OutcomeRows]]) -> list[Any]:
+    return [figure for part in parts for figure in outcome_forest(part)]
+
+
+def _outcome_rows(outcome: OutcomeView) -> OutcomeRows:
+    view, shown = outcome.view, _shown(outcome.view)
+    differing, resting = graded(view, view.lead, *CHANGES), resting_pairs(view)
+
+    def row(pair: Pair) -> ForestRow:
+        key = assess(view, pair)
+        notes = [verdict_words(view, key)]
+        notes += ["differs between priors at a threshold"] * (pair in differing and key.grade not in CHANGES)
+        notes += [f"rests on {rests_on(view, pair)}"] * (pair in resting)
+        notes += ["a variant changes it"] * (pair in outcome.changed_keys)
+        text = view.notation.estimate(key.estimate) + dagger(view, pair)
+        band = across_priors(view, pair)
+        return ForestRow(versus(pair), key.estimate, band, text, "; ".join(notes), key.estimate.excludes_zero)
+
+    rows = [row(pair) for pair in shown]
+    if others := [estimate_in(view, pair) for pair in view.key_pairs if pair not in shown]:
+        found = Counter(view.finding(leaning(each)) for each in others if each.excludes_zero)
+        note = "; ".join(f"{number:,} {words}" for words, number in found.items()) or "None has a clear difference"
+        note += f" under the {view.primary_word} prior"
+        rows.append(ForestRow(f"{len(others):,} more", Estimate(), Estimate(), "", note))
+    better = {"less": "lower", "more": "higher", None: None}[view.scale.better]
+    return OutcomeRows(outcome.name, view.scale, better, threshold_marks(view), rows, view.unit)  # type: ignore[arg-type]
+
+
+def _shown(view: View) -> list[Pair]:
+    """Where not all fit, harms come first, so that a long list of benefits can never crowd one out."""
+
+    def priority(pair: Pair) -> tuple[bool, bool]:
+        estimate = estimate_in(view, pair)
+        return not estimate.excludes_zero, view.merit(leaning(estimate)) != "worse" or not estimate.excludes_zero
+
+    kept = set(sorted(view.key_pairs, key=priority)[: _MOST_CHOSEN_ROWS if view.settings.key else _MOST_ROWS])
+    return [pair for pair in view.key_pairs if pair in kept]
