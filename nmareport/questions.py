@@ -1,10 +1,11 @@
 """Turns questions into the refusal that a script sees, with the options that answer each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from nmareport.errors import Choice, InputError, Question
+from nmareport.settings import as_options as option_words
 from nmareport.shell import quote
 
 _CHOICES_SHOWN = 30
@@ -26,20 +27,7 @@ def _with_options(question: Question) -> str:
 
 def as_options(settings: Mapping[str, Any]) -> str:
     """The settings as they would be typed in this system's shell."""
-    return " ".join(_options(settings))
-
-
-def _options(settings: Mapping[str, Any]) -> Iterator[str]:
-    for name, value in settings.items():
-        flag = "--" + name.replace("_", "-")
-        if value is True:
-            yield flag
-        elif isinstance(value, Mapping):
-            yield from (f"{flag} {quote(f'{key}={item}')}" for key, item in value.items())
-        else:
-            yield from (
-                f"{flag} {quote(str(item))}" for item in (value if isinstance(value, list | tuple) else [value])
-            )
+    return " ".join(map(quote, option_words(settings)))
 
 
 def on_top_of(settings: object, question: Question) -> Question:

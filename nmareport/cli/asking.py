@@ -27,7 +27,7 @@ def asking(attempt: Callable[[dict[str, Any]], Result], values: Mapping[str, Any
             if not (error.questions and is_interactive()):
                 _show_command(values, answered)
                 raise
-            answered = combined(answered, _answer(error.questions[0]))
+            answered = combined(answered, answer(error.questions[0]))
         else:
             _show_command(values, answered)
             return result
@@ -37,8 +37,8 @@ def is_interactive() -> bool:
     return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
 
 
-def _answer(question: Question) -> dict[str, Any]:
-    """There is no default, so that pressing Enter decides nothing."""
+def answer(question: Question) -> dict[str, Any]:
+    """Prompt for one choice, and return its settings. There is no default, so pressing Enter decides nothing."""
     click.echo(f"\n{question.text}", err=True)
     for number, choice in enumerate(question.choices, start=1):
         click.echo(f"  {number}. {choice.label}", err=True)
@@ -47,6 +47,9 @@ def _answer(question: Question) -> dict[str, Any]:
     except click.Abort:
         raise InputError("\nStopped before the question was answered.") from None
     return question.choices[number - 1].settings
+
+
+_answer = answer
 
 
 def _show_command(values: Mapping[str, Any], answered: Mapping[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """The settings that say which data are read from a file, and how."""
 
 import re
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, get_args
 
 import msgspec
 
@@ -9,8 +9,23 @@ from nmareport.errors import InputError
 from nmareport.outcomes.scales import Measure
 from nmareport.settings.description import About
 from nmareport.shell import quote
-from nmareport.words import did_you_mean, quoted
+from nmareport.words import did_you_mean, join, quoted
 
+# What --confirm can say of its subject.
+Confirmation = Literal[
+    "trial",  # the name is that of a trial of its own: it is no sum, subgroup or second report
+    "treatment",  # the name is that of a real arm, and no sum of others
+    "one-trial",  # the rows of this name are one trial, although they are far apart
+    "pooled",  # rows that differ in this column may be analysed together
+    "number",  # this number is real, and no code for a missing one
+    "logarithms",  # this column holds logarithms, although they look like ratios
+    "interval",  # this trial's interval is lopsided in its paper too
+    "comparisons",  # this trial's comparisons are as in its paper, although they do not add up
+    "left-out",  # this trial's numbers cannot be used
+    "categories",  # this covariate's values are categories, although some are numbers
+    "unlisted",  # this trial is not in the table of trials
+]
+LEVELS = ("low", "moderate", "high")
 _CONDITION = re.compile(r"(?P<column>[^=]*?)\s*(?P<sign>!=|==?)(?P<values>.*)", re.DOTALL)
 _MEASURES = {
     "or": "Odds ratio",
@@ -39,11 +54,11 @@ class Condition(NamedTuple):
     keeps: bool  # the rows that have one of the values; otherwise all the others
 
 
-def parse_condition(text: str) -> Condition:
+def parse_condition(text: str, option: str = "--where") -> Condition:
     found = _CONDITION.fullmatch(text.strip())
     if not found or not found["column"] or found["column"].endswith(("<", ">")):
         raise InputError(
-            f"--where {quoted(text)} is not COLUMN=VALUE or COLUMN!=VALUE. Join alternatives with |, as in "
+            f"{option} {quoted(text)} is not COLUMN=VALUE or COLUMN!=VALUE. Join alternatives with |, as in "
             '"rob=low|unclear". For a range of numbers, add a column that says yes or no.'
         )
     values = tuple(value.strip() for value in found["values"].split("|"))
@@ -106,6 +121,49 @@ class ReadingSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
     hidden_rows: Annotated[
         Literal["keep", "drop"] | None, About("Hidden rows", "What to do with a sheet's hidden or struck-through rows.")
     ] = None
+    prefer: Annotated[
+        tuple[str, ...],
+        About(
+            "Rows to prefer",
+            "Where a trial gives an arm or a comparison more than once, keep these of its rows.",
+            metavar="COLUMN=VALUE",
+            adds_up=True,
+        ),
+    ] = ()
+    keep_first: Annotated[
+        bool, About("Keep the first", "Where a trial gives an arm or a comparison more than once, keep the first.")
+    ] = False
+    shared_control: Annotated[
+        Literal["whole", "split"] | None,
+        About("Shared control", "Whether a control arm in several rows is given whole in each, or split between them."),
+    ] = None
+    study_of: Annotated[
+        dict[str, str],
+        About("Rows without a name", "The study of a row that has no name.", metavar="ROW=STUDY", adds_up=True),
+    ] = {}
+    missing: Annotated[
+        tuple[str, ...],
+        About(
+            "Codes for missing", "A code that stands for a missing value, such as 999.", metavar="CODE", adds_up=True
+        ),
+    ] = ()
+    round_counts: Annotated[bool, About("Round counts", "Round counts that were imputed or adjusted.")] = False
+    counts_as_effects: Annotated[
+        bool, About("Counts as effects", "Turn trials' counts into ratios, to join the trials that report only ratios.")
+    ] = False
+    encoding: Annotated[
+        str | None,
+        About("Encoding", "The encoding of a text file that is not Unicode, such as cp1252.", metavar="NAME"),
+    ] = None
+    confirm: Annotated[
+        tuple[str, ...],
+        About(
+            "Confirmed",
+            "Says that something which was asked about is right as it stands. The question gives the words.",
+            metavar="KIND=SUBJECT",
+            adds_up=True,
+        ),
+    ] = ()
     trials: Annotated[
         str | None,
         About(
@@ -143,8 +201,26 @@ class ReadingSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
             changes_numbers=True,
         ),
     ] = None
+    level: Annotated[
+        dict[str, str],
+        About(
+            "Levels",
+            "What a value of risk of bias or indirectness means: low, moderate or high.",
+            metavar="COLUMN:VALUE=LEVEL",
+            adds_up=True,
+        ),
+    ] = {}
 
     def __post_init__(self) -> None:
+        for text in self.confirm:
+            if text.partition("=")[0] not in get_args(Confirmation):
+                kinds = join(get_args(Confirmation), word="or")
+                raise InputError(f"--confirm {quoted(text)} is not KIND=SUBJECT. The kind can be {kinds}.")
+        if not set(self.level.values()) <= set(LEVELS):
+            raise InputError(f"--level takes COLUMN:VALUE=LEVEL, where the level is {join(LEVELS, word='or')}.")
+        for name in ("reverse", "prefer"):
+            for text in getattr(self, name):
+                parse_condition(text, f"--{name}")
         if not all(old.strip() and new.strip() for old, new in self.rename.items()):
             raise InputError("--rename takes two names, as OLD=NEW.")
         self._check_reasons([parse_condition(text).column for text in self.where])

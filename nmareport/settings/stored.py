@@ -36,8 +36,24 @@ def read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"In {path}, settings_version is {version!r}, which no nmareport writes. Remove that line.")
     if version > SETTINGS_VERSION:
         raise InputError(f"{path} was written by a newer nmareport. Upgrade to use it.")
-    # Each version has only added keys, so the earlier ones need no migration.
+    if version < 3 or values.get("review_version") == 1:
+        _add_confirmations(values)
     return {key.replace("-", "_"): value for key, value in values.items()}
+
+
+def _add_confirmations(table: dict[str, Any]) -> None:
+    """In release 0.2.0, renaming a name to itself answered every question about it. Now each has its own answer."""
+    rename = table.get("rename")
+    pairs = rename.items() if isinstance(rename, dict) else ()
+    names = [old for old, new in pairs if old.strip().casefold() == str(new).strip().casefold()]
+    if names and isinstance(earlier := table.get("confirm", []), list):
+        table["confirm"] = earlier + [
+            f"{kind}={name}" for name in names for kind in ("trial", "treatment", "one-trial")
+        ]
+    for inner in (table.get("outcomes"), table.get("variants")):  # a review's tables hold settings too
+        for each in inner if isinstance(inner, list) else ():
+            if isinstance(each, dict):
+                _add_confirmations(each)
 
 
 def _faulty_line(text: str, error: tomllib.TOMLDecodeError) -> str:
