@@ -9,7 +9,9 @@ from msgspec.structs import replace
 
 from nmareport.errors import InputError
 from nmareport.models.checks import Check, checks_of
+from nmareport.models.design import Design, build_design
 from nmareport.models.effect_prior import EffectPrior
+from nmareport.network.covariates import check_covariate
 from nmareport.network.estimability import Comparison, Pair, comparisons, without_uninformative_studies
 from nmareport.network.names import find_name, looks_like_a_control, name_key
 from nmareport.network.trials import Network
@@ -40,6 +42,12 @@ class Plan:
     @cached_property
     def checks(self) -> list[Check]:
         return checks_of(self.network, self.matrix.check_prior, self.effect_prior)
+
+    @cached_property
+    def evidence_design(self) -> Design | None:
+        """The design behind the tables of results/evidence/. They need the contrast-based model to be in the run."""
+        wanted = self.weighs_evidence and self.matrix.check_prior in self.matrix.priors
+        return build_design(self.network.modelled, self.effect_prior) if wanted else None
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -84,6 +92,8 @@ def plan_for(network: Network, settings: Settings) -> Plan:
         settings = replace(settings, reference=find_name(settings.reference, network.treatments, "--reference"))
     order = dict.fromkeys(find_name(name, network.treatments, "--order") for name in settings.order)
     settings = replace(settings, order=tuple(order))
+    for covariate in network.covariates:
+        check_covariate(covariate, network)
     scale = _scale(network.modelled, settings)
     _check_against_scale(settings, scale)
     keys = tuple(dict.fromkeys(_key_pair(text, network.treatments) for text in settings.key))

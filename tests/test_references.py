@@ -14,6 +14,7 @@ import nmareport
 from nmareport.publish.exports import exported_files
 
 OPPOSITE = {"mean": "mean", "median": "median", "lower": "upper", "upper": "lower"}
+CB = {"only": "cb"}
 # Those of the examples are in reference/. These need the folder of published networks.
 PUBLISHED = {
     "exact-senn2013": ("outcomes/senn2013", {"measure": "md"}),
@@ -25,6 +26,13 @@ PUBLISHED = {
     "jags-stanworth2005": ("corpus/stanworth2005", {"outcome_type": "mortality", "comparison_type": "non-drug"}),
     "jags-thijs2008": ("corpus/thijs2008", {"outcome_type": "semi-objective"}),
     "split-price2014": ("corpus/price2014", {"only": "cb"}),
+    "evidence-certolizumab": (
+        "covariates/certolizumab",
+        CB | {"reference": "Placebo", "covariate": "disease_duration"},
+    ),
+    "evidence-statins": ("covariates/statins", CB | {"reference": "control", "covariate": "prevention"}),
+    "evidence-stroke": ("examples/stroke", CB | {"reference": "VKAs"}),
+    "evidence-senn2013": ("covariates/senn2013-year", {"measure": "md", "reference": "placebo", "covariate": "year"}),
     "wang-mills2009": ("corpus/mills2009", {}),
     "wang-thijs2008": ("corpus/thijs2008", {"drop_zero_event_studies": True}),
     "wang-hofmeyr2009": ("corpus/hofmeyr2009", {"drop_zero_event_studies": True}),

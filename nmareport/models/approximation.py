@@ -1,7 +1,7 @@
 """The contrast-based model given tau, as a normal distribution, on a grid of tau.
 
 With a normal likelihood that is exact. For counts it is an approximation, by expectation propagation, which lays out
-the umbrella, steadies the tipping points and gives the node splits. The estimates for counts come from the draws.
+the umbrella, steadies the tipping points and solves the other designs. The main estimates come from the draws.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from scipy.interpolate import CubicSpline
 from nmareport.arrays import Floats, Ints
 from nmareport.models.design import Design
 from nmareport.models.effect_prior import VAGUE_SD
+from nmareport.models.rows import Rows
 from nmareport.outcomes.base import Sites
 from nmareport.priors.tau import TauPrior
 
@@ -31,10 +32,12 @@ class GivenTau:
     log_likelihood: float  # marginal, up to a constant
     mean: Floats  # of the effects, then a reference's 0
     covariance: Floats  # the flattened blocks, then a reference's 0
-    sites: Sites
+    sites: Sites  # those that gave this normal distribution
+    next_sites: Sites  # those that one more sweep would use, and so the best guess for another value of tau
     arm_mean: Floats
     arm_variance: Floats
     arm_skewness: Floats | float = 0.0  # what the normal leaves out
+    arm_correction: Floats | float = 0.0  # what each arm's true likelihood adds to `log_likelihood`
 
 
 @dataclass(frozen=True)
@@ -44,50 +47,63 @@ class Approximation:
     given: list[GivenTau]
     flat_below: bool = True  # whether the grid starts where tau is too small to matter
 
+    @property
+    def log_likelihoods(self) -> Floats:
+        return np.array([each.log_likelihood for each in self.given])
+
     def log_likelihood(self) -> CubicSpline:
-        values = np.array([each.log_likelihood for each in self.given])
+        values = self.log_likelihoods
         return CubicSpline(self.log_tau, values - values.max(), bc_type=("clamped", "natural"))
 
     def sites_near(self, log_tau: float) -> Sites:
-        return self.given[int(np.abs(self.log_tau - log_tau).argmin())].sites
+        return self.given[int(np.abs(self.log_tau - log_tau).argmin())].next_sites
 
     @cached_property
     def _moments(self) -> tuple[Floats, Floats]:
         return np.array([each.mean for each in self.given]).T, np.array([each.covariance for each in self.given]).T
 
-    def contrasts(self, pairs: Sequence[tuple[int, int]] | Ints) -> tuple[Floats, Floats]:
-        """The (pair, point) means and SDs of effects, for (comparator, treatment) pairs of treatments' positions."""
-        (mean, covariance), cell = self._moments, self.design.cell
-        a, b = self.design.treatment_effect[np.array(pairs, dtype=int).reshape(-1, 2).T]
-        return mean[b] - mean[a], np.sqrt(covariance[cell(a, a)] + covariance[cell(b, b)] - 2 * covariance[cell(a, b)])
+    def moments(self, rows: Rows) -> tuple[Floats, Floats]:
+        """Give the means and SDs of some combinations of the effects, each as (row, point)."""
+        mean, covariance = self._moments
+        return rows @ mean, np.sqrt(self.design.products(rows, rows) @ covariance)
 
-    def skewness(self, pairs: Sequence[tuple[int, int]]) -> Floats:
-        """Of those effects, to first order: each arm's own, times the cube of its correlation with the effect."""
-        design, study = self.design, self.design.arms.study
-        a, b = design.treatment_effect[np.array(pairs).T[..., None]]
-        block = design.effect_block
-        own_block = block[design.effect] == np.maximum(block[a], block[b])
-        with_a, with_b = (np.where(own_block, design.cell(design.effect, each), design.cells) for each in (a, b))
+    def contrasts(self, pairs: Sequence[tuple[int, int]] | Ints) -> tuple[Floats, Floats]:
+        """Give the moments of effects, for (comparator, treatment) pairs of treatments' positions."""
+        return self.moments(self.design.contrasts(pairs))
+
+    @cached_property
+    def covariances(self) -> Floats:
+        """The effects' whole covariance matrix, as (column, column, point)."""
+        columns = np.arange(self.design.effects + 1)
+        return self._moments[1][self.design.cell(columns[:, None], columns)]
+
+    def skewness(self, rows: Rows) -> Floats | None:
+        """Find the skewness that few events give those combinations. A normal likelihood gives none.
+
+        To first order it is the sum of each arm's own skewness, times the cube of its correlation with the combination.
+        """
+        arms = self.design.arms
+        if arms.outcome.exact:
+            return None
+        with_effects, starts = rows @ self.covariances, arms.before[:-1]
         third_moments = []
-        for tau, given in zip(np.exp(self.log_tau), self.given, strict=True):
+        for point, (tau, given) in enumerate(zip(np.exp(self.log_tau), self.given, strict=True)):
             kept = 1 / (1 + tau**2 / 2 * given.sites.w)
-            weight, with_effect = kept * given.sites.w, given.covariance[with_b] - given.covariance[with_a]
-            with_study = np.array([np.bincount(study, weight * row) for row in with_effect]) / np.bincount(
-                study, weight
-            )
-            with_arm = kept * (with_effect - with_study[:, study])
-            third_moments.append((given.arm_skewness * (with_arm / np.sqrt(given.arm_variance)) ** 3).sum(axis=1))
-        return np.transpose(third_moments) / self.contrasts(pairs)[1] ** 3
+            weight, with_arm = kept * given.sites.w, (self.design.rows @ with_effects[..., point].T).T
+            with_study = np.add.reduceat(weight * with_arm, starts, axis=1) / np.add.reduceat(weight, starts)
+            scaled = kept * (with_arm - with_study[:, arms.study]) / np.sqrt(given.arm_variance)
+            third_moments.append((scaled * scaled * scaled) @ given.arm_skewness)
+        return np.transpose(third_moments) / self.moments(rows)[1] ** 3
 
     def contrasts_at(self, pairs: Sequence[tuple[int, int]] | Ints, log_tau: Floats) -> tuple[Floats, Floats]:
-        """The same between the grid's points, as (pair, *log_tau.shape)."""
+        """Interpolate the moments of effects between the grid's points, as (pair, *log_tau.shape)."""
         (mean, sd), within = self.contrasts(pairs), np.clip(log_tau, self.log_tau[0], self.log_tau[-1])
         between_mean, between_log_sd = (CubicSpline(self.log_tau, each, axis=1)(within) for each in (mean, np.log(sd)))
         return between_mean, np.exp(between_log_sd)
 
 
 def approximate(design: Design, priors: Sequence[TauPrior] = ()) -> Approximation:
-    """Over all values of tau that can matter, or only as far as the posteriors under `priors` reach."""
+    """Solve the design at all values of tau that can matter, or only as far as the posteriors under `priors` reach."""
     solver, grid = Solver(design), _grid(design)
     log_priors = np.array([prior.log_density(grid) for prior in priors]).reshape(len(priors), len(grid))
     middle = int(np.searchsorted(grid, np.log(design.effect_prior.unit)))
@@ -95,13 +111,21 @@ def approximate(design: Design, priors: Sequence[TauPrior] = ()) -> Approximatio
     peaks = log_priors[:, middle] + given[middle].log_likelihood
     for step, stop in ((-1, -1), (1, len(grid))):
         for index in range(middle + step, stop, step):
-            given[index] = solver.given(np.exp(grid[index]), given[index - step].sites)
+            given[index] = solver.given(np.exp(grid[index]), given[index - step].next_sites)
             heights = log_priors[:, index] + given[index].log_likelihood
             peaks = np.maximum(peaks, heights)
             if priors and abs(index - middle) >= _LEAST_STEPS and (heights < peaks - _NEGLIGIBLE).all():
                 break
     walked = sorted(given)
     return Approximation(design, grid[walked], [given[index] for index in walked], flat_below=walked[0] == 0)
+
+
+def approximate_at(design: Design, log_tau: Floats, starts: Sequence[Sites] = ()) -> Approximation:
+    """Solve the design at these values alone. Without guesses at the sites, each value starts from the one before."""
+    solver, given = Solver(design), list[GivenTau]()
+    for point, tau in enumerate(np.exp(log_tau)):
+        given.append(solver.given(tau, starts[point] if starts else given[-1].next_sites if given else None))
+    return Approximation(design, log_tau, given)
 
 
 def _grid(design: Design) -> Floats:
@@ -115,13 +139,13 @@ class Solver:
     def __init__(self, design: Design) -> None:
         self.design, self.arms = design, design.arms
         first, second = self.arms.pairs
-        self.pair_cell = design.cell(design.effect[first], design.effect[second])
-        self.own_cell = design.cell(design.effect, design.effect)
+        self.pair_cells = design.products(design.rows[first], design.rows[second])
+        self.is_own = first == second
         self.baseline_precision = np.zeros(len(self.arms.flat))
         self.baseline_precision[self.arms.before[:-1]] = VAGUE_SD**-2
 
     def given(self, tau: float, start: Sites | None = None) -> GivenTau:
-        """`start` is a guess at the sites."""
+        """Solve the model at one value of tau. `start` is a guess at the sites."""
         sites = start or self.arms.likelihood.sites
         if self.arms.outcome.exact:
             return self._posterior(tau, sites)
@@ -130,10 +154,13 @@ class Solver:
             correction, sites, change, skewness = self._match_moments(given, damping=1.0 if sweep < 3 else 0.5)
             if change < _TOLERANCE:
                 break
-        return replace(given, log_likelihood=given.log_likelihood + correction, sites=sites, arm_skewness=skewness)
+        log_likelihood = given.log_likelihood + float(correction.sum())
+        return replace(
+            given, log_likelihood=log_likelihood, next_sites=sites, arm_skewness=skewness, arm_correction=correction
+        )
 
     def _posterior(self, tau: float, sites: Sites) -> GivenTau:
-        """The normal model, as in stan/contrast_based.stan."""
+        """Solve the model with each arm's likelihood taken as its normal site, as stan/contrast_based.stan does."""
         design, study, (first, second) = self.design, self.arms.study, self.arms.pairs
         s2 = tau**2 / 2
         c = 1 / (1 + s2 * sites.w)
@@ -141,8 +168,8 @@ class Solver:
         total = np.bincount(study, o)
         share = o / total[study]
         gap = sites.y - np.bincount(study, share * sites.y)[study]
-        precision = np.bincount(self.pair_cell, o[first] * ((first == second) - share[second]), design.cells + 1)
-        pull = np.bincount(design.effect, o * gap, design.effects + 1)
+        precision = self.pair_cells.collected(o[first] * (self.is_own - share[second]), design.cells + 1)
+        pull = design.rows.collected(o * gap, design.effects + 1)
 
         mean, covariance = np.zeros(design.effects + 1), np.zeros(design.cells + 1)
         log_likelihood = (np.log(c).sum() - np.log(total).sum() - o @ gap**2) / 2
@@ -155,15 +182,16 @@ class Solver:
             log_likelihood += pull[effects] @ mean[effects] / 2 - np.log(factor.diagonal()).sum()
             start, cell = effects.stop, cells.stop
 
-        residual = sites.y - mean[design.effect]
+        residual = sites.y - design.rows @ mean
         residual -= np.bincount(study, share * residual)[study]
-        with_study = np.bincount(first, share[second] * covariance[self.pair_cell])
+        between_arms = self.pair_cells @ covariance
+        with_study = np.bincount(first, share[second] * between_arms)
         centre_variance = (1 / total + np.bincount(study, share * with_study))[study]
-        centre_variance += covariance[self.own_cell] - 2 * with_study
+        centre_variance += between_arms[self.is_own] - 2 * with_study
         arm_mean, arm_variance = sites.y - c * residual, c * s2 + c**2 * centre_variance
-        return GivenTau(float(log_likelihood), mean, covariance, sites, arm_mean, arm_variance)
+        return GivenTau(float(log_likelihood), mean, covariance, sites, sites, arm_mean, arm_variance)
 
-    def _match_moments(self, given: GivenTau, damping: float) -> tuple[float, Sites, float, Floats]:
+    def _match_moments(self, given: GivenTau, damping: float) -> tuple[Floats, Sites, float, Floats]:
         """Swap each arm's site for its true likelihood, and find the site that gives the same mean and variance."""
         likelihood, sites, mean, variance = self.arms.counts, given.sites, given.arm_mean, given.arm_variance
         empirical = likelihood.sites
@@ -201,4 +229,4 @@ class Solver:
         w, pull = damping * w + (1 - damping) * sites.w, damping * pull + (1 - damping) * sites.w * sites.y
         correction = peak + np.log(evidence) - np.log(variance) / 2 + sites.w * (mean - sites.y) ** 2 / 2
         change = max(np.abs(shift / np.sqrt(variance)).max(), np.abs(np.log(spread / variance)).max() / 2)
-        return float(correction.sum()), Sites(pull / w, w), float(change), (squares * centred).sum(axis=1) / spread**1.5
+        return correction, Sites(pull / w, w), float(change), (squares * centred).sum(axis=1) / spread**1.5

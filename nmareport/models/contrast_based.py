@@ -45,7 +45,7 @@ class ContrastBased:
 
     @staticmethod
     def held_at(name: str, tau: float, design: Design) -> "ContrastBased":
-        sites = _steady(design.arms, Solver(design).given(tau).sites)
+        sites = _steady(design.arms, Solver(design).given(tau).next_sites)
         return ContrastBased(name, design, sites, Umbrella.held_at(tau), ())
 
     @property

@@ -1,11 +1,14 @@
-"""The contrast-based model's design: which effect each arm has, once zero cells are accounted for.
+"""The contrast-based model's design: a row of a matrix for each arm, which says what effects the arm has.
 
-Under vague priors an effect between two sets of treatments that lack arrows each way (see network/estimability.py) runs
-off to infinity, where the arms that link them have likelihood 1. Those arms are therefore left out, and each set
-becomes a block of effects with its own reference. Tau is shared.
+A node split, a missing trial and a slope each give another design, and all are solved alike.
+
+Under vague priors, zero cells can let the effect between two sets of treatments run off to infinity (see
+network/estimability.py). The arms that link the sets then have likelihood 1, so they are left out, and each set becomes
+a block of effects with its own reference. All blocks share tau.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -16,9 +19,10 @@ from scipy import linalg, sparse
 from nmareport.arrays import Floats, Ints
 from nmareport.models.arms import Arms
 from nmareport.models.effect_prior import VAGUE_SD, EffectPrior
+from nmareport.models.rows import Rows
 from nmareport.models.sparse_data import stan_csr, summing
-from nmareport.network.estimability import arrows
-from nmareport.network.graph import mutually_reachable
+from nmareport.network.estimability import Pair, arrows
+from nmareport.network.graph import connected_parts, mutually_reachable
 from nmareport.network.trials import Network
 from nmareport.outcomes.base import Arm, Sites
 
@@ -27,14 +31,20 @@ Node = tuple[int, int]  # the positions of the treatment that it is measured fro
 
 @dataclass(frozen=True)
 class Design:
+    """The matrix has a column for each effect, block by block, and a last one for every reference's 0."""
+
     arms: Arms
-    effect: Ints  # of each arm; `effects` stands for a reference's 0
-    block_sizes: tuple[int, ...]
+    rows: Rows  # one for each arm
+    prior_precisions: tuple[Floats, ...]  # one for each block
     effect_prior: EffectPrior
     treatments: tuple[str, ...]
-    treatment_effect: Ints
+    treatment_effect: Ints  # each treatment's column
     treatment_block: Ints
-    unrelated: bool  # if so, a treatment has no one effect
+    unrelated: bool  # if so, a treatment has no single effect
+
+    @cached_property
+    def block_sizes(self) -> tuple[int, ...]:
+        return tuple(map(len, self.prior_precisions))
 
     @property
     def effects(self) -> int:
@@ -47,30 +57,68 @@ class Design:
         return [] if self.unrelated else [(a, b) for a, b in combinations(range(len(block)), 2) if block[a] == block[b]]
 
     @cached_property
-    def prior_precisions(self) -> list[Floats]:
-        return [self.effect_prior.precision(size) for size in self.block_sizes]
+    def position(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.treatments)}
+
+    def positions(self, pairs: Sequence[Pair]) -> Ints:
+        """Turn (treatment, comparator) names into rows of (comparator, treatment) positions."""
+        return np.array([(self.position[b], self.position[a]) for a, b in pairs], dtype=int).reshape(-1, 2)
+
+    @cached_property
+    def _linked(self) -> dict[str, int]:
+        parts = connected_parts([arm.treatment for arm in study] for study in self.arms.studies)
+        return {name: number for number, part in enumerate(parts) for name in part}
+
+    def estimates(self, pair: Pair) -> bool:
+        """Say whether the design's trials link the two treatments. An informative prior alone is not enough."""
+        return pair[0] in self._linked and self._linked[pair[0]] == self._linked.get(pair[1])
+
+    def contrasts(self, pairs: Sequence[tuple[int, int]] | Ints) -> Rows:
+        """Give the row of each effect, for (comparator, treatment) positions."""
+        comparator, treatment = self.treatment_effect[np.array(pairs, dtype=int).reshape(-1, 2).T]
+        return Rows.picking(treatment) - Rows.picking(comparator)
+
+    def with_slopes(self, values: Floats, prior_sd: Floats) -> "Design":
+        """Add a slope for each row of (slope, arm) values. Slopes join the blocks, and follow the other effects."""
+        added, last = len(values), self.effects
+        slopes = Rows(np.broadcast_to(last + np.arange(added)[:, None], values.shape), values)
+        rows = Rows(self.rows.column + added * (self.rows.column == last), self.rows.value)
+        return replace(
+            self,
+            rows=rows + slopes,
+            prior_precisions=(linalg.block_diag(*self.prior_precisions, np.diag(prior_sd**-2.0)),),
+            treatment_effect=self.treatment_effect + added * (self.treatment_effect == last),
+        )
 
     @property
     def cells(self) -> int:
+        """The length of a covariance matrix, which is held as its blocks, flattened one after the other."""
         return sum(size**2 for size in self.block_sizes)
 
     @cached_property
-    def effect_block(self) -> Ints:
-        """Then -1, for the references."""
-        return np.append(np.repeat(np.arange(len(self.block_sizes)), self.block_sizes), -1)
+    def _layout(self) -> tuple[Ints, Ints, Ints]:
+        """For each column: its block, the cell where its row of that block starts, and its place in the block."""
+        sizes = np.array(self.block_sizes)
+        block = np.repeat(np.arange(len(sizes)), sizes)
+        place = np.arange(self.effects) - (np.cumsum(sizes) - sizes)[block]
+        start = (np.cumsum(sizes**2) - sizes**2)[block] + place * sizes[block]
+        return np.append(block, -1), np.append(start, self.cells), np.append(place, 0)
 
     def cell(self, row: Ints, column: Ints) -> Ints:
-        """Where two effects of one block meet in the flattened blocks; `cells` if either is a reference."""
-        sizes = np.array(self.block_sizes)
-        block = self.effect_block[row]
-        first_effect, first_cell = (np.cumsum(sizes) - sizes)[block], (np.cumsum(sizes**2) - sizes**2)[block]
-        position = first_cell + (row - first_effect) * sizes[block] + column - first_effect
-        return np.where((row == self.effects) | (column == self.effects), self.cells, position)
+        """Find where two effects meet. One more cell, which holds 0, serves references and effects of two blocks."""
+        block, start, place = self._layout
+        return np.where(block[row] == block[column], start[row] + place[column], self.cells)
+
+    def products(self, one: Rows, other: Rows) -> Rows:
+        """Give the rows over the cells that turn the effects' covariance into that of `one` with `other`."""
+        cell, value = self.cell(one.column[:, None], other.column), one.value[:, None] * other.value
+        shape = len(one.column) * len(other.column), len(one)
+        return Rows(cell.reshape(shape), value.reshape(shape))
 
     def stan_data(self, sites: Sites) -> dict[str, Any]:
-        arms = self.arms
+        arms, (effect,) = self.arms, self.rows.column  # Stan's program has no slopes
         first, second = (index[arms.pairs[0] < arms.pairs[1]] for index in arms.pairs)
-        a, b, gap = self.effect[first], self.effect[second], sites.y[first] - sites.y[second]
+        a, b, gap = effect[first], effect[second], sites.y[first] - sites.y[second]
         ones = np.ones(len(a))
         pull_start = self.cells + 1
         rows = [self.cell(a, a), self.cell(b, b), self.cell(a, b), self.cell(b, a), pull_start + a, pull_start + b]
@@ -86,7 +134,7 @@ class Design:
             **arms.stan_data(sites),
             "P": self.effects,
             "study": arms.study + 1,
-            "effect": self.effect + 1,
+            "effect": effect + 1,
             "first_arm": arms.before[:-1] + 1,
             "pairs": len(a),
             "pair": np.array([first, second, arms.study[first]]) + 1,
@@ -101,14 +149,16 @@ class Design:
         }
 
 
-def build_design(network: Network, effect_prior: EffectPrior, unrelated: bool = False) -> Design | None:
-    """Of a network whose arms are `modelled`; None if the data estimate no effect.
+def build_design(
+    network: Network, effect_prior: EffectPrior, unrelated: bool = False, without: Collection[str] = ()
+) -> Design | None:
+    """Lay out a network whose arms are `modelled`, less the studies in `without`. It is None if no effect is left.
 
     Unrelated mean effects are the same model on a network in which a treatment counts as another one for each
     treatment that comes first in a study with it.
     """
     outcome, position = network.outcome, {name: index for index, name in enumerate(network.treatments)}
-    studies = [study for study in network.studies.values() if outcome.informs(study)]
+    studies = [study for name, study in network.studies.items() if name not in without and outcome.informs(study)]
     node: dict[Arm, Node] = {}
     for study in studies:
         origin = min(position[arm.treatment] for arm in study) if unrelated else 0
@@ -132,8 +182,8 @@ def build_design(network: Network, effect_prior: EffectPrior, unrelated: bool = 
         return None
     return Design(
         arms,
-        effect=np.array([effect.get(node[arm], len(effect)) for arm in arms.flat]),
-        block_sizes=tuple(len(members) - 1 for members in blocks if len(members) > 1),
+        rows=Rows.picking(np.array([effect.get(node[arm], len(effect)) for arm in arms.flat])),
+        prior_precisions=tuple(effect_prior.precision(len(members) - 1) for members in blocks if len(members) > 1),
         effect_prior=effect_prior,
         treatments=network.treatments,
         treatment_effect=np.array([effect.get((0, index), len(effect)) for index in position.values()]),

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from nmareport.arrays import Floats, Ints
-from nmareport.models.approximation import Approximation, Solver, approximate
+from nmareport.models.approximation import Approximation, approximate, approximate_at
 from nmareport.models.arms import Arms
 from nmareport.models.design import Design
 from nmareport.models.mixture import NormalMixture, TauPosteriors
@@ -140,7 +140,7 @@ class Exact(Posterior):
 def solve(name: str, design: Design, priors: Sequence[TauPrior], seed: int) -> Posteriors:
     """With no priors, tau is 0 and the analysis is called `name`."""
     if not priors:
-        common = Approximation(design, np.array([-np.inf]), [Solver(design).given(0)])
+        common = approximate_at(design, np.array([-np.inf]))
         return {name: Exact(name, Solution(name, common, None, seed), 0)}
     approximation = approximate(design, priors)
     taus = TauPosteriors.under(priors, approximation)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from nmareport.models.approximation import approximate
 from nmareport.models.design import build_design
 from nmareport.models.effect_prior import EffectPrior
-from nmareport.models.mixture import NormalMixture, TauPosteriors
+from nmareport.models.refit import Refit
 from nmareport.network.estimability import Pair
 from nmareport.network.loops import split
 from nmareport.network.trials import Network
@@ -38,17 +37,11 @@ def split_node(network: Network, pair: Pair, priors: Sequence[TauPrior], effect_
     estimable = {evidence: (a, b) for evidence, (a, b) in wanted.items() if block[a] == block[b]}
     if not estimable:
         return NodeSplit(pair, {})
-    approximation = approximate(design, priors)
-    taus = TauPosteriors.under(priors, approximation)
-    sides = list(estimable.values())
-    mixture = NormalMixture(*approximation.contrasts(sides), taus.weights)
-    # Few events skew an effect.
-    summary = (mixture if network.outcome.exact else mixture.skewed(approximation.skewness(sides))).summary()
+    found = Refit.of(design, priors).summaries(design.contrasts(list(estimable.values())))
     return NodeSplit(
         pair,
         {
-            prior.id: {evidence: summary.under(row).under(column) for column, evidence in enumerate(estimable)}
-            for row, (prior, confined) in enumerate(zip(priors, taus.confined, strict=True))
-            if confined
+            analysis: {evidence: summary.under(row) for row, evidence in enumerate(estimable)}
+            for analysis, summary in found.items()
         },
     )

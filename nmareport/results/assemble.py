@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from importlib import metadata
 from typing import Any
 
@@ -14,6 +15,8 @@ from nmareport.results.calls import AcrossRow, CallRow, across_rows, call_rows
 from nmareport.results.comparisons import ComparisonRow, comparison_rows
 from nmareport.results.densities import DensityRow, density_rows
 from nmareport.results.effects import EffectRow, effect_rows
+from nmareport.results.evidence.basis import Basis
+from nmareport.results.evidence.tables import evidence_tables
 from nmareport.results.findings import FindingRow, finding_rows
 from nmareport.results.fits import DevianceRow, FitRow, deviance_rows, fit_rows
 from nmareport.results.fitted import Fitted
@@ -35,6 +38,7 @@ def assemble(fitted: Fitted) -> AnalysisRecord:
     effects, parameters = list(effect_rows(fitted)), list(parameter_rows(fitted))
     nearest = tipping.nearest()
     verdicts = list(verdict_rows(fitted, nearest))
+    splits = list(node_split_rows(fitted))
     rows: dict[type[Any], Iterable[Any]] = {
         FitRow: fits,
         ComparisonRow: comparisons,
@@ -55,10 +59,13 @@ def assemble(fitted: Fitted) -> AnalysisRecord:
         DensityRow: density_rows(fitted),
         TraceRow: trace_rows(fitted),
         AbsoluteRow: absolute_rows(plan, effects, verdicts),
-        NodeSplitRow: node_split_rows(fitted),
+        NodeSplitRow: splits,
     }
-    tables = {name: frame(row_type, rows.get(row_type, ())) for row_type, name in TABLES.items()}
     run = run_facts(plan, verdicts, versions(sampled=not plan.network.outcome.exact))
+    if design := plan.evidence_design:
+        rows |= evidence_tables(Basis(plan, design, run.key_pairs, effects, splits))
+        run = replace(run, has_evidence=True)
+    tables = {name: frame(row_type, rows.get(row_type, ())) for row_type, name in TABLES.items()}
     return AnalysisRecord(plan.settings, plan.network, plan.scale, run, tables)
 
 

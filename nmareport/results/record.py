@@ -16,6 +16,7 @@ from nmareport.results.comparisons import ComparisonRow
 from nmareport.results.densities import DensityRow
 from nmareport.results.effects import EffectRow
 from nmareport.results.evidence.certainty import CertaintyRow, DesignTestRow
+from nmareport.results.evidence.cinema import cinema_table
 from nmareport.results.evidence.contributions import ContributionRow, LevelRow
 from nmareport.results.evidence.direct import DirectRow, TrialEffectRow
 from nmareport.results.evidence.influence import InfluenceRow, OutlierRow, RelianceRow
@@ -110,6 +111,11 @@ class AnalysisRecord:
         if row_type not in self._rows:
             self._rows[row_type] = rows_of(row_type, self.tables[TABLES[row_type]])
         return self._rows[row_type]
+
+    @property
+    def cinema(self) -> pd.DataFrame:
+        """The data as the CINeMA web application takes them."""
+        return cinema_table(self.network)
 
     @property
     def primary_failed(self) -> bool:

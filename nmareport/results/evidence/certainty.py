@@ -1,12 +1,20 @@
 """The tables `certainty` and `design_test`, by the rules of CINeMA (Nikolakopoulou et al. 2020)."""
 
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Literal, NamedTuple, get_args
 
-from nmareport.results.evidence.contributions import JudgedDomain
+from nmareport.models.design_test import design_test
+from nmareport.network.estimability import Pair
+from nmareport.network.trials import Network
+from nmareport.results.evidence.basis import Basis, Interval
+from nmareport.results.evidence.contributions import JudgedDomain, LevelRow
+from nmareport.sequences import grouped
 
 Domain = JudgedDomain | Literal["imprecision", "heterogeneity", "incoherence"]
 Concern = Literal["none", "some", "major"]
 CONCERNS: tuple[Concern, ...] = get_args(Concern)
+NONE, SOME, MAJOR = range(len(CONCERNS))
 COHERENT_P, DOUBTFUL_P = 0.10, 0.05
 
 
@@ -25,3 +33,50 @@ class DesignTestRow(NamedTuple):
     df: int
     p: float
     tau: float
+
+
+def design_test_row(network: Network) -> DesignTestRow:
+    return DesignTestRow(*design_test(network))
+
+
+def imprecision(interval: Interval, edge: float) -> int:
+    """`edge` is the distance from no effect to either end of the range of unimportant effects."""
+    if interval.lower > 0 or interval.upper < 0 or (-edge < interval.lower and interval.upper < edge):
+        return NONE
+    far_side = -interval.lower if interval.median > 0 else interval.upper
+    return SOME if far_side < edge else MAJOR
+
+
+def disagreement(direct: Interval, indirect: Interval, edge: float) -> int:
+    """Count the zones, of below, within and above the range, that only one of the two intervals reaches."""
+
+    def reaches(interval: Interval) -> tuple[bool, bool, bool]:
+        return interval.lower < -edge, interval.lower < edge and interval.upper > -edge, interval.upper > edge
+
+    return min(sum(one != other for one, other in zip(reaches(direct), reaches(indirect), strict=True)), MAJOR)
+
+
+def certainty_rows(basis: Basis, levels: Iterable[LevelRow], test: DesignTestRow) -> Iterator[CertaintyRow]:
+    """A domain that cannot be assessed has no row."""
+    plan, rated = basis.plan, grouped(levels, lambda row: (row.treatment, row.comparator))
+    edge = plan.scale.edge(plan.thresholds[1]) if len(plan.thresholds) > 1 else None
+
+    def concerns(analysis: str, pair: Pair, interval: Interval) -> Iterator[tuple[Domain, int]]:
+        yield from ((row.domain, row.level - 1) for row in rated.get(pair, ()))
+        if edge:
+            own = imprecision(interval, edge)
+            # The two intervals have the same far side, even if simulation error puts their medians either side of 0.
+            predicted = basis.interval(pair, analysis, plan.scale.predicted_measure)._replace(median=interval.median)
+            yield from (("imprecision", own), ("heterogeneity", max(imprecision(predicted, edge) - own, NONE)))
+        if (p := basis.split_p(pair, analysis)) is None:
+            yield "incoherence", NONE if test.p > COHERENT_P else SOME if test.p > DOUBTFUL_P else MAJOR
+        elif p >= COHERENT_P:
+            yield "incoherence", NONE
+        elif edge:
+            direct, indirect = (basis.interval(pair, analysis, side) for side in ("direct", "indirect"))
+            yield "incoherence", disagreement(direct, indirect, edge)
+
+    for prior, pair in product(basis.main_priors, basis.pairs):
+        if (interval := basis.interval(pair, prior.id)).defined:
+            found = concerns(prior.id, pair, interval)
+            yield from (CertaintyRow(prior.id, *pair, domain, CONCERNS[concern]) for domain, concern in found)

@@ -1,0 +1,89 @@
+"""Network meta-regression, with one slope shared by every treatment against the reference.
+
+The slope cancels between any two other treatments (Dias et al. 2013, NICE Technical Support Document 3).
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from nmareport.arrays import Bools, Floats, Ints
+from nmareport.models.design import Design
+from nmareport.models.effect_prior import VAGUE_SD
+from nmareport.models.refit import Refit
+from nmareport.models.rows import Rows
+from nmareport.priors.tau import TauPrior
+
+# Shares of a posterior variance that come from the priors. Where the data speak, that of a vague prior is about 1e-4.
+_MOST_FROM_VAGUE_PRIORS, _MOST_FROM_ALL_PRIORS = 0.05, 0.95
+
+
+def informing_studies(design: Design, reference: str) -> list[str]:
+    """List the studies in which the model compares the reference with another treatment."""
+    compared = (study for study in design.arms.studies if len(study) > 1)
+    return [arm.study for study in compared for arm in study if arm.treatment == reference]
+
+
+@dataclass(frozen=True)
+class Regression:
+    """Where only one prior is used, it is the first."""
+
+    refit: Refit
+    reference: int  # its position among the treatments
+    columns: Ints  # of the slopes
+
+    @staticmethod
+    def of(design: Design, reference: str, values: Mapping[str, Floats], priors: Sequence[TauPrior]) -> "Regression":
+        """`values` has each study's value for each slope. None of the slopes' covariates may be constant."""
+        informing, spread = set(informing_studies(design, reference)), np.std(list(values.values()), axis=0)
+        of_arms = [
+            values[arm.study] * (arm.study in informing and arm.treatment != reference) for arm in design.arms.flat
+        ]
+        sloped = design.with_slopes(np.transpose(of_arms), VAGUE_SD * design.effect_prior.unit / spread)
+        columns = np.arange(design.effects, sloped.effects)
+        return Regression(Refit.of(sloped, priors), design.position[reference], columns)
+
+    @property
+    def design(self) -> Design:
+        return self.refit.approximation.design
+
+    @property
+    def slopes(self) -> Rows:
+        return Rows.picking(self.columns)
+
+    def effects(self, pairs: Ints, values: Floats) -> Rows:
+        """Give the rows of (comparator, treatment) pairs, each in a trial that has its own row of `values`."""
+        sign = (pairs[:, 0] == self.reference).astype(float) - (pairs[:, 1] == self.reference)
+        columns = np.broadcast_to(self.columns[:, None], values.T.shape)
+        return self.design.contrasts(pairs) + Rows(columns, sign * values.T)
+
+    def _share_from(self, prior_precision: Floats, rows: Rows) -> Floats:
+        covariance = self.refit.approximation.covariances[..., self.refit.taus.weights[0].argmax()]
+        with_effects = (rows @ covariance)[:, :-1]
+        variance = np.diagonal(rows @ (rows @ covariance).T)
+        share: Floats = (with_effects @ prior_precision * with_effects).sum(axis=1) / variance
+        return share
+
+    def is_estimable(self, rows: Rows) -> Bools:
+        """Find the rows that the data determine, and that a vague prior does not merely keep finite."""
+        (precision,) = self.design.prior_precisions
+        if self.design.effect_prior.informative:
+            precision = precision * (np.arange(len(precision)) >= self.columns[0])
+        return self._share_from(precision, rows) < _MOST_FROM_VAGUE_PRIORS
+
+    @property
+    def estimable_slopes(self) -> Ints:
+        """An informative prior on the effects must not stand in for trials that differ in the covariate."""
+        from_data = self._share_from(self.design.prior_precisions[0], self.slopes) < _MOST_FROM_ALL_PRIORS
+        return np.flatnonzero(self.is_estimable(self.slopes) & from_data)
+
+    def p_of_no_slope(self) -> float:
+        """Test that all the estimable slopes are 0, by Wald's test on their posterior mean and covariance."""
+        columns, approximation = self.columns[self.estimable_slopes], self.refit.approximation
+        weights, means = self.refit.taus.weights[0], approximation.moments(Rows.picking(columns))[0]
+        mean = means @ weights
+        gaps = means - mean[:, None]
+        covariance = approximation.covariances[np.ix_(columns, columns)] @ weights + gaps * weights @ gaps.T
+        return float(special.chdtrc(len(mean), mean @ np.linalg.solve(covariance, mean)))
