@@ -66,6 +66,11 @@ def dragged_and_pasted(first, last):
     page.mouse.move(end["right"] + 2, end["top"] + end["height"] / 2, steps=3)
     page.mouse.up()
     page.keyboard.press("ControlOrMeta+c")
+    return pasted(page)
+
+
+def pasted(page):
+    """What the clipboard puts into a plain text box."""
     page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
     page.keyboard.press("ControlOrMeta+v")
     return page.locator("textarea:focus").input_value()

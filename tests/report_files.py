@@ -81,3 +81,38 @@ def shows(text, logs):
         return abs(float(printed) - math.exp(log)) <= 0.5001 * unit
 
     return all(rounds_to(*pair) for pair in zip(re.findall(NUMBER, text), logs, strict=True))
+
+
+def word_tables(out):
+    """The rows of each table in manuscript.docx, by its title. The parts of a continued table follow each other."""
+    import docx
+
+    tables, title = {}, ""
+    for block in docx.Document(out / "manuscript.docx").iter_inner_content():
+        if hasattr(block, "rows"):
+            rows = [[cell.text.replace("\u200e", "") for cell in row.cells] for row in block.rows]
+            tables.setdefault(title, []).extend(rows)
+        elif block.style.name == "Caption" and "continued" not in block.text:
+            title = block.text.partition(". ")[2]
+    return tables
+
+
+@cache
+def sheets(out):
+    """The rows of each table in tables.xlsx, by its title. A row has its filled cells, by their headings."""
+    import openpyxl
+
+    found = {}
+    for sheet in openpyxl.load_workbook(out / "tables.xlsx").worksheets[1:]:
+        (title, *_), _, _, headings, *rows = sheet.values
+        filled = [
+            {heading: cell for heading, cell in zip(headings, row, strict=True) if cell is not None} for row in rows
+        ]
+        found.setdefault(re.sub(r"^Table \d+\. ", "", title), []).extend(filled)
+    return found
+
+
+def sheet_rows(out, title):
+    """The rows of the one table whose title starts so."""
+    (rows,) = (rows for each, rows in sheets(out).items() if each.startswith(title))
+    return rows

@@ -7,22 +7,15 @@ import numpy as np
 import pypdf
 import pytest
 from PIL import Image
-from specimens import empty_shares, page_pictures, published, slab
+from specimens import page_pictures, published, slab
 
 from nmareport.publish import document
-from nmareport.publish.drawing import Axis, Sheet
 from nmareport.publish.pdf import PdfError, PdfPress, set_pdf
+from nmareport.publish.sections import AUTHORS, SCREEN, Caution, Cautions, Numbered, Paragraph, Section, See
 from nmareport.publish.tables import Column, make_table
 from nmareport.publish.typesetter.job import Job
 
 pytestmark = pytest.mark.pdf
-
-SENTENCE = "Words that fill a line or two of the page, so that there is something to set. "
-PAGE_ONE = """{% call(rows) one_page() %}<h1>Title</h1>
-{% for n in range(paragraphs) %}<p>Paragraph {{ n }}.</p>{% endfor %}
-{% call table("key", key, "Key", print_rows=rows) %}{% endcall %}<p>{{ see("next", "Last line") }}</p>
-{{ printed_contents([{"id": "next", "title": "Contents"}]) }}{% endcall %}
-<section id="next"><h2>Next</h2></section>"""
 
 
 def texts(out):
@@ -31,8 +24,15 @@ def texts(out):
 
 @pytest.mark.parametrize(("paragraphs", "fewest", "most"), [(2, 20, 20), (32, 4, 16), (70, 2, 2)])
 def test_page_one_gives_up_rows_and_then_size_to_stay_one_page(tmp_path, paragraphs, fewest, most):
-    key = make_table([Column("Name", "name")], [[f"Row {n}."] for n in range(20)])
-    out = published(tmp_path, PAGE_ONE, ["pdf"], paragraphs=paragraphs, key=key)
+    out = published(
+        tmp_path,
+        [Paragraph(f"Paragraph {n}.") for n in range(paragraphs)],
+        make_table([Column("Name", "name")], [[f"Row {n}."] for n in range(20)]).titled("key", "Key"),
+        Paragraph(See("next", "Last line")),
+        formats=["pdf"],
+        sections=[Section("next", "Contents", Paragraph("More."))],
+        one_page=True,
+    )
     first, second = texts(out)
     rows = len(re.findall(r"Row \d+\.", first))
     assert fewest <= rows <= most
@@ -43,46 +43,42 @@ def test_page_one_gives_up_rows_and_then_size_to_stay_one_page(tmp_path, paragra
     assert np.asarray(page_pictures(out, 254)[0].convert("L"))[2795:2835].min() == 255
 
 
-def test_tall_figures_float_in_order_and_leave_no_page_a_third_empty(tmp_path):
-    heights = [[150], [120, 140], [200], [110], [170]]
-    figures = {
-        f"f{n}": [slab(height, f"Slab {n}{part}") for part, height in enumerate(parts)]
-        for n, parts in enumerate(heights)
-    }
-    body = """{% for name in pictures %}<section id="{{ name }}"><h2>Section {{ name }}</h2><p>{{ words * 25 }}</p>
-    {% call figure(name, "Tall") %}{% endcall %}<p>{{ words * 12 }}</p>
-    <p>{{ see("f0", "Back") }}</p></section>{% endfor %}
-    <section><h2>End</h2>{% for _ in range(8) %}<p>{{ words * 12 }}</p>{% endfor %}</section>"""
-    out = published(tmp_path, body, ["pdf"], figures, words=SENTENCE)
-    assert max(empty_shares(out)[:-1]) < 1 / 3
-    text = " ".join(texts(out))
-    assert re.findall(r"Slab (\d+)", text) == ["00", "10", "11", "20", "30", "40"]
-    assert text.count("Words that") + text.count("Words nmareport") == 5 * 37 + 8 * 12
+def test_the_pdf_has_only_what_is_for_readers_and_numbers_only_that(tmp_path):
+    table = make_table([Column("Name", "name")], [["Row"]])
+    out = published(
+        tmp_path,
+        Cautions([Caution("Found.", "The facts.", "Secret advice.", "first")]),
+        Paragraph("Secret aside.", audience=AUTHORS),
+        table.titled("finder", "Secret finder", audience=SCREEN),
+        Paragraph("It is in", Numbered("table", "shown"), "."),
+        table.titled("shown", "Shown"),
+        sections=[Section("own", "Secret section", table.titled("own", "Secret table"), audience=AUTHORS)],
+    )
+    (text,) = texts(out)
+    assert re.search(r"Found\. The facts\..*It is in Table 1 ?\. Table 1\. Shown\.", text)
+    assert "Secret" not in text
+    html = (out / "report.html").read_text(encoding="utf-8")
+    assert "Table\u00a01. Shown." in html
+    assert all(f"Secret {each}" in html for each in ("advice", "aside", "finder", "section", "table"))
 
 
-@pytest.mark.parametrize("points", [300, 20_000])
-def test_a_figure_is_the_same_in_the_pdf_as_in_its_png(tmp_path, points):
-    sheet = Sheet(70)
-    plot = sheet.plot(20, 8, 120, 50, Axis(0, 1, "Across"), Axis(0, 1, "Upwards"), "A bold title")
-    x, y = np.random.default_rng(1).random((2, points))
-    plot.points(x / 2, y / 3, "#0072b2", "up", opacity=0.6)
-    plot.area([0.5, 2], 0.4, [0.6, 1.5], "#d55e00", opacity=0.5)
-    plot.curve([0, 1], [0.9, 0.4], "#000000", 2, (3, 2))
-    sheet.text(60, 30, "A label at an angle", align="right", size=12, angle=50)
-    sheet.text(30, 14, "אספירין-2.5-מג (3) vs أسبرين", size=20)
-    body = """{% call figure("only", "") %}{% endcall %}"""
-    out = published(tmp_path, body, ["pdf"], {"only": [sheet]})
+def test_each_figure_is_in_its_own_place_as_it_is_in_its_png(tmp_path):
+    figures = [slab("a", 150), slab("b", 170), slab("c", 160)]
+    out = published(tmp_path, figures, formats=["pdf"], figure_formats=["pdf", "tiff"])
+    assert [re.findall(r"Figure \d|Slab \w", text) for text in texts(out)] == [
+        [f"Figure {number}", f"Slab {name}"] for number, name in enumerate("abc", 1)
+    ]
 
     def inked(image):
-        image = image.convert("RGB")
-        return np.asarray(
-            image.crop(image.point(lambda level: 255 * (level < 200)).getbbox()).resize((120, 60), Image.BOX)
-        )
+        box = image.convert("L").point(lambda level: 255 * (level < 200)).getbbox()
+        return np.asarray(image.convert("L").crop(box).resize((60, 60), Image.BOX), float), box[2] - box[0]
 
-    page = page_pictures(out, 300, colour=True)[0].crop((0, 290, 2480, 2000))
-    difference = inked(page).astype(float) - inked(Image.open(out / "figures" / "only.png"))
-    assert np.abs(difference).mean() < 3
-    assert "A label at an angle" in texts(out)[0]
+    on_page, width = inked(page_pictures(out, 300)[1].crop((0, 340, 2480, 3200)))
+    in_file, own_width = inked(Image.open(out / "figures" / "b.png"))
+    assert np.abs(on_page - in_file).mean() < 2
+    assert width == pytest.approx(own_width, abs=3)
+    assert not pypdf.PdfReader(out / "report.pdf").pages[1].images
+    assert {file.suffix for file in (out / "figures").glob("b.*")} == {".svg", ".png", ".pdf", ".tiff"}
 
 
 def test_a_page_cannot_read_a_file(tmp_path):
@@ -99,9 +95,11 @@ def test_a_killed_typesetter_is_explained():
         press.collect()
 
 
-def test_a_pdf_that_fails_loses_nothing_else_and_leaves_no_earlier_pdf(tmp_path, caplog):
-    assert (published(tmp_path, "<p>First</p>", ["pdf"]) / "report.pdf").exists()
-    out = published(tmp_path, '<p>Second</p><img src="data:;base64,x" alt="x">', ["pdf"], {"a": [slab(9, "a")]})
+def test_a_pdf_that_fails_loses_nothing_else_and_leaves_no_earlier_pdf(tmp_path, caplog, monkeypatch):
+    assert (published(tmp_path, Paragraph("First"), formats=["pdf"]) / "report.pdf").exists()
+    submit = PdfPress.submit
+    monkeypatch.setattr(PdfPress, "submit", lambda press, _: submit(press, Job('<img src="data:;base64,x">')))
+    out = published(tmp_path, Paragraph("Second"), slab("a"), formats=["pdf"], files={"tables/kept.csv": b"a\n"})
     assert "The PDF could not be made" in caplog.text
     assert "Second" in (out / "report.html").read_text(encoding="utf-8")
     assert (out / "tables" / "kept.csv").exists()
@@ -111,4 +109,4 @@ def test_a_pdf_that_fails_loses_nothing_else_and_leaves_no_earlier_pdf(tmp_path,
 
 def test_without_pango_the_html_is_written(tmp_path, monkeypatch):
     monkeypatch.setattr(document, "can_set_pdf", lambda: False)
-    assert [path.name for path in published(tmp_path, "", ["pdf"]).glob("report.*")] == ["report.html"]
+    assert [path.name for path in published(tmp_path, formats=["pdf"]).glob("report.*")] == ["report.html"]
