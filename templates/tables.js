@@ -190,9 +190,9 @@ document.addEventListener("copy", (event) => {
   // Firefox selects each cell as a range of its own.
   const [range, last] = [selection.getRangeAt(0).cloneRange(), selection.getRangeAt(selection.rangeCount - 1)];
   range.setEnd(last.endContainer, last.endOffset);
-  const cellsIn = ({ table }) => all(table, "tr:not([hidden]) > *").filter((cell) => range.intersectsNode(cell));
-  const touched = [...tables.values()].filter((each) => range.intersectsNode(each.table) && cellsIn(each).length > 1);
-  if (!touched.length) return;
+  const touched = [...tables.values()].filter((each) => range.intersectsNode(each.table));
+  const firstCell = range.startContainer.parentElement?.closest("td, th");
+  if (!touched.length || firstCell?.textContent.includes(range.toString().trim())) return;
 
   const [holder, rest] = [make("div"), range.cloneRange()];
   for (const each of touched) {

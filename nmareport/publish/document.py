@@ -5,21 +5,17 @@ import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePosixPath
-from typing import Any
 
-from nmareport.publish import legacy, sections
+from nmareport.publish.figures.formats import Picture, pdf_of, pictures_of
 from nmareport.publish.folder import DOCUMENTS, staged
-from nmareport.publish.legacy import Document, pictures_of
 from nmareport.publish.pasting import text_for_paper
 from nmareport.publish.pdf import PdfError, PdfPress
 from nmareport.publish.placing import with_figures
 from nmareport.publish.render import Renderer
+from nmareport.publish.sections import Document, Drawing
 from nmareport.runtime.pango import can_set_pdf
 
-__all__ = ["Document", "publish", "write_figures", "write_into"]
-
-# A function is called while the typesetter loads.
-Source = Document | sections.Document | Callable[[], Document | sections.Document]
+Source = Document | Callable[[], Document]  # a function is called while the typesetter loads
 
 
 def publish(
@@ -53,9 +49,9 @@ def write_into(
     """The PDF is set in another process while the rest is written. If it fails, the HTML is written in its place."""
     reports: dict[str, bytes] = {}
     with PdfPress() if "pdf" in formats and can_set_pdf() else nullcontext() as press:
-        document = legacy.converted(source() if callable(source) else source)
+        document = source() if callable(source) else source
         files, attached = _files(document)
-        pictures = {name: pictures_of(chart.draw) for name, chart in document.charts.items()}
+        pictures = {name: pictures_of(chart.draw()) for name, chart in document.charts.items()}
         renderer = Renderer(document, pictures)
         if press:
             press.submit(renderer.for_print(attached))
@@ -72,7 +68,7 @@ def write_into(
 
             reports["tables.xlsx"] = workbook(document)
         if press:
-            figures = [part.pdf for parts in pictures.values() for part in parts]
+            figures = pdf_of([part for parts in pictures.values() for part in parts])
             try:
                 reports["report.pdf"] = with_figures(press.collect(), figures)
             except PdfError as error:
@@ -82,11 +78,11 @@ def write_into(
     return _write(folder, {name: reports[name] for name in DOCUMENTS.values() if reports.get(name)})
 
 
-def write_figures(drawings: Mapping[str, Any], folder: Path, formats: Collection[str] = ()) -> list[Path]:
-    return _write(folder, dict(_figure_files({name: pictures_of(draw) for name, draw in drawings.items()}, formats)))
+def write_figures(drawings: Mapping[str, Drawing], folder: Path, formats: Collection[str] = ()) -> list[Path]:
+    return _write(folder, dict(_figure_files({name: pictures_of(draw()) for name, draw in drawings.items()}, formats)))
 
 
-def _files(document: sections.Document) -> tuple[dict[str, bytes], dict[str, bytes]]:
+def _files(document: Document) -> tuple[dict[str, bytes], dict[str, bytes]]:
     """The files for the folder, and those that are attached to the PDF."""
     files, attached = dict(document.files), dict(document.attached)
     for section in document.sections:
@@ -98,7 +94,7 @@ def _files(document: sections.Document) -> tuple[dict[str, bytes], dict[str, byt
     return files, attached
 
 
-def _figure_files(pictures: Mapping[str, Sequence[Any]], formats: Collection[str]) -> Iterator[tuple[str, bytes]]:
+def _figure_files(pictures: Mapping[str, Sequence[Picture]], formats: Collection[str]) -> Iterator[tuple[str, bytes]]:
     """NAME.svg, NAME.png and the other formats, or NAME-1.svg and so on for a figure in parts."""
     for name, parts in pictures.items():
         for number, part in enumerate(parts, 1):

@@ -8,16 +8,17 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from nmareport import words
-from nmareport.publish import fonts, legacy
+from nmareport.publish import fonts
 from nmareport.publish.audience import AUTHORS, READERS, SCREEN, Audience
 from nmareport.publish.direction import confined
+from nmareport.publish.figures.formats import Picture
 from nmareport.publish.outline import Outline
+from nmareport.publish.placing import placeholder
 from nmareport.publish.sections import Document
 from nmareport.publish.text import spans
 from nmareport.publish.typesetter.job import FIRST_PAGE, Job
@@ -32,38 +33,37 @@ _FIRST_PAGE_ROWS = (24, 16, 12, 9, 6, 4, 2)
 class Renderer:
     """`pictures` has the parts of each figure, by its name."""
 
-    def __init__(self, document: Document, pictures: Mapping[str, Sequence[Any]]) -> None:
+    def __init__(self, document: Document, pictures: Mapping[str, Sequence[Picture]]) -> None:
         self._document, self._pictures, self._outline = document, pictures, Outline(document)
         self._warned = False
 
     def for_screen(self) -> str:
-        page = self._template("report.html", SCREEN).render()
+        page = _environment().get_template("report.html").render(self._context(SCREEN))
         page = confined(page.replace(_GLYPH_NOTE, self._glyph_note(page)))
         return page.replace(_FONTS, _font_rules(page), 1)
 
     def for_print(self, attached: Mapping[str, bytes]) -> Job:
-        page, first_pages = self._template("report.html", READERS).render(), []
+        context = self._context(READERS)
+        page, first_pages = _environment().get_template("report.html").render(context), []
         if self._document.one_page:
-            opening = self._template("blocks.html", READERS).module.opening  # type: ignore[attr-defined]
+            opening = vars(_environment().get_template("blocks.html").make_module(context))["opening"]
             first_pages = list(dict.fromkeys(str(opening(rows)) for rows in _FIRST_PAGE_ROWS))
         note = self._glyph_note("".join([page, *first_pages]))
         page, *first_pages = (fonts.drawable(each.replace(_GLYPH_NOTE, note)) for each in (page, *first_pages))
         style = "".join((TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "print.css"))
         return Job(page, _font_rules("".join([page, style, *first_pages])) + style, first_pages, dict(attached))
 
-    def _template(self, name: str, audience: Audience) -> jinja2.Template:
+    def _context(self, audience: Audience) -> dict[str, object]:
         parts = [part for parts in self._pictures.values() for part in parts]
-        environment = _environment().overlay(cache_size=9)
-        environment.globals = environment.globals | {
+        return {
             "document": self._document,
             "outline": self._outline,
             "anchors": self._outline.anchors(audience),
             "audience": audience,
             "screen": audience == SCREEN,
             "pictures": self._pictures,
-            "placeholder": lambda part: legacy.address(part, parts.index(part)),
+            "placeholder": lambda part: placeholder(parts.index(part)),
         }
-        return environment.get_template(name)
 
     def _glyph_note(self, page: str) -> str:
         missing = [fonts.code_point(character) for character in fonts.missing_characters(page)]
@@ -91,19 +91,6 @@ def _short_json(values: Mapping[str, float | str]) -> Markup:
     return Markup(html.escape(text, quote=False).replace("'", "&#39;"))
 
 
-class _CompiledOnce(jinja2.BytecodeCache):
-    """Keeps the compiled templates in memory, since each rendering has an environment of its own."""
-
-    def __init__(self) -> None:
-        self._codes: dict[str, Any] = {}
-
-    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-        bucket.code = self._codes.get(bucket.key)
-
-    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-        self._codes[bucket.key] = bucket.code
-
-
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -111,9 +98,8 @@ def _environment() -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
-        bytecode_cache=_CompiledOnce(),
     )
-    environment.globals.update(version=__version__, AUTHORS=AUTHORS, READERS=READERS)
+    environment.globals.update(version=__version__, AUTHORS=AUTHORS)
     environment.globals.update(FONTS=_FONTS, GLYPH_NOTE=_GLYPH_NOTE, FIRST_PAGE=Markup(FIRST_PAGE))
     environment.filters.update(
         spans=spans,
@@ -121,6 +107,5 @@ def _environment() -> jinja2.Environment:
         data_uri=lambda svg: Markup(f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"),
         file_name=lambda name: re.sub(r"\W+", "-", name).strip("-")[:60],
         short_json=_short_json,
-        strip=legacy.strip,
     )
     return environment

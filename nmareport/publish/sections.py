@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from nmareport.publish.audience import AUTHORS, BOTH, READERS, SCREEN, Audience
 from nmareport.publish.tables import Table
 from nmareport.publish.text import Code, Link, Numbered, See, Strong, Text, spans
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 __all__ = [
     "AUTHORS",
@@ -22,6 +25,7 @@ __all__ = [
     "Chart",
     "Code",
     "Document",
+    "Drawing",
     "Exhibits",
     "Facts",
     "Gallery",
@@ -37,6 +41,7 @@ __all__ = [
     "Tone",
 ]
 
+Drawing: TypeAlias = "Callable[[], Sequence[Figure]]"
 Tone = Literal["calm", "neutral", "caution", "failed"]
 
 
@@ -122,7 +127,7 @@ class Chart:
     def __init__(
         self,
         name: str,
-        draw: Callable[[], Any],
+        draw: Drawing,
         title: str,
         *legend: Text,
         alt: str = "",

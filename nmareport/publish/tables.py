@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice, pairwise, product
-from typing import Any, Literal
+from typing import Literal
 
 from nmareport.publish.audience import Audience
 from nmareport.publish.numbers import UNDEFINED
+from nmareport.publish.strips import Strip
 from nmareport.publish.text import Text
 
 SCREEN_ROWS = 1500
@@ -22,7 +23,7 @@ class Column:
     heading: str
     kind: Literal["text", "name", "id", "number", "picture"] = "number"
     group: str = ""
-    picture: Any = None
+    picture: Strip | None = None
     blank: bool = False  # only the Word file has this column, for the authors to fill in; rows give it no cell
 
 
@@ -34,7 +35,7 @@ class Cell:
     below: str = ""  # a second, quieter line
     link: str = ""  # where the text leads, as "#anchor"
     tone: Literal["", "calm", "caution", "failed", "quiet"] = ""
-    picture: Any = None
+    picture: Strip | None = None
     see: Sequence[tuple[str, str]] = ()  # links after the text, each an anchor and its words, with pages in the PDF
     below_label: str = ""  # what the second line is, for copies and downloads
     values: Mapping[str, float | str] | None = None  # the cell's quantities by their labels, each a column in Excel
@@ -76,7 +77,6 @@ class Picker:
     chosen: str
 
 
-Choice = Picker
 Rows = Iterable[Sequence[Cell | str] | Tagged]
 
 
@@ -89,7 +89,7 @@ class Table:
     total: int
     print_rows: int
     subsets: Mapping[str, str] = field(default_factory=dict)  # tag -> its words
-    choices: Sequence[Picker] = ()
+    pickers: Sequence[Picker] = ()
     rows_for: Callable[..., Rows] | None = None
     name: str = ""
     title: str = ""
@@ -153,9 +153,9 @@ class Table:
         return replace(self, rows=self.rows[:rows])
 
     def views(self) -> Iterator[tuple[str, list[TableRow]]]:
-        """The rows for each setting of the choices, after the positions of its options, as in "0 3"."""
+        """The rows for each setting of the pickers, after the positions of its options, as in "0 3"."""
         if self.rows_for:
-            for setting in product(*(enumerate(choice.options) for choice in self.choices)):
+            for setting in product(*(enumerate(picker.options) for picker in self.pickers)):
                 positions, values = zip(*setting, strict=True)
                 yield " ".join(map(str, positions)), _table_rows(self.rows_for(*values))
 
@@ -178,7 +178,9 @@ class Table:
             lines = [line for cell in cells for line in (cell.text, cell.below)]
             unbroken = lines if column.kind in ("number", "id") else " ".join(lines).split(" ")
             least = 23 if column.kind == "picture" else _LEAST_CHARACTERS if column.kind == "name" else 0
-            widths.append(3 + max(least, *(min(len(each), longest) for each in [*unbroken, *column.heading.split(" ")])))
+            widths.append(
+                3 + max(least, *(min(len(each), longest) for each in [*unbroken, *column.heading.split(" ")]))
+            )
         return widths
 
 
@@ -203,14 +205,14 @@ def make_table(
 
 def switched_table(
     columns: Sequence[Column],
-    choices: Sequence[Picker],
+    pickers: Sequence[Picker],
     rows_for: Callable[..., Rows],
     print_rows: int = 200,
     subsets: Mapping[str, str] | None = None,
 ) -> Table:
-    """`rows_for` takes a value for each of the `choices`. The HTML carries the rows of every setting."""
-    table = make_table(columns, rows_for(*(choice.chosen for choice in choices)), print_rows, subsets=subsets)
-    return replace(table, choices=choices, rows_for=rows_for)
+    """`rows_for` takes a value for each of the `pickers`. The HTML carries the rows of every setting."""
+    table = make_table(columns, rows_for(*(picker.chosen for picker in pickers)), print_rows, subsets=subsets)
+    return replace(table, pickers=pickers, rows_for=rows_for)
 
 
 def _table_rows(rows: Rows) -> list[TableRow]:

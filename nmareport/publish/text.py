@@ -62,7 +62,7 @@ def spans(text: Text) -> list[Span]:
     for part in _flattened(text):
         last = joined[-1] if joined else None
         opens = isinstance(last, str) and last.endswith(("(", " "))
-        closes = isinstance(part, str) and not isinstance(last, str) and part.startswith(tuple(".,;:)’ "))
+        closes = isinstance(part, str) and part.startswith(" " if isinstance(last, str) else tuple(".,;:)’ "))
         joined += [part] if last is None or opens or closes else [" ", part]
     return joined
 

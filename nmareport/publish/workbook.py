@@ -51,7 +51,7 @@ def workbook(document: Document) -> bytes:
 def _legend(table: Table, outline: Outline) -> str:
     legend = "Each row is a treatment against a comparator." if table.league else table.legend
     parts = [plain(legend, outline.label)]
-    parts += [f"{picker.label}: {picker.options[picker.chosen]}." for picker in table.choices]
+    parts += [f"{picker.label}: {picker.options[picker.chosen]}." for picker in table.pickers]
     return " ".join([*parts, table.rows_left_out(len(table.rows))]).strip()
 
 

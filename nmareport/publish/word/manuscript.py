@@ -11,6 +11,7 @@ from docx.shared import Mm
 
 from nmareport.publish.audience import AUTHORS
 from nmareport.publish.direction import phrases
+from nmareport.publish.figures.formats import Picture
 from nmareport.publish.fonts import code_point
 from nmareport.publish.outline import Outline, exhibit_labels
 from nmareport.publish.sections import (
@@ -39,7 +40,7 @@ _BLANK_COLUMN = 14  # characters
 _ROOM_FOR_CAPTION = 40  # mm
 
 
-def manuscript(document: Document, pictures: Mapping[str, Sequence[Any]]) -> bytes:
+def manuscript(document: Document, pictures: Mapping[str, Sequence[Picture]]) -> bytes:
     """The Word file, or nothing if no part of the document is for the authors."""
     sections = authors_sections(document)
     if not sections:
@@ -72,7 +73,7 @@ def authors_sections(document: Document) -> list[Section]:
 
 
 class _Writer:
-    def __init__(self, document: Document, sections: list[Section], pictures: Mapping[str, Sequence[Any]]) -> None:
+    def __init__(self, document: Document, sections: list[Section], pictures: Mapping[str, Sequence[Picture]]) -> None:
         self.file, self._pictures = empty_manuscript(_writable(document.title)), pictures
         self._styles = {style.name: style for style in self.file.styles}
         self._outline = Outline(document)
@@ -161,7 +162,7 @@ class _Writer:
         for number, part in enumerate(parts):
             self._caption(table, continued=bool(number or table.continues))
             self._grid(part)
-        chosen = [f"{picker.label}: {picker.options[picker.chosen]}." for picker in table.choices]
+        chosen = [f"{picker.label}: {picker.options[picker.chosen]}." for picker in table.pickers]
         # Even an empty note is written, because Word joins two tables that have nothing between them.
         self.paragraph([table.legend, chosen, table.rows_left_out(len(shown.rows)), " "], "Note")
 
