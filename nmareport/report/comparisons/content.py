@@ -85,7 +85,7 @@ def _pairs(view: View) -> Table:
         found = assess(view, pair, family=family)
         if family == view.lead and pair in material and found.grade not in ALARMING:
             below = assess(view, pair, material[pair]).words
-            return Cell(found.words, tone="caution", below=below, below_label="at a threshold")
+            return Cell(found.words, tone=found.tone, below=below, below_label="at a threshold")
         return Cell(found.words, tone=found.tone)
 
     def row(pair: Pair) -> Tagged:

@@ -51,7 +51,7 @@ def _results(view: View) -> Blocks:
         + (f", in {view.unit}." if view.unit else "."),
     )
     advice = Paragraph(_baseline_advice(view), audience=AUTHORS)
-    return [introduction, findings_table(view), _against_reference(view), absolute_tables(view), advice, _league(view)]
+    return [introduction, findings_table(view), _against_reference(view), absolute_tables(view), advice, league_table(view)]
 
 
 def _baseline_advice(view: View) -> Text:
@@ -95,7 +95,7 @@ def _against_reference(view: View) -> Table:
     )
 
 
-def _league(view: View) -> Table:
+def league_table(view: View) -> Table:
     """Builds the lower triangle. Unless the authors gave an order, the reference treatment is the first column."""
     reference = view.run.reference_treatment
     names = view.treatments if view.settings.order else sorted(view.treatments, key=lambda name: name != reference)

@@ -19,7 +19,7 @@ from nmareport.report.estimates.absolute import (
     difference_cell,
     is_possible,
 )
-from nmareport.report.sensitivity.grades import ALARMING, assess, key_pairs
+from nmareport.report.sensitivity.grades import assess, key_pairs
 from nmareport.report.trials.words import rests_on
 from nmareport.report.view import View, versus
 from nmareport.results.absolute import PER
@@ -90,7 +90,7 @@ def _relative(view: View) -> _Part:
     predicts = view.lead == "cb"
 
     def cell(pair: Pair) -> Cell:
-        effect = effect_cell(view, view.run.primary, pair)
+        effect = replace(effect_cell(view, view.run.primary, pair), strong=False)
         if not predicts:
             return effect
         prediction = interval_cell(view, view.effect(view.run.primary, pair, view.scale.predicted_measure))
@@ -102,7 +102,6 @@ def _relative(view: View) -> _Part:
     legend = [
         f"Effects are under {view.primary.label}.",
         view.direction(),
-        f"Bold intervals exclude {view.null}.",
         predicts and "Beneath each is the 95% prediction interval, for the effect in a new trial.",
     ]
     return _Part(Column(effect_heading(view)), cell, legend)
@@ -133,5 +132,4 @@ def _across_priors(view: View, pair: Pair) -> Cell:
     """Gives the result at no effect, and beneath it the result at the thresholds."""
     key = assess(view, pair)
     at = [assess(view, pair, each) for each in view.clinical_thresholds if view.comparison(pair).estimable]
-    tone = "caution" if any(each.grade in ALARMING for each in at) else key.tone
-    return Cell(key.words, tone=tone, below=". ".join(each.words for each in at), below_label="at the thresholds")
+    return Cell(key.words, tone=key.tone, below=". ".join(each.words for each in at), below_label="at the thresholds")

@@ -90,7 +90,7 @@ def listing_lines(listing: Listing, treatments: int) -> list[str]:
             "",
             *_aligned([["id", "prior", "median SD", "95% range", "correlation"], *rows]),
         ]
-    return [*lines, "", "For the protocol:", "", " ".join(_protocol(listing))]
+    return [*lines, "", "For the protocol:", "", " ".join(protocol_sentences(listing))]
 
 
 def turner_2015_lines() -> list[str]:
@@ -108,7 +108,7 @@ def turner_2015_lines() -> list[str]:
     return lines
 
 
-def _protocol(listing: Listing) -> Iterator[str]:
+def protocol_sentences(listing: Listing) -> Iterator[str]:
     scale, primary = listing.scale, listing.primary
     yield (
         f"We will estimate {plural(scale.name)} in a Bayesian contrast-based random-effects network meta-analysis, "

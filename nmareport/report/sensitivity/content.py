@@ -37,7 +37,7 @@ def build(view: View) -> Section:
     return Section(
         "sensitivity",
         "Sensitivity to the prior",
-        Paragraph(_method(view)),
+        map(Paragraph, _method(view)),
         Paragraph(_outcome(view, bool(table))),
         Cautions(list(change_cautions(view))),
         table,
@@ -46,14 +46,16 @@ def build(view: View) -> Section:
     )
 
 
-def _method(view: View) -> Text:
+def _method(view: View) -> list[Text]:
     extreme = [view.label(analysis) for analysis in view.stress_tests(view.lead)]
-    return [
+    rule = [
         f"Under each prior, a comparison’s 95% credible interval lies below {view.null} or above it, or includes it.",
         "A conclusion is said to",
         Strong("depend on the prior"),
-        f"if {material_rule(past=False)}. Where the priors disagree by less than that, the number of priors under "
-        "which the difference is shown is given without that warning.",
+        f"if {material_rule(past=False)}. Where the priors disagree by less than that, the report only counts those "
+        "under which the difference is shown.",
+    ]
+    further = [
         view.clinical_thresholds
         and f"The same is done at {thresholds_name(view)}. Each value is judged on its own, since an interval can rule "
         "out an effect of that size in one direction and leave it open in the other.",
@@ -61,6 +63,7 @@ def _method(view: View) -> Text:
         and f"The extreme prior, {extreme[0]}, is meant to be vague but is known to push the heterogeneity up. It is "
         "shown beside the others, and is left out of every count of priors and of the most cautious interval.",
     ]
+    return [rule, further]
 
 
 def _outcome(view: View, has_changes: bool) -> str:

@@ -18,7 +18,7 @@ from nmareport.publish.tables import Cell
 from nmareport.report.cells import range_cell
 from nmareport.report.sensitivity.sides import line_words, shown_words
 from nmareport.report.view import View, pair_of, reverse
-from nmareport.results.calls import SIDES, Call, Side, side_of
+from nmareport.results.calls import SIDES, Side, side_of
 from nmareport.results.verdicts import MATERIAL_TAIL, LineRow, VerdictRow
 from nmareport.words import capitalised
 
@@ -77,10 +77,6 @@ class Assessment(NamedTuple):
     @property
     def tone(self) -> Tone:
         return _TONES.get(self.grade, "")
-
-    @property
-    def least_favourable(self) -> Estimate:  # TEMPORARY
-        return self.most_cautious
 
 
 class _Standings(dict[tuple[Family, Pair, float], list[Standing]]):
@@ -211,36 +207,27 @@ def fact_words(view: View, found: Sequence[Standing]) -> str:
     both = " and ".join(line_words(view, standing.line) for standing in found)
     if len(found) > 1 and low.grade == high.grade == "robust" and low.sides != high.sides:
         return f"between {both} under every prior"
+    is_brief = len(found) > 1
     # What lies beyond one line under every prior is on that side of the other line too.
     if low.grade == "robust" and low.sides["below"]:
         found = [low]
     elif high.grade == "robust" and high.sides["above"]:
         found = [high]
     shown = (
-        f"{shown_words(view, side, standing.line)} {_under(view, standing, side)}"
+        f"{shown_words(view, side, standing.line)} {_under(view, standing, side, is_brief)}"
         for standing, side in product(found, SIDES)
         if side != "spanning" and (standing.sides[side] or standing.extreme == side)
     )
     return "; ".join(shown) or (f"includes {both}" if low.line else GRADE_NAMES["inconclusive"])
 
 
-def _under(view: View, standing: Standing, side: Side) -> str:
+def _under(view: View, standing: Standing, side: Side, is_brief: bool) -> str:
+    """Counts the priors that put the interval on that side. A brief count says nothing of the extreme prior."""
     if standing.grade == "robust":
         return "under every prior"
     if not standing.sides[side]:
         return "only under the extreme prior"
     counted = f"under {view.of_priors(standing.sides[side], standing.row.family)}"
-    return f"{counted}, {'and' if standing.extreme == side else 'not'} the extreme one" if standing.extreme else counted
-
-
-def calls_made(view: View, analyses: list[str], pair: Pair, threshold: float) -> list[Call]:  # TEMPORARY
-    calls = {made.call for analysis in analyses if (made := view.call(analysis, pair, threshold))}
-    return sorted(calls, key=get_args(Call).index)
-
-
-def finding_words(view: View, call: Call, threshold: float) -> str:  # TEMPORARY
-    if threshold == view.scale.null:
-        return {"below": view.scale.less, "above": view.scale.more}.get(call, "no clear difference")
-    low, high = view.notation.threshold_ends(threshold)
-    words = {"below": f"below {low}", "above": f"above {high}", "between": f"between {low} and {high}"}
-    return words.get(call, "unclear")
+    if is_brief or not standing.extreme:
+        return counted
+    return f"{counted}, {'and' if standing.extreme == side else 'not'} the extreme one"

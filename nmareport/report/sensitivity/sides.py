@@ -13,7 +13,11 @@ def line_words(view: View, line: float) -> str:
     if not line:
         return "no effect"
     threshold = min(view.clinical_thresholds, key=lambda each: abs(view.scale.edge(each) - abs(line)))
-    return f"{view.notation.threshold_ends(threshold)[line > 0]} {view.unit}".rstrip()
+    value = view.notation.threshold_ends(threshold)[line > 0]
+    if not view.unit:
+        return value
+    # The unit is typed in the plural, and "1.0 hours" is English where "1 hours" is not.
+    return f"{value}{'.0' if value.lstrip('−') == '1' else ''} {view.unit}"
 
 
 def side_words(view: View, side: Side, line: float) -> str:
