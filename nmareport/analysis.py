@@ -1,4 +1,4 @@
-"""The whole job: file → network → plan → posteriors → tables."""
+"""Runs one analysis from start to end: file → network → plan → posteriors → tables."""
 
 import os
 from dataclasses import replace
@@ -11,7 +11,6 @@ import pandas as pd
 from nmareport.models.matrix_fits import finish_fits, fit_matrix
 from nmareport.models.node_splits import NodeSplit, split_node
 from nmareport.models.posterior import Posteriors
-from nmareport.network.loops import splittable_pairs
 from nmareport.plan import Plan, plan_for
 from nmareport.reading.read import read_network
 from nmareport.results.assemble import assemble
@@ -26,6 +25,8 @@ from nmareport.settings import DESCRIPTIONS, Settings
 from nmareport.words import count
 
 Data: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+_SPLITS, _EVIDENCE = "node splits", "evidence"  # steps whose progress is counted
+_REFITS_IN_EVIDENCE = 10  # about what the tables of results/evidence/ cost
 
 
 def make_plan(data: Data, settings: Settings) -> Plan:
@@ -54,17 +55,32 @@ def cached_record(plan: Plan) -> AnalysisRecord | None:
 
 
 def fit_plan(plan: Plan, pool: Pool) -> Fitted:
+    progress, refit_work = pool.progress, _refit_work(plan)
+    evidence_work = refit_work * (_REFITS_IN_EVIDENCE + 2 * len(plan.network.covariates)) * plan.weighs_evidence
+    progress.expect(_EVIDENCE, evidence_work)
+
     def fit_models() -> Posteriors:
         first = fit_matrix(plan.network, plan.matrix, plan.checks, plan.effect_prior, pool)
         return finish_fits(first, pool, analyses_to_extend(Fitted(plan, first)))
 
     def split_nodes() -> tuple[NodeSplit, ...]:
-        """One at a time, so that the samplers are never kept waiting."""
+        """The pairs are split one at a time, so that the samplers are never kept waiting."""
         one = partial(split_node, plan.network, priors=plan.matrix.tau_priors, effect_prior=plan.effect_prior)
-        return tuple(pool.run(partial(one, pair)) for pair in splittable_pairs(plan.network))
+        progress.expect(_SPLITS, refit_work * len(plan.splittable_pairs))
+        splits = []
+        for pair in plan.splittable_pairs:
+            splits.append(pool.run(partial(one, pair)))
+            progress.spend(_SPLITS, refit_work)
+        progress.expect(_SPLITS, 0)
+        return tuple(splits)
 
     both: list[Any] = pool.side_by_side([fit_models, split_nodes])
-    return Fitted(plan, *both)
+    return Fitted(plan, both[0], both[1], lambda share: progress.spend(_EVIDENCE, share * evidence_work))
+
+
+def _refit_work(plan: Plan) -> float:
+    """Estimate what it costs to solve one more design, in the unit in which the samplers count their work."""
+    return 90 * (150 + len(plan.network.arms) + len(plan.network.treatments) ** 2 / 8)
 
 
 def _cache_key(plan: Plan) -> str:

@@ -13,6 +13,7 @@ from nmareport.models.design import Design, build_design
 from nmareport.models.effect_prior import EffectPrior
 from nmareport.network.covariates import check_covariate
 from nmareport.network.estimability import Comparison, Pair, comparisons, without_uninformative_studies
+from nmareport.network.loops import splittable_pairs
 from nmareport.network.names import find_name, looks_like_a_control, name_key
 from nmareport.network.trials import Network
 from nmareport.outcomes.scales import Direction, Scale, risk_on_treatment
@@ -26,13 +27,13 @@ _LEAST_EFFECT_SD = 1e-3  # in the outcome's unit
 
 @dataclass(frozen=True)
 class Plan:
-    """From here on, nothing is the user's fault."""
+    """Once a plan exists, the input has passed every check, so no later error is the user's fault."""
 
     settings: Settings
     network: Network
     scale: Scale
     matrix: Matrix
-    keys: tuple[Pair, ...]  # those of --key
+    keys: tuple[Pair, ...]  # the comparisons that --key asks for
     weighs_evidence: bool = True  # whether to compute the tables of results/evidence/
 
     @property
@@ -55,7 +56,7 @@ class Plan:
 
     @cached_property
     def is_estimable(self) -> dict[Pair, bool]:
-        """Of every pair."""
+        """Whether the model can estimate it, for every pair of treatments."""
         informed = self.effect_prior.informative
         return {
             (each.treatment, each.comparator): informed or each.evidence == "estimable" for each in self.comparisons
@@ -66,8 +67,12 @@ class Plan:
         return [pair for pair, estimable in self.is_estimable.items() if estimable]
 
     @cached_property
+    def splittable_pairs(self) -> tuple[Pair, ...]:
+        return tuple(splittable_pairs(self.network))
+
+    @cached_property
     def thresholds(self) -> tuple[float, ...]:
-        """The null, and the user's. One that is another's mirror image says nothing new."""
+        """No effect, and then the user's thresholds. One that is another's mirror image is left out."""
         distinct: dict[float, float] = {}
         for threshold in (self.scale.null, *self.settings.threshold):
             distinct.setdefault(round(self.scale.edge(threshold) / self.scale.unit, 9), threshold)
@@ -75,7 +80,7 @@ class Plan:
 
     @cached_property
     def reference_treatment(self) -> str:
-        """By default the most studied, and of several such a control."""
+        """The default is the most studied treatment. In a tie, a name that sounds like a control wins."""
         studies = Counter(arm.treatment for arm in self.network.arms)
         default = max(self.network.treatments, key=lambda name: (studies[name], looks_like_a_control(name)))
         return self.settings.reference or default

@@ -1,4 +1,4 @@
-"""All tables together."""
+"""Builds every table of results from the fitted models."""
 
 import platform
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,7 @@ from importlib import metadata
 from typing import Any
 
 from nmareport.network.estimability import Pair
-from nmareport.network.loops import consistency_constraints, informs_tau, splittable_pairs
+from nmareport.network.loops import consistency_constraints, informs_tau
 from nmareport.plan import Plan
 from nmareport.results.absolute import AbsoluteRow, absolute_rows
 from nmareport.results.agreement import AgreementRow, agreement_rows
@@ -63,7 +63,7 @@ def assemble(fitted: Fitted) -> AnalysisRecord:
     }
     run = run_facts(plan, verdicts, versions(sampled=not plan.network.outcome.exact))
     if design := plan.evidence_design:
-        rows |= evidence_tables(Basis(plan, design, run.key_pairs, effects, splits))
+        rows |= evidence_tables(Basis(plan, design, run.key_pairs, effects, splits), fitted.advance)
         run = replace(run, has_evidence=True)
     tables = {name: frame(row_type, rows.get(row_type, ())) for row_type, name in TABLES.items()}
     return AnalysisRecord(plan.settings, plan.network, plan.scale, run, tables)
@@ -91,14 +91,17 @@ def run_facts(plan: Plan, verdicts: Sequence[VerdictRow], versions: dict[str, st
         informs_effects=informed,
         informs_tau=informs_tau(network, informed),
         consistency_constraints=consistency_constraints(network, informed),
-        splittable_pairs=tuple(splittable_pairs(network)),
+        splittable_pairs=plan.splittable_pairs,
         graded=True,
         versions=versions,
     )
 
 
 def _key_pairs(plan: Plan, verdicts: Sequence[VerdictRow]) -> tuple[Pair, ...]:
-    """Those asked for, or else each treatment against the reference; and the leading model's material changes."""
+    """List the comparisons of --key, or else each treatment against the reference.
+
+    Any other comparison that the prior changes materially, in the primary analysis's model, is added to them.
+    """
     reference, family = plan.reference_treatment, plan.matrix.by_id[plan.matrix.primary].family
     pairs = list(plan.keys) or [(name, reference) for name in plan.network.treatments if name != reference]
     for row in verdicts:

@@ -1,5 +1,6 @@
-"""A fitted matrix, with the look-ups that the tables share."""
+"""The fitted analyses of a run, with the look-ups that the tables share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -15,7 +16,7 @@ from nmareport.sampling.model import EFFECT
 
 @dataclass(frozen=True)
 class Intervals:
-    """Of effects on the additive scale, as (analysis, pair)."""
+    """Effects' medians and intervals on the additive scale. Each array is (analysis, pair)."""
 
     median: Floats
     lower: Floats
@@ -33,6 +34,7 @@ class Fitted:
     plan: Plan
     posteriors: Posteriors
     splits: tuple[NodeSplit, ...] = ()
+    advance: Callable[[float], None] = lambda share: None  # shows progress through the tables of results/evidence/
 
     def family(self, family: Family) -> dict[str, Posterior]:
         """The converged analyses that enter the family's verdicts."""
@@ -44,7 +46,7 @@ class Fitted:
 
     @cached_property
     def positions(self) -> dict[str, Ints]:
-        """Of the estimable pairs among each member's effects."""
+        """For each analysis, where the estimable pairs stand among its effects."""
         found = {}
         for analysis, posterior in self.members.items():
             position = {label: index for index, label in enumerate(posterior.labels(EFFECT))}
@@ -52,7 +54,7 @@ class Fitted:
         return found
 
     def intervals(self, analyses: list[str]) -> Intervals:
-        """Of the estimable pairs."""
+        """Gather the intervals of the estimable pairs under these analyses."""
         summaries = [(self.members[name].summary(EFFECT), self.positions[name]) for name in analyses]
         columns = ([getattr(summary, field.name)[rows] for summary, rows in summaries] for field in fields(Intervals))
         return Intervals(*(np.reshape(column, (len(analyses), len(self.plan.estimable))) for column in columns))
