@@ -9,7 +9,7 @@ from nmareport.safe_csv import csv_text
 from nmareport.settings import to_toml
 
 _RESULT_TABLES = [name for name in TABLES.values() if name not in BEHIND_THE_FIGURES]
-TABLE_FILES = tuple(f"tables/{name}.csv" for name in (*_RESULT_TABLES, "data"))
+TABLE_FILES = tuple(f"tables/{name}.csv" for name in (*_RESULT_TABLES, "cinema", "data"))
 
 
 def table_csv(table: pd.DataFrame) -> bytes:
@@ -27,6 +27,7 @@ def _plain_values(column: pd.Series) -> list[object]:
 def exported_files(results: AnalysisRecord) -> dict[str, bytes]:
     """Each file's content, by its path inside the output folder."""
     tables = {name: results.tables[name] for name in _RESULT_TABLES}
+    tables["cinema"] = results.cinema
     headers, *rows = results.network.plain_form()
     tables["data"] = pd.DataFrame(rows, columns=headers)
     return {

@@ -3,17 +3,20 @@
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from heapq import nlargest
 from itertools import groupby, islice, pairwise, product
 from typing import Literal
 
 from nmareport.publish.audience import Audience
+from nmareport.publish.figures.style import WIDTH
+from nmareport.publish.fonts import text_width
 from nmareport.publish.numbers import UNDEFINED
 from nmareport.publish.strips import Strip
 from nmareport.publish.text import Text
 
 SCREEN_ROWS = 1500
-# The width of the printed page and the least width of a column, in characters of a table's type.
-_PAGE_CHARACTERS, _LEAST_CHARACTERS = 128, 13
+_PRINTED_TYPE = 7.9  # points, as report.css and print.css have it
+_PADDING, _LEAST_FOR_WORDS, _LONGEST_WORD = 3.2, 20.0, 34.0  # in mm
 
 
 @dataclass(frozen=True)
@@ -140,7 +143,7 @@ class Table:
     @property
     def crowded(self) -> bool:
         """Whether the table is too wide for the printed page unless its numbers wrap and its words are broken."""
-        return sum(self.widths(longest=_PAGE_CHARACTERS)) > _PAGE_CHARACTERS
+        return sum(self.least_widths(longest_word=WIDTH)) > WIDTH
 
     def rows_left_out(self, shown: int) -> str:
         """A sentence for the legend, if fewer rows are shown than there are."""
@@ -159,28 +162,29 @@ class Table:
                 positions, values = zip(*setting, strict=True)
                 yield " ".join(map(str, positions)), _table_rows(self.rows_for(*values))
 
-    def blocks(self, characters: int = _PAGE_CHARACTERS) -> Iterator["Table"]:
-        """A league table as the fewest tables that each fit a page, with the rows' headings and without blank rows."""
-        first, *others = self.widths()
-        count = math.ceil(len(others) / max(1, (characters - first) // max(others, default=1)))
-        for start, end in pairwise(1 + math.ceil(n * len(others) / count) for n in range(count + 1)):
+    def blocks(self, room: float = WIDTH, type_size: float = _PRINTED_TYPE) -> Iterator["Table"]:
+        """A league table as the fewest tables that each fit, with the rows' headings and without blank rows."""
+        widths, comparators = self.least_widths(type_size), len(self.columns) - 1
+        for count in range(1, comparators + 1):
+            runs = list(pairwise(1 + math.ceil(n * comparators / count) for n in range(count + 1)))
+            if all(widths[0] + sum(widths[start:end]) <= room for start, end in runs):
+                break
+        for start, end in runs:
             kept = [row for row in self.rows if any(cell.text for cell in row.cells[start:end])]
             rows = [replace(row, cells=[row.cells[0], *row.cells[start:end]]) for row in kept]
             yield replace(self, columns=[self.columns[0], *self.columns[start:end]], rows=rows)
 
-    def widths(self, longest: int = 26) -> list[int]:
-        """Roughly how many characters each column needs when its words wrap and its numbers do not.
-
-        A word with more than `longest` characters is taken to be broken.
-        """
+    def least_widths(self, type_size: float = _PRINTED_TYPE, longest_word: float = _LONGEST_WORD) -> list[float]:
+        """About how many mm each column needs when its words wrap and its numbers do not."""
         widths = []
-        for column, *cells in zip(self.columns, *(row.cells for row in self.rows), strict=False):
+        for position, column in enumerate(self.columns):
+            cells = [] if column.blank else [row.cells[position] for row in self.rows]
             lines = [line for cell in cells for line in (cell.text, cell.below)]
-            unbroken = lines if column.kind in ("number", "id") else " ".join(lines).split(" ")
-            least = 23 if column.kind == "picture" else _LEAST_CHARACTERS if column.kind == "name" else 0
-            widths.append(
-                3 + max(least, *(min(len(each), longest) for each in [*unbroken, *column.heading.split(" ")]))
-            )
+            wraps = column.kind in ("text", "name")
+            unbroken = [*column.heading.split(" "), *(" ".join(lines).split(" ") if wraps else lines)]
+            widest = max(text_width(text, type_size, bold=True) for text in nlargest(3, unbroken, len))
+            needed = min(max(widest, _LEAST_FOR_WORDS * wraps), longest_word if wraps or self.league else math.inf)
+            widths.append(_PADDING + (column.picture.width if column.picture else needed))
         return widths
 
 

@@ -35,8 +35,7 @@ from nmareport.publish.text import Numbered, Strong, Text, plain, spans
 from nmareport.publish.word.styles import MARGIN, PAPER, add_field, element, empty_manuscript
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_MM_PER_CHARACTER = 1.62  # of a table's type
-_BLANK_COLUMN = 14  # characters
+_MEASURED_TYPE = 9.5  # points: the report's own font is as wide at this size as the type of a Word table
 _ROOM_FOR_CAPTION = 40  # mm
 
 
@@ -83,7 +82,7 @@ class _Writer:
     def section(self, section: Section) -> None:
         """All the tables of a section have the same turn of the page, and so has its heading."""
         tables = [block for block in section.blocks if isinstance(block, Table)]
-        turned = self._turn_page(any(sum(_column_widths(table)) > self._width(False) for table in tables))
+        turned = self._turn_page(any(_comfortable_width(table) > self._width(False) for table in tables))
         heading = self.paragraph(section.title, "Heading 1")
         heading.paragraph_format.page_break_before = isinstance(section.blocks[0], Table | Chart) and not turned
         for block in section.blocks:
@@ -158,7 +157,7 @@ class _Writer:
 
     def _table(self, table: Table) -> None:
         shown = table.first(table.print_rows)
-        parts = shown.blocks(int(self._width(self._is_landscape) / _MM_PER_CHARACTER)) if table.league else [shown]
+        parts = shown.blocks(self._width(self._is_landscape), _MEASURED_TYPE) if table.league else [shown]
         for number, part in enumerate(parts):
             self._caption(table, continued=bool(number or table.continues))
             self._grid(part)
@@ -208,9 +207,13 @@ class _Writer:
 
 def _column_widths(table: Table) -> list[float]:
     """The least width in mm of each column that the Word file has."""
-    needed = [*table.widths(), *[_BLANK_COLUMN] * len(table.columns)]
-    pairs = zip(table.columns, needed, strict=False)
-    return [_MM_PER_CHARACTER * characters for column, characters in pairs if column.kind != "picture"]
+    pairs = zip(table.columns, table.least_widths(_MEASURED_TYPE), strict=True)
+    return [width for column, width in pairs if column.kind != "picture"]
+
+
+def _comfortable_width(table: Table) -> float:
+    """The width in mm at which the table's columns of words have room for more than a word or two on a line."""
+    return sum(_column_widths(table)) + 10 * sum(column.kind in ("text", "name") for column in table.columns)
 
 
 def _shared_out(table: Table, room: float) -> list[float]:

@@ -10,20 +10,20 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
 PAPER, MARGIN = (210, 297), 18  # in mm, which leaves the figures' own width for the text
-_FONT = "Calibri"
+_FONT = "Arial"
 # Each style's size, space before and space after, in points.
 _SIZES = {
-    "Normal": (11, 0, 8),
-    "Title": (20, 0, 6),
-    "Subtitle": (12, 0, 12),
-    "Heading 1": (15, 18, 6),
-    "Heading 2": (12, 12, 4),
-    "Caption": (10, 12, 4),
-    "List Bullet": (11, 0, 4),
-    "Note": (9, 4, 10),
-    "Reference": (10, 0, 3),
-    "Table Text": (9, 2, 2),
-    "Table Number": (9, 2, 2),
+    "Normal": (10, 0, 8),
+    "Title": (18, 0, 6),
+    "Subtitle": (11, 0, 12),
+    "Heading 1": (14, 18, 6),
+    "Heading 2": (11, 12, 4),
+    "Caption": (9.5, 12, 4),
+    "List Bullet": (10, 0, 4),
+    "Note": (8.5, 4, 10),
+    "Reference": (9, 0, 3),
+    "Table Text": (8.5, 2, 2),
+    "Table Number": (8.5, 2, 2),
 }
 
 
@@ -42,6 +42,8 @@ def add_field(paragraph: Any, instruction: str, shown: str) -> None:
 def empty_manuscript(title: str) -> Any:
     file = docx.Document()
     file.core_properties.title, file.core_properties.author, file.core_properties.comments = title[:255], "", ""
+    for mode in file.settings.element.xpath(".//w:compatSetting[@w:name='compatibilityMode']"):
+        mode.set(qn("w:val"), "15")  # or Word would open the file as one from an old version
     page = file.sections[0]
     page.page_width, page.page_height = map(Mm, PAPER)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(MARGIN)
@@ -55,7 +57,10 @@ def empty_manuscript(title: str) -> Any:
             styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = styles["Normal"]
         font, layout = styles[name].font, styles[name].paragraph_format
         font.size, font.italic, font.color.rgb = Pt(size), False, RGBColor(0, 0, 0)
-        layout.space_before, layout.space_after, layout.line_spacing = Pt(before), Pt(after), 1.15 if size > 10 else 1
+        layout.space_before, layout.space_after, layout.line_spacing = Pt(before), Pt(after), 1.15 if size >= 10 else 1
+        # The template gives some styles a font of their own, wide letters, or no space between their paragraphs.
+        for setting in styles[name].element.xpath("w:rPr/w:rFonts | w:rPr/w:spacing | w:pPr/w:contextualSpacing"):
+            setting.getparent().remove(setting)
     styles["Normal"].font.name = _FONT
     styles["Caption"].paragraph_format.keep_with_next = True
     styles["Table Number"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
