@@ -36,7 +36,10 @@ def informs_tau(network: Network, all_estimated: bool) -> bool:
 
 
 def consistency_constraints(network: Network, all_estimated: bool) -> int:
-    """On the unrelated mean effects, which take each study's contrasts against its first arm in treatment order."""
+    """Counts the constraints that the model of unrelated mean effects drops.
+
+    That model takes each study's contrasts against its first arm in treatment order.
+    """
     position = {name: index for index, name in enumerate(network.treatments)}
     pairs = set()
     for design in _informative_designs(network, all_estimated):

@@ -18,12 +18,12 @@ class Arm(msgspec.Struct, frozen=True, tag_field="kind"):
 
     @property
     def size(self) -> float:
-        """Its patients, or what stands for them; 0 if that is unknown."""
+        """The number of the arm's patients, or its person-time. It is 0 if that is unknown."""
         raise NotImplementedError
 
     @property
     def tallies(self) -> dict[str, float]:
-        """What can be added up over arms, by its noun in the singular. The first is `size`, where that is known."""
+        """The numbers that can be added up over arms, as in {"patient": 50}. The first is `size`, if it is known."""
         raise NotImplementedError
 
     @property
@@ -33,7 +33,7 @@ class Arm(msgspec.Struct, frozen=True, tag_field="kind"):
 
     @property
     def fault(self) -> str:
-        """Why these numbers are impossible, to follow the place in the file; empty if they are not."""
+        """A clause that says why the arm's numbers are impossible. It is empty if they are possible."""
         raise NotImplementedError
 
 
@@ -49,21 +49,21 @@ class Sites:
 
 
 class Likelihood(ABC):
-    """Of some arms, given their linear predictors `eta`. The arms are the last axis of every array."""
+    """The likelihood of some arms, given their linear predictors `eta`. The arms are the last axis of every array."""
 
     @property
     @abstractmethod
     def sites(self) -> Sites:
-        """At each arm's own data, and finite even for a zero cell."""
+        """The normal approximation around each arm's own estimate, which is finite even for a zero cell."""
 
     @property
     @abstractmethod
     def crude(self) -> Sites:
-        """Uncorrected, so NaN for a zero cell."""
+        """Each arm's estimate and weight with no continuity correction, which are NaN for a zero cell."""
 
 
 class CountLikelihood(Likelihood):
-    """One that is not normal, and so is sampled by stan/functions/arms.stan."""
+    """A likelihood that is not normal, and so is sampled by stan/functions/arms.stan."""
 
     stan_code: ClassVar[int]
 
@@ -84,7 +84,7 @@ class CountLikelihood(Likelihood):
 
     @abstractmethod
     def fitted(self, eta: Floats) -> Floats:
-        """The risk or the rate."""
+        """Returns the risk or the rate at each linear predictor."""
 
     @abstractmethod
     def deviance(self, eta: Floats) -> Floats: ...
@@ -94,11 +94,11 @@ class CountLikelihood(Likelihood):
 
     @property
     def most_curvature(self) -> Floats:
-        """More than the log density has anywhere that matters."""
+        """An upper bound on the curvature of each arm's log density, wherever the posterior can reach."""
         return 1e4 * (self.sites.w + 1)
 
     def allowed(self, eta: Floats) -> Floats:
-        """The nearest values at which the arms are possible."""
+        """Returns the nearest linear predictors at which the arms' data are possible."""
         return eta
 
     def stan_data(self) -> dict[str, Any]:
@@ -125,7 +125,7 @@ class Outcome(ABC, Generic[AnArm]):
     @property
     @abstractmethod
     def description(self) -> str:
-        """Of the likelihood, for a paper's methods."""
+        """The likelihood in words, for a paper's methods."""
 
     @property
     def has_arm_based_model(self) -> bool:
@@ -136,30 +136,30 @@ class Outcome(ABC, Generic[AnArm]):
         return True, True
 
     def informs(self, arms: Sequence[AnArm]) -> bool:
-        """Whether together they are bounded on both sides. If not, they say nothing about a comparison."""
+        """Whether the arms together bound their predictors on both sides. If not, they inform no comparison."""
         bounds = [self.bounds(arm) for arm in arms]
         return any(below for below, _ in bounds) and any(above for _, above in bounds)
 
     def unit(self, arms: Sequence[AnArm]) -> float | None:
-        """What the built-in priors are scaled by; None if the data cannot give it."""
+        """Returns the number by which the built-in priors are scaled, or None if the data cannot give it."""
         return 1.0
 
     def modelled(self, study: Sequence[AnArm]) -> Sequence[Arm]:
-        """A study's arms as `likelihood` takes them, after which each stands alone."""
+        """Returns a study's arms as `likelihood` takes them. Each then has a likelihood independent of the others."""
         return study
 
     @abstractmethod
     def likelihood(self, arms: Sequence[Any]) -> Likelihood:
-        """Of `modelled` arms."""
+        """Returns the likelihood of arms that `modelled` has prepared."""
 
     @abstractmethod
     def merged(self, arms: Sequence[AnArm]) -> AnArm:
-        """Arms of one study and one treatment, as one."""
+        """Combines arms of one study that have the same treatment."""
 
     @abstractmethod
     def redrawn(self, arm: Any, eta: float, random: np.random.Generator) -> Arm:
         """A `modelled` arm with new data, simulated at the linear predictor `eta`."""
 
     def plain_rows(self, studies: Iterable[Sequence[AnArm]]) -> Iterator[tuple[object, ...]]:
-        """The data under `roles`. Read with the same measure, they give the same analysis."""
+        """Yields the data as rows under `roles`. Read with the same measure, they give the same analysis."""
         return (tuple(getattr(arm, role) for role in self.roles) for study in studies for arm in study)

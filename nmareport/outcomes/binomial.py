@@ -43,7 +43,7 @@ class _Link(CountLikelihood):
 
     @abstractmethod
     def log_risks(self, eta: Floats) -> tuple[Floats, Floats]:
-        """Of the event, and of no event."""
+        """Returns the log probabilities of the event and of no event."""
 
     @abstractmethod
     def site_at(self, risk: Floats) -> Sites: ...

@@ -25,7 +25,7 @@ _LEAST_VARIANCE_SHARE = 1e-4
 
 @dataclass(frozen=True)
 class Contrast:
-    """On the additive scale. Each rounding is how far the written digits may be from the exact value."""
+    """A reported effect on the additive scale. A rounding is how far its written digits may be from the true ones."""
 
     treatment: str
     comparator: str
@@ -44,7 +44,7 @@ class PseudoArms:
 def pseudo_arms(
     study: str, contrasts: Sequence[Contrast], arm_ses: Mapping[str, float], sizes: Mapping[str, int]
 ) -> PseudoArms:
-    """`arm_ses` and `sizes` are by treatment, for the arms whose own standard error or size the file gives."""
+    """Turns a study's contrasts into arms. `arm_ses` and `sizes` have what the file gives of each treatment's arm."""
     names = list(dict.fromkeys(name for each in contrasts for name in (each.comparator, each.treatment)))
     signs = np.array([[(name == each.treatment) - (name == each.comparator) for name in names] for each in contrasts])
     if np.linalg.matrix_rank(signs) < len(names) - 1:
@@ -72,12 +72,12 @@ def pseudo_arms(
 
 
 def standard_errors(variances: Floats) -> list[float]:
-    """Returns those of a study's pseudo-arms. A variance that came out as 0 or less is taken to be very small."""
+    """Returns the pseudo-arms' standard errors. A variance that came out as 0 or less is taken to be very small."""
     return [sqrt(max(variance, _LEAST_VARIANCE_SHARE * variances.max())) for variance in variances]
 
 
 def _means(study: str, contrasts: Sequence[Contrast], signs: Floats) -> Floats:
-    """By least squares, with the first arm at 0."""
+    """Finds the arms' values by least squares, with the first arm at 0."""
     estimates = np.array([each.estimate for each in contrasts])
     others = signs[:, 1:].astype(float)
     solver = np.linalg.pinv(others)
@@ -92,7 +92,7 @@ def _means(study: str, contrasts: Sequence[Contrast], signs: Floats) -> Floats:
 
 
 def _shared_variance(contrasts: Sequence[Contrast], sizes: Mapping[str, int]) -> dict[str, float]:
-    """Of the arm that is in most comparisons: by the arms' sizes, or else half of the smallest variance."""
+    """Assumes a variance for the arm that is in most comparisons: from the arms' sizes, or else half the smallest."""
     ((shared, _),) = Counter(name for each in contrasts for name in (each.comparator, each.treatment)).most_common(1)
     variances = {
         each.treatment if each.comparator == shared else each.comparator: each.se**2
@@ -116,7 +116,7 @@ class Contrasts(NormalOutcome[NormalArm]):
         return f"normal likelihood for the studies’ {self.scale.additive_name}s"
 
     def plain_rows(self, studies: Iterable[Sequence[NormalArm]]) -> Iterator[tuple[object, ...]]:
-        """All pairs, which carry each pseudo-arm's variance."""
+        """Yields every pair of arms, since all are needed to recover each pseudo-arm's variance."""
         for study in studies:
             for comparator, arm in combinations(study, 2):
                 effect = arm.mean - comparator.mean

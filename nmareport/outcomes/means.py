@@ -12,7 +12,7 @@ from nmareport.outcomes.normal import NormalArm, NormalOutcome, pooled_sd
 
 
 class MeanArm(NormalArm, frozen=True, tag="means"):
-    """As the trial reported it; an SD is `se` times the square root of `total`."""
+    """An arm's mean as the trial reported it. Its SD is `se` times the square root of `total`."""
 
 
 class Means(NormalOutcome[MeanArm]):
@@ -32,7 +32,7 @@ class Means(NormalOutcome[MeanArm]):
         return [NormalArm(arm.study, arm.treatment, arm.mean, arm.se, arm.total) for arm in study]
 
     def merged(self, arms: Sequence[MeanArm]) -> MeanArm:
-        """As if their patients had been reported together (Cochrane Handbook, table 6.5.a)."""
+        """Combines arms as if their patients had been reported together (Cochrane Handbook, table 6.5.a)."""
         if not all(arm.total for arm in arms):
             return super().merged(arms)
         total = sum(arm.size for arm in arms)

@@ -11,7 +11,7 @@ from nmareport.outcomes.base import Arm, Likelihood, Outcome, Sites
 
 
 class NormalArm(Arm, frozen=True, tag="estimates"):
-    """`mean` is on the additive scale. Only its differences from the study's other arms count."""
+    """An arm whose `mean` is on the additive scale. Only its differences from the study's other arms count."""
 
     mean: float
     se: float
@@ -40,7 +40,7 @@ ANormalArm = TypeVar("ANormalArm", bound=NormalArm)
 
 
 def pooled_sd(arms: Sequence[NormalArm]) -> float | None:
-    """Within arms; None unless their sizes are known."""
+    """Returns the pooled SD within the arms, or None unless their sizes are known."""
     if not all(arm.total for arm in arms) or not (freedom := sum(arm.size - 1 for arm in arms)):
         return None
     return math.sqrt(sum((arm.size - 1) * arm.size * arm.se**2 for arm in arms) / freedom)
@@ -69,7 +69,7 @@ class NormalOutcome(Outcome[ANormalArm]):
         return _Normal(arms)
 
     def merged(self, arms: Sequence[ANormalArm]) -> ANormalArm:
-        """Weighted by their precision."""
+        """Combines arms, each weighted by its precision."""
         precision = sum(arm.se**-2 for arm in arms)
         total = int(sum(arm.size for arm in arms)) if all(arm.total for arm in arms) else None
         mean = sum(arm.mean * arm.se**-2 for arm in arms) / precision

@@ -46,7 +46,7 @@ class Scale(msgspec.Struct, frozen=True):
         return abs(self.additive(threshold))
 
     def mirrored(self, threshold: float) -> tuple[float, float]:
-        """A threshold stands for itself and its mirror image in the null. The lower comes first."""
+        """Returns a threshold and its mirror image in the null, such as 0.8 and 1.25, with the lower first."""
         image = 1 / threshold if self.is_ratio else 0.0 - threshold
         return min(threshold, image), max(threshold, image)
 
@@ -65,7 +65,7 @@ def _ratio(measure: str, name: str, abbreviation: str) -> Scale:
 
 
 def _ratio_of_rates(measure: str, name: str, abbreviation: str) -> Scale:
-    """Where nearly all have the event in the end, as in overall survival, no treatment has fewer."""
+    """Speaks of rates, because where nearly all have the event in the end, no treatment has "fewer events"."""
     less, more, least, most = (f"{side} event rates" for side in ("lower", "higher", "lowest", "highest"))
     return Scale(measure, name, abbreviation, True, less, more, least, most)
 

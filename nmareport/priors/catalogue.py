@@ -15,7 +15,7 @@ POINTS = {"lower": 0.025, "median": 0.5, "upper": 0.975}
 
 
 def catalogue_table(priors: Sequence[Prior], treatments: int, scale: Scale) -> pd.DataFrame:
-    """`median`, `lower` and `upper` are of tau, or of one SD."""
+    """Returns a row for each prior. Its `median`, `lower` and `upper` are of tau, or of one treatment's SD."""
     rows = []
     for prior in priors:
         row = {"analysis": prior.id, "family": prior.family, "label": prior.label, "prior": prior.description}

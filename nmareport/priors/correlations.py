@@ -15,7 +15,7 @@ _DRAWS, _FEWEST_DRAWS, _BINS, _SEED = 500_000, 500, 200, 2020
 
 
 def correlation_draws(prior_family: str, treatments: int) -> Floats:
-    """(3, draw): the correlations 12, 13 and 23."""
+    """Draws the correlations 12, 13 and 23 of three treatments, with a row for each."""
     random = np.random.default_rng(_SEED)
     if prior_family == "eq":
         return np.tile(np.linspace(-1 / (treatments - 1), 1, _DRAWS), (3, 1))
@@ -30,7 +30,10 @@ def correlation_draws(prior_family: str, treatments: int) -> Floats:
 
 
 def conditional_densities(prior_family: str, treatments: int) -> pd.DataFrame:
-    """By value, a column for each floor under the other two correlations, unless the prior all but rules it out."""
+    """Returns one correlation's density, with a column for each floor that the other two are known to be above.
+
+    A floor that the prior all but rules out has no column.
+    """
     draws = correlation_draws(prior_family, treatments)
     edges = np.linspace(-1, 1, _BINS + 1)
     densities = {}

@@ -54,7 +54,7 @@ class CovariancePrior:
         return _IW_SD if self.prior_family == "iw" else _FLAT_SD
 
     def correlation_quantile(self, probability: ArrayLike, treatments: int) -> Floats:
-        """Of one correlation."""
+        """Returns quantiles of the prior on one correlation."""
         if self.prior_family == "rw":
             return 2 * special.betaincinv(treatments / 2, treatments / 2, probability) - 1
         lowest = -1 / (treatments - 1) if self.prior_family == "eq" else -1

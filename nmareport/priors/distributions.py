@@ -11,7 +11,7 @@ from nmareport.arrays import Floats
 
 @dataclass(frozen=True)
 class Distribution:
-    """Both functions take the parameters after their first argument, in the order of `example`."""
+    """A family of distributions. Its functions take a value and then the parameters, in the order of `example`."""
 
     example: dict[str, float]  # its parameters, with typical values
     log_density: Callable[..., Floats]

@@ -100,7 +100,7 @@ TURNER = EmpiricalTable(
 
 @cache
 def _rhodes(area: Area) -> EmpiricalTable:
-    """J Clin Epidemiol 68:52, Tables 3, A.3.1 and A.3.2, as (location, scale) with 5 degrees of freedom."""
+    """Reads an area's table (J Clin Epidemiol 68:52, Tables 3, A.3.1 and A.3.2). A cell is (location, scale)."""
     rows: dict[Any, list[Cell]] = {}
     corrections = {}
     with Path(__file__).with_name("rhodes2015.csv").open(encoding="utf-8", newline="") as file:

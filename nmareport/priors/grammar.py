@@ -24,7 +24,7 @@ def _example(distribution: str = "half-normal") -> str:
 
 
 def parse_prior(text: str, number: int, scale: Scale = ODDS_RATIO) -> TauPrior:
-    """The user's `number`th own prior."""
+    """Reads the text of a --prior, which is the user's `number`th."""
 
     def refusal(cause: str, example: str) -> InputError:
         return InputError(f'Cannot use --prior "{text[:_LONGEST]}": {cause}. Write it like "{example}".')

@@ -23,7 +23,7 @@ MOST_OWN_PRIORS = 20
 LEAST_TRIALS_FOR_OWN_SD = 5  # with fewer, a treatment's own SD is the prior's doing (Wang et al. 2020)
 FLAT_TAU, NARROW_FLAT_TAU, FLAT_COVARIANCE, SAME_STRUCTURE = "cb-u-10", "cb-u-2", "ab-eq", "ab-eq-ev"
 INVERSE_WISHART = "ab-iw"
-# Each paper finds that its one, meant as vague, is not.
+# Both are meant to be vague, but the two papers found that they push the heterogeneity up.
 STRESS_TESTS = ("cb-ig-0.1", INVERSE_WISHART)
 _REFERENCE_ORDER = ("eq", "riw", "rw", "iw")
 
@@ -120,7 +120,7 @@ def build_matrix(settings: Settings, network: Network, scale: Scale) -> Matrix:
 
 
 def _tau_reference(priors: list[TauPrior], empirical: TauPrior) -> TauPrior:
-    """The empirical prior, or else the main prior whose quartiles are nearest to its."""
+    """Returns the empirical prior or, if that was left out, the main prior whose quartiles are nearest to it."""
     quartiles = (0.25, 0.5, 0.75)
 
     def distance(prior: TauPrior) -> float:

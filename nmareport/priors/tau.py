@@ -18,7 +18,7 @@ _LARGEST_USABLE_TAU = 1000  # in the outcome's unit
 
 @dataclass(frozen=True)
 class TauPrior:
-    """Its methods take and give tau as the results have it, whichever way its formula is written."""
+    """A prior on tau. Its methods take and give tau in the outcome's units, even if its formula is on tau squared."""
 
     id: str
     label: str
@@ -50,7 +50,7 @@ class TauPrior:
 
     @property
     def of_one_sd(self) -> "TauPrior":
-        """Itself, as a covariance prior gives the prior of one treatment's SD."""
+        """The prior itself. A covariance prior has this property too, for the prior on one treatment's SD."""
         return self
 
     @property
@@ -63,7 +63,7 @@ class TauPrior:
         return bool(self.quantile(0.975) < _LARGEST_USABLE_TAU * self.unit)
 
     def log_density(self, log_tau: ArrayLike) -> Floats:
-        """Of log tau."""
+        """Returns the log density of log tau."""
         kind = DISTRIBUTIONS[self.distribution]
         logarithm = self._power * (np.asarray(log_tau, dtype=float) - np.log(self._divisor))
         with np.errstate(over="ignore"):

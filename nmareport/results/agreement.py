@@ -37,7 +37,7 @@ class AgreementRow(NamedTuple):
 
 
 def agreement(analysis: str, reference: str, median: Floats, lower: Floats, upper: Floats) -> AgreementRow:
-    """The arrays are on the additive scale, with a row for the analysis and one for the reference."""
+    """Compares two analyses. The arrays are on the additive scale, with the reference in their second row."""
     width = upper - lower
     excludes, reference_excludes = (lower > 0) | (upper < 0)
     both, neither = int((excludes & reference_excludes).sum()), int((~excludes & ~reference_excludes).sum())

@@ -67,7 +67,7 @@ class _ParameterRules:
         self.rows = {(row.analysis, row.parameter, row.treatment): row for row in parameters if not row.comparator}
 
     def dominated(self, row: ParameterRow) -> FindingRow | None:
-        """A prior with no usable interval is judged by the narrow flat one."""
+        """Finds a posterior nearly as wide as its prior. For a boundless prior, the narrow uniform one stands in."""
         judged = self.rows.get((NARROW_FLAT_TAU, "tau", "")) if math.isnan(row.prior_upper) else row
         if judged is None:
             return None
@@ -83,7 +83,7 @@ class _ParameterRules:
         return _finding("prior-bound", row, row.upper, self.messages.bound(row, limit)) if limit else None
 
     def conflict(self, row: ParameterRow) -> FindingRow | None:
-        """An interval that is cut off at its prior's limit says nothing against a value above it."""
+        """Finds a median outside the flat prior's interval. An end at that prior's own limit rules nothing out."""
         benchmark = FLAT_COVARIANCE if row.analysis == INVERSE_WISHART else FLAT_TAU
         flat = self.rows.get((benchmark, row.parameter, row.treatment if row.parameter == "sd" else ""))
         if flat is None or flat.lower <= row.median <= (math.inf if self._limit_reached(flat) else flat.upper):
@@ -91,7 +91,10 @@ class _ParameterRules:
         return _finding("prior-conflict", row, row.median, self.messages.conflict(row, flat))
 
     def floor(self, row: ParameterRow) -> FindingRow | None:
-        """A benchmark that is cut off at its limit overstates the share of low values."""
+        """Finds an inverse-gamma prior that rules out low values of tau which the data allow.
+
+        The flat prior cannot judge that when it reaches its own limit, since it then overstates the low values' share.
+        """
         if self.flat_posterior is None or self.priors[row.analysis].prior_family != "inverse-gamma":
             return None
         if self._limit_reached(self.rows[FLAT_TAU, "tau", ""]):

@@ -48,7 +48,7 @@ class Messages:
         )
 
     def dominated(self, row: ParameterRow, judged: ParameterRow, share: float) -> str:
-        """`judged` is `row`, or the analysis that stands in for a prior with no usable interval."""
+        """Words a prior-dominated finding. `judged` is `row`, or the row that stands in for a boundless prior's."""
         facts = (
             f"its 95% interval under {self.labels[judged.analysis]}, {_interval(judged)}, "
             f"is {share:.0%} as wide as that prior's"

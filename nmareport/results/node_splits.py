@@ -12,7 +12,7 @@ FLAG_LEVEL = 0.10
 
 
 class NodeSplitRow(NamedTuple):
-    """The difference is direct less indirect, and only it has p-values."""
+    """One side of a split, or the difference of the direct less the indirect. Only the difference has p-values."""
 
     analysis: str
     treatment: str

@@ -51,7 +51,8 @@ def _results(view: View) -> Blocks:
         + (f", in {view.unit}." if view.unit else "."),
     )
     advice = Paragraph(_baseline_advice(view), audience=AUTHORS)
-    return [introduction, findings_table(view), _against_reference(view), absolute_tables(view), advice, league_table(view)]
+    tables = [findings_table(view), _against_reference(view), *absolute_tables(view)]
+    return [introduction, tables, advice, league_table(view)]
 
 
 def _baseline_advice(view: View) -> Text:

@@ -46,7 +46,7 @@ def build(view: View) -> Section | None:
         "With τ held at a given value, a comparison’s interval does not depend on the prior for τ. A tipping point is "
         f"a value of τ at which that interval starts or stops including {lines}. A conclusion is at risk when the "
         "priors disagree about which side of a tipping point τ lies on.",
-        not points and "None was found within the range of τ that the priors and the data allow.",
+        not points and "No tipping point was found within the range of τ that the priors and the data allow.",
     )
     figure = Chart(
         "tipping",
