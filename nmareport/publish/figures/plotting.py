@@ -7,6 +7,7 @@ drawing itself. Many lines or markers go into one artist for the same reason.
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from typing import Any
 
 import matplotlib.style
@@ -27,6 +28,7 @@ from nmareport.publish.figures.spans import Span, round_ticks, tick_label
 from nmareport.publish.figures.style import BOLD, GREY, INK, NORMAL, SMALL_TYPE, TYPE_SIZE, WIDTH, PlottedPrior
 
 MM_PER_INCH = 25.4
+_SCREEN_DPI = 130
 Drawing = Callable[[], list[Figure]]  # it returns a figure's parts, which share a caption and may be on several pages
 
 _SETTINGS: dict[str, Any] = {
@@ -91,8 +93,16 @@ def styled() -> Iterator[None]:
         yield
 
 
+class ReportFigure(Figure):
+    """An ordinary figure, which a notebook shows even though pyplot does not know of it."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        self.savefig(file := BytesIO(), format="png", dpi=2 * _SCREEN_DPI)
+        return file.getvalue(), {"width": round(self.get_figwidth() * _SCREEN_DPI)}
+
+
 def new_figure(height: float, width: float = WIDTH) -> Figure:
-    return Figure((width / MM_PER_INCH, height / MM_PER_INCH))
+    return ReportFigure((width / MM_PER_INCH, height / MM_PER_INCH))
 
 
 def size_of(figure: Figure) -> tuple[float, float]:
@@ -189,6 +199,15 @@ def intervals(
             axes.add_line(Line2D(span.shown(np.full(beyond.sum(), end)), y[beyond], clip_on=False, **style))
     if marker:
         points(axes, span.shown(median), y, colour, marker, size)
+
+
+def stacked_shares(axes: Axes, amounts: ArrayLike, names: Sequence[str], colours: Sequence[str]) -> list[Artist]:
+    """Draws each row of `amounts` as a bar of percentages, and returns the keys for its legend."""
+    ends = np.cumsum(np.pad(np.asarray(amounts, dtype=float), ((0, 0), (1, 0))), axis=1)
+    ends *= 100 / ends[:, -1:]
+    for column, colour in enumerate(colours[: len(names)]):
+        boxes(axes, ((row[column], y - 0.38, row[column + 1], y + 0.38) for y, row in enumerate(ends)), colour)
+    return [swatch_key(name, colour) for name, colour in zip(names, colours, strict=False)]
 
 
 def marker_key(label: str, colour: str = INK, marker: str = "o", size: float = 1.4) -> Artist:

@@ -1,27 +1,248 @@
-"""The section's sentences."""
+"""The sentences on risk of bias, and on the concerns that CINeMA's rules suggest."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from nmareport.network.estimability import Pair
+from nmareport.publish import numbers
+from nmareport.publish.numbers import Estimate
 from nmareport.publish.sections import Caution
-from nmareport.report.view import View
+from nmareport.report.slopes.regressions import on_covariates, on_size, restricted
+from nmareport.report.slopes.words import p_is
+from nmareport.report.trials.reliance import baseline_effect
+from nmareport.report.trials.words import in_model
+from nmareport.report.view import View, pair_of, versus
+from nmareport.results.evidence.certainty import (
+    COHERENT_P,
+    CONCERNS,
+    DOUBTFUL_P,
+    CertaintyRow,
+    Concern,
+    DesignTestRow,
+    Domain,
+)
+from nmareport.results.evidence.contributions import LEVEL_NAMES
+from nmareport.sequences import grouped
+from nmareport.words import agree, capitalised, count, join
+
+DOMAINS: dict[Domain, str] = {
+    "within-study-bias": "within-study bias",
+    "indirectness": "indirectness",
+    "imprecision": "imprecision",
+    "heterogeneity": "heterogeneity",
+    "incoherence": "incoherence",
+}
+_MOST_NAMED = 3
 
 
-def methods(view: View, cite: Callable[[str], str]) -> list[str]:
-    return []
+class Rating(NamedTuple):
+    """One domain of one comparison. `others` counts the priors that give each other concern."""
+
+    concern: Concern
+    others: dict[Concern, int]
+
+    @property
+    def marked(self) -> str:
+        return self.concern + "*" * bool(self.others)
 
 
-def results(view: View) -> list[str]:
-    return []
+@lru_cache(maxsize=4)
+def ratings(view: View) -> dict[Pair, dict[Domain, Rating]]:
+    """The suggested concerns of each key comparison, in the domains that were assessed."""
+    baseline, main = view.run.consistency_baseline, view.main("cb")
+    rows = grouped(view.rows(CertaintyRow), lambda row: (pair_of(row), row.domain))
+    found: dict[Pair, dict[Domain, Rating]] = {}
+    for pair in view.key_pairs:
+        for domain in DOMAINS:
+            by_prior = {row.analysis: row.concern for row in rows.get((pair, domain), [])}
+            if own := by_prior.get(baseline):
+                counts = Counter(by_prior[analysis] for analysis in main if analysis in by_prior)
+                others = {concern: counts[concern] for concern in CONCERNS if concern != own and counts[concern]}
+                found.setdefault(pair, {})[domain] = Rating(own, others)
+    return found
 
 
-def cautions(view: View) -> list[Caution]:
-    return []
+def assessed_domains(view: View) -> list[Domain]:
+    return [domain for domain in DOMAINS if any(domain in found for found in ratings(view).values())]
 
 
 def concerns(view: View, pair: Pair) -> str:
-    return ""
+    """A table's cell, as in "Imprecision: some*; heterogeneity: major". A star marks what another prior changes."""
+    found = ratings(view).get(pair, {})
+    return capitalised("; ".join(f"{DOMAINS[domain]}: {rating.marked}" for domain, rating in found.items()))
+
+
+def changed_pairs(view: View) -> list[Pair]:
+    """The key comparisons for which another prior suggests another concern."""
+    return [pair for pair, found in ratings(view).items() if any(rating.others for rating in found.values())]
 
 
 def not_assessed(view: View) -> list[str]:
-    return ["risk of bias", "small-study effects", "transitivity", "the certainty of the evidence"]
+    """What bears on the certainty of the results, and this run did not look at."""
+    size, assessed, covariates = on_size(view), assessed_domains(view), on_covariates(view)
+    transitivity = (
+        f"transitivity apart from {join((f'“{each.name}”' for each in covariates), 2)}"
+        if covariates
+        else "transitivity"
+    )
+    lacking = {
+        "risk of bias": not trials_by_risk(view),
+        "indirectness": "indirectness" not in assessed,
+        transitivity: len(view.network.treatments) > 2,
+        "small-study effects": not (size and size.slopes()),
+        "reporting bias": True,
+        "the overall certainty": True,
+    }
+    return [name for name, is_lacking in lacking.items() if is_lacking]
+
+
+def concerns_sentences(view: View, past: bool = False) -> Iterator[str]:
+    """Counts the major concerns, and the comparisons whose concerns another prior changes."""
+    found, assessed = ratings(view), assessed_domains(view)
+    if not found:
+        return
+    majors = Counter(domain for each in found.values() for domain, rating in each.items() if rating.concern == "major")
+    keys = count(len(found), "key comparison")
+    about = [
+        f"{DOMAINS[domain]} for {majors[domain]}" if len(found) > 1 else DOMAINS[domain]
+        for domain in assessed
+        if majors[domain]
+    ]
+    rules = f"CINeMA’s rules {'suggested' if past else 'suggest'}"
+    if about:
+        yield f"{rules} major concerns about {join(about)}{f' of the {keys} assessed' * (len(found) > 1)}."
+    else:
+        names = join((DOMAINS[domain] for domain in assessed), word="or")
+        yield f"{rules} no major concern about {names} in the {keys} assessed."
+    if changed := changed_pairs(view):
+        names = join(map(versus, changed), _MOST_NAMED)
+        yield f"Another prior {'changed' if past else 'changes'} the concerns for {names}."
+    elif len(view.main("cb")) > 1:
+        yield f"The concerns {'were' if past else 'are'} the same under all {len(view.main('cb'))} priors on τ."
+
+
+def design_sentence(view: View, past: bool = False) -> str:
+    if not (tests := view.rows(DesignTestRow)):
+        return ""
+    if not tests[0].df:
+        rated = ", which the rules count as a major concern" * ("incoherence" in assessed_domains(view))
+        verb = "could not" if past else "cannot"
+        return f"The network’s incoherence {verb} be tested, for want of a loop of independent trials{rated}."
+    q, df, p, _ = tests[0]
+    return (
+        f"The design-by-treatment test of incoherence {'gave' if past else 'gives'} "
+        f"Q\u00a0=\u00a0{numbers.fixed(q, 1)} on {count(df, 'degree')} of freedom ({p_is(p, (DOUBTFUL_P, COHERENT_P))})."
+    )
+
+
+def trials_by_risk(view: View) -> dict[str, list[str]]:
+    """The trials at each level of risk of bias. It is empty unless that was given and analysed."""
+    judgement = view.network.risk_of_bias
+    if not (judgement and view.run.has_evidence):
+        return {}
+    return {
+        name: [study for study in view.network.studies if judgement.levels[study] == level]
+        for level, name in enumerate(LEVEL_NAMES, 1)
+    }
+
+
+def without_high_risk(view: View, analysis: str, pair: Pair) -> Estimate:
+    column = view.network.risk_of_bias.name if view.network.risk_of_bias else ""
+    return restricted(view).get(("high-risk", column, analysis, pair), Estimate())
+
+
+def bias_changes(view: View) -> dict[str, list[Pair]]:
+    """The key comparisons whose result changes without the trials at high risk of bias, by what becomes of them."""
+
+    def change(pair: Pair) -> str:
+        before, after = baseline_effect(view, pair), without_high_risk(view, view.run.consistency_baseline, pair)
+        if not after.defined:
+            return "unestimated"
+        if before.excludes_zero and after.excludes_zero:
+            return "reversed" if before.median * after.median < 0 else ""
+        return "lost" if before.excludes_zero else "gained" if after.excludes_zero else ""
+
+    pairs = [
+        pair for pair in view.key_pairs if baseline_effect(view, pair).defined and frozenset(pair) not in view.resting
+    ]
+    return grouped(pairs, change) if trials_by_risk(view).get("high") else {}
+
+
+def bias_sentences(view: View, past: bool = False) -> Iterator[str]:
+    if not (trials := trials_by_risk(view)):
+        return
+    low, moderate, high = (count(len(each), "trial") for each in trials.values())
+    verb = "was" if past else "is"
+    yield f"The risk of bias {verb} low in {low}, moderate or unclear in {moderate}, and high in {high}."
+    if not (changes := bias_changes(view)):
+        return
+    phrases = {
+        "reversed": f"the difference {verb} reversed for",
+        "lost": f"the difference {verb} no longer clear for",
+        "gained": f"a clear difference {'appeared' if past else 'appears'} for",
+        "unestimated": f"there {verb} no estimate for",
+    }
+    found = [
+        f"{phrase} {join(map(versus, changes[key]), _MOST_NAMED)}" for key, phrase in phrases.items() if key in changes
+    ]
+    same = f"each key comparison {'stayed' if past else 'stays'} as it was, with or without a clear difference"
+    left_out = agree(len(trials["high"]), "trial", "trials")
+    yield f"Without the {left_out} at high risk{in_model(view)}, {'; '.join(found) or same}."
+
+
+def cautions(view: View) -> list[Caution]:
+    found, changes = [], bias_changes(view)
+    undone = {pair for key in ("reversed", "lost", "unestimated") for pair in changes.get(key, [])}
+    if pairs := [pair for pair in view.key_pairs if pair in undone and baseline_effect(view, pair).excludes_zero]:
+        found.append(
+            Caution(
+                f"The clear {agree(len(pairs), 'difference', 'differences')} for {join(map(versus, pairs), 2)} "
+                f"{agree(len(pairs), 'needs', 'need')} the trials at high risk of bias.",
+                "That can mean bias, or only that the other trials are too few.",
+                "Report the estimates without those trials, and consider rating down for risk of bias.",
+                "table-without-high-risk",
+            )
+        )
+    if changed := changed_pairs(view):
+        domains = {domain for pair in changed for domain, rating in ratings(view)[pair].items() if rating.others}
+        found.append(
+            Caution(
+                f"The prior changes the suggested concerns about certainty for {join(map(versus, changed), 2)}.",
+                f"It changes those about {join(name for domain, name in DOMAINS.items() if domain in domains)}.",
+                "Before you rate the certainty, see whether the rating would be the same under the other priors.",
+                "table-concerns",
+            )
+        )
+    return found
+
+
+def methods(view: View, cite: Callable[[str], str]) -> list[str]:
+    """The paper's sentences. Every run gives as many, so that a review can say once what its outcomes share."""
+    assessed = assessed_domains(view)
+    repeated = "we repeated the analysis without the trials at high risk of bias." * bool(bias_changes(view))
+    rules = weights = design = ""
+    if assessed:
+        within = f", taking effects between {range_words(view)} to be unimportant" if view.clinical_thresholds else ""
+        rules = (
+            f"we applied the rules of CINeMA {cite('nikolakopoulou2020')} for "
+            f"{join(DOMAINS[each] for each in assessed)} to the key comparisons, under each prior on τ{within}."
+        )
+    if {"within-study-bias", "indirectness"} & set(assessed):
+        source = cite("papakonstantinou2018")
+        weights = (
+            f"for those rules, each trial’s judgements were weighted by its contribution to the estimate {source}."
+        )
+    if any(test.df for test in view.rows(DesignTestRow)):
+        design = f"we tested the whole network for incoherence with the design-by-treatment test {cite('higgins2012')}."
+    return [repeated, rules, weights, design]
+
+
+def results(view: View) -> list[str]:
+    return [*bias_sentences(view, past=True), *concerns_sentences(view, past=True), design_sentence(view, past=True)]
+
+
+def range_words(view: View) -> str:
+    """The range of unimportant effects, which the first clinical threshold gives."""
+    return f"{view.notation.threshold(view.clinical_thresholds[0])} {view.unit}".rstrip()

@@ -45,6 +45,3 @@ def density_span(peak: float) -> Span:
 def up_to(curve: pd.DataFrame, high: float) -> pd.DataFrame:
     """The part of a curve that the axis shows, and one point more so that it reaches the edge."""
     return curve.iloc[: int((curve["value"] <= high).sum()) + 1]
-
-
-density_axis = density_span  # until priors/folder.py has moved to priors/figure.py
