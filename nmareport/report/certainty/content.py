@@ -123,7 +123,7 @@ def _concerns_table(view: View, name: str, print_rows: int) -> Table:
 
     def cell(rating: words.Rating | None) -> Cell:
         if not rating:
-            return Cell("not assessed", tone="quiet")
+            return Cell(words.UNGRADED)
         others = "; ".join(f"{concern} under {number}" for concern, number in rating.others.items())
         order = CONCERNS.index(rating.concern)
         return Cell(rating.marked, order, rating.concern == "major", others, below_label="under other priors")

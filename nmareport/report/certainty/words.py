@@ -11,7 +11,7 @@ from nmareport.publish.numbers import Estimate
 from nmareport.publish.sections import Caution
 from nmareport.report.slopes.regressions import on_covariates, on_size, restricted
 from nmareport.report.slopes.words import p_is
-from nmareport.report.trials.reliance import baseline_effect
+from nmareport.report.trials.reliance import baseline_effect, reliances
 from nmareport.report.trials.words import in_model
 from nmareport.report.view import View, pair_of, versus
 from nmareport.results.evidence.certainty import (
@@ -34,6 +34,8 @@ DOMAINS: dict[Domain, str] = {
     "heterogeneity": "heterogeneity",
     "incoherence": "incoherence",
 }
+# Without a threshold, the rules have no answer where direct and indirect evidence seem to differ.
+UNGRADED = "possible, not graded"
 _MOST_NAMED = 3
 
 
@@ -53,25 +55,29 @@ def ratings(view: View) -> dict[Pair, dict[Domain, Rating]]:
     """The suggested concerns of each key comparison, in the domains that were assessed."""
     baseline, main = view.run.consistency_baseline, view.main("cb")
     rows = grouped(view.rows(CertaintyRow), lambda row: (pair_of(row), row.domain))
-    found: dict[Pair, dict[Domain, Rating]] = {}
-    for pair in view.key_pairs:
+    found: dict[Pair, dict[Domain, Rating]] = {pair: {} for pair in reliances(view)}
+    for pair in found:
         for domain in DOMAINS:
             by_prior = {row.analysis: row.concern for row in rows.get((pair, domain), [])}
             if own := by_prior.get(baseline):
                 counts = Counter(by_prior[analysis] for analysis in main if analysis in by_prior)
                 others = {concern: counts[concern] for concern in CONCERNS if concern != own and counts[concern]}
-                found.setdefault(pair, {})[domain] = Rating(own, others)
+                found[pair][domain] = Rating(own, others)
     return found
 
 
 def assessed_domains(view: View) -> list[Domain]:
-    return [domain for domain in DOMAINS if any(domain in found for found in ratings(view).values())]
+    """The domains that were looked at. Incoherence always is, even where it cannot be graded."""
+    return [each for each in DOMAINS if any(each in (*found, "incoherence") for found in ratings(view).values())]
 
 
 def concerns(view: View, pair: Pair) -> str:
     """A table's cell, as in "Imprecision: some*; heterogeneity: major". A star marks what another prior changes."""
-    found = ratings(view).get(pair, {})
-    return capitalised("; ".join(f"{DOMAINS[domain]}: {rating.marked}" for domain, rating in found.items()))
+    if (found := ratings(view).get(pair)) is None:
+        return ""
+    marks = {domain: rating.marked for domain, rating in found.items()}
+    marks.setdefault("incoherence", UNGRADED)
+    return capitalised("; ".join(f"{DOMAINS[domain]}: {mark}" for domain, mark in marks.items()))
 
 
 def changed_pairs(view: View) -> list[Pair]:
@@ -104,6 +110,7 @@ def concerns_sentences(view: View, past: bool = False) -> Iterator[str]:
     if not found:
         return
     majors = Counter(domain for each in found.values() for domain, rating in each.items() if rating.concern == "major")
+    ungraded = [pair for pair, each in found.items() if "incoherence" not in each]
     keys = count(len(found), "key comparison")
     about = [
         f"{DOMAINS[domain]} for {majors[domain]}" if len(found) > 1 else DOMAINS[domain]
@@ -113,13 +120,17 @@ def concerns_sentences(view: View, past: bool = False) -> Iterator[str]:
     rules = f"CINeMA’s rules {'suggested' if past else 'suggest'}"
     if about:
         yield f"{rules} major concerns about {join(about)}{f' of the {keys} assessed' * (len(found) > 1)}."
-    else:
-        names = join((DOMAINS[domain] for domain in assessed), word="or")
-        yield f"{rules} no major concern about {names} in the {keys} assessed."
+    elif graded := [DOMAINS[domain] for domain in assessed if domain != "incoherence" or not ungraded]:
+        yield f"{rules} no major concern about {join(graded, word='or')} in the {keys} assessed."
+    if ungraded:
+        yield (
+            f"For {join(map(versus, ungraded), _MOST_NAMED)}, direct and indirect evidence may differ (unadjusted "
+            f"p\u00a0<\u00a0{COHERENT_P:.2f}), which the rules cannot grade without a clinical threshold."
+        )
     if changed := changed_pairs(view):
         names = join(map(versus, changed), _MOST_NAMED)
         yield f"Another prior {'changed' if past else 'changes'} the concerns for {names}."
-    elif len(view.main("cb")) > 1:
+    elif len(view.main("cb")) > 1 and "imprecision" in assessed:
         yield f"The concerns {'were' if past else 'are'} the same under all {len(view.main('cb'))} priors on τ."
 
 
@@ -127,13 +138,14 @@ def design_sentence(view: View, past: bool = False) -> str:
     if not (tests := view.rows(DesignTestRow)):
         return ""
     if not tests[0].df:
-        rated = ", which the rules count as a major concern" * ("incoherence" in assessed_domains(view))
+        rated = ", which the rules count as a major concern" * bool(ratings(view))
         verb = "could not" if past else "cannot"
         return f"The network’s incoherence {verb} be tested, for want of a loop of independent trials{rated}."
     q, df, p, _ = tests[0]
     return (
         f"The design-by-treatment test of incoherence {'gave' if past else 'gives'} "
-        f"Q\u00a0=\u00a0{numbers.fixed(q, 1)} on {count(df, 'degree')} of freedom ({p_is(p, (DOUBTFUL_P, COHERENT_P))})."
+        f"Q\u00a0=\u00a0{numbers.fixed(q, 1)} on {count(df, 'degree')} of freedom "
+        f"({p_is(p, (DOUBTFUL_P, COHERENT_P))})."
     )
 
 
@@ -164,10 +176,7 @@ def bias_changes(view: View) -> dict[str, list[Pair]]:
             return "reversed" if before.median * after.median < 0 else ""
         return "lost" if before.excludes_zero else "gained" if after.excludes_zero else ""
 
-    pairs = [
-        pair for pair in view.key_pairs if baseline_effect(view, pair).defined and frozenset(pair) not in view.resting
-    ]
-    return grouped(pairs, change) if trials_by_risk(view).get("high") else {}
+    return grouped(reliances(view), change) if trials_by_risk(view).get("high") else {}
 
 
 def bias_sentences(view: View, past: bool = False) -> Iterator[str]:
@@ -187,7 +196,7 @@ def bias_sentences(view: View, past: bool = False) -> Iterator[str]:
     found = [
         f"{phrase} {join(map(versus, changes[key]), _MOST_NAMED)}" for key, phrase in phrases.items() if key in changes
     ]
-    same = f"each key comparison {'stayed' if past else 'stays'} as it was, with or without a clear difference"
+    same = f"no key comparison {'gained or lost' if past else 'gains or loses'} a clear difference"
     left_out = agree(len(trials["high"]), "trial", "trials")
     yield f"Without the {left_out} at high risk{in_model(view)}, {'; '.join(found) or same}."
 

@@ -13,7 +13,7 @@ from nmareport.report.view import View
 from nmareport.results.evidence.regression import FLAG_LEVEL, LEAST_TRIALS
 from nmareport.words import agree, count, join, plural
 
-NO_PROOF = "Such a link is not proof of publication bias, and its absence is not proof of none."
+NO_PROOF = "A link with size is not proof of publication bias, and the lack of one does not rule such bias out."
 
 
 def p_is(p: float, lines: tuple[float, ...] = (FLAG_LEVEL,)) -> str:
@@ -29,8 +29,8 @@ def small_trials(view: View, past: bool = False) -> str:
     reference, smaller = view.run.reference_treatment, "smaller" if size.row.kind == "size" else "less precise"
     if not size.row.flagged:
         return (
-            f"Against {reference}, the {smaller} trials {'did' if past else 'do'} not clearly find other effects than "
-            f"the rest ({_evidence(size)})."
+            f"There {'was' if past else 'is'} no clear sign that the effects against {reference} differ in the "
+            f"{smaller} trials ({_evidence(size)})."
         )
     side = "below" if size.slopes()[0].median < 0 else "above"
     merit = view.merit(side)
@@ -60,8 +60,8 @@ def covariate_sentences(view: View, found: Regression, past: bool = False) -> It
     effects = f"effects against {view.run.reference_treatment}"
     if not slopes:
         yield (
-            f"No slope {'could' if past else 'can'} be estimated for {name}. That takes several trials that compare the "
-            f"same treatments with {view.run.reference_treatment}, and that differ in it."
+            f"No slope {'could' if past else 'can'} be estimated for {name}. That takes several trials that compare "
+            f"one treatment with {view.run.reference_treatment}, and that differ in it."
         )
     elif row.kind == "category":
         differ = ("differed" if past else "differ") if row.flagged else f"{'did' if past else 'do'} not clearly differ"
@@ -69,10 +69,10 @@ def covariate_sentences(view: View, found: Regression, past: bool = False) -> It
     else:
         verb = ("changed" if past else "change") if row.flagged else f"{'did' if past else 'do'} not clearly change"
         slope = numbers.with_interval(interval_of(slopes[0]), slope_format(view, interval_of(slopes[0])), "95% CrI")
-        how = "multiplied by" if view.scale.is_ratio else "changed by"
+        how = ("was multiplied", "is multiplied") if view.scale.is_ratio else ("changed", "changes")
         yield (
             f"The {effects} {verb} with {name} ({_evidence(found)}): for each unit more, the {view.scale.name} "
-            f"{'was' if past else 'is'} {how} {slope}."
+            f"{how[0] if past else how[1]} by {slope}."
         )
     if slopes and row.status == "few-trials":
         yield f"That {'came' if past else 'comes'} from only {count(row.informing, 'trial')}, too few to be reliable."

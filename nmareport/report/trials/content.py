@@ -25,13 +25,15 @@ def build(view: View) -> Section | None:
     if not (reliances(view) or view.rows(OutlierRow)):
         return None
     counted, table = words.reliance_sentence(view), _reliance_table(view)
+    at_lines = sum(bool(found.lost.keys() - {view.scale.null}) for found in reliances(view).values())
     left_out = Paragraph(
         f"Each trial was left out in turn from {words.basis(view)}, and τ was estimated again each time. A clear "
         f"result rests on one trial if without it there is no estimate, or if even the {words.LOOSER} interval no "
         "longer shows that result.",
         f"{counted}." if counted else "No key comparison shows a clear difference under that prior.",
+        at_lines and f"A result at a threshold rests on one trial for {count(at_lines, 'key comparison')}.",
         bool(table) and "Resting on one trial is common, and often means only that the other trials are less precise.",
-        [See("table-influence", "Each key comparison’s trials"), "."],
+        [See("table-influence", "The trials behind each key comparison"), "."],
     )
     predicted = Paragraph(
         words.outlier_sentence(view),
