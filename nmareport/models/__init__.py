@@ -1,1 +1,1 @@
-"""The contrast-based and arm-based models: a network in, Stan data out; draws in, quantities out."""
+"""The contrast-based and arm-based models: the data that Stan needs, their posteriors, and their checks."""

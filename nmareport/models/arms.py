@@ -21,7 +21,7 @@ class Arms:
 
     @staticmethod
     def canonical(studies: Iterable[Sequence[Arm]], treatments: Sequence[str], outcome: Outcome[Any]) -> "Arms":
-        """In an order that neither the file's rows nor the studies' names affect, so that they cannot move a draw."""
+        """Sort the studies by their numbers, so that neither their names nor the file's order can change a draw."""
         position = {name: index for index, name in enumerate(treatments)}
 
         def without_names(arm: Arm) -> tuple[float, ...]:
@@ -40,7 +40,7 @@ class Arms:
 
     @property
     def counts(self) -> CountLikelihood:
-        """The likelihood, for what only a sampled model does."""
+        """The likelihood, with the further methods that only counts have."""
         assert isinstance(self.likelihood, CountLikelihood)
         return self.likelihood
 
@@ -61,7 +61,7 @@ class Arms:
         return first, second
 
     def sites_around(self, means: ArmMeans) -> Sites:
-        """With the likelihood's average curvature and slope over a posterior, rather than those at its own peak."""
+        """Make sites from the likelihood's average curvature and slope over a posterior, not those at its peak."""
         w = np.maximum(means.curvature.mean(axis=0), 1e-3)
         return Sites(means.eta.mean(axis=0) + means.slope.mean(axis=0) / w, w)
 

@@ -31,7 +31,7 @@ class Check:
 
 
 def checks_of(network: Network, prior: TauPrior, effect_prior: EffectPrior) -> list[Check]:
-    """Those that apply."""
+    """List the checks that apply to this network."""
     modelled = network.modelled
     checks = [Check(COMMON, "common effect", build_design(modelled, effect_prior), None)]
     if consistency_constraints(network, effect_prior.informative):

@@ -79,7 +79,7 @@ class ContrastBased:
 
     @property
     def extension(self) -> int:
-        """Generous where draws are cheap, since these verdicts lead the report."""
+        """The draws added to each chain to settle a close verdict. There are more where draws are cheap."""
         cost = self.iteration_cost + len(self.design.pairs) * len(self.analyses) / 20
         return 50 * round(np.clip(_EXTENSION_WORK / cost, 1000, 5000) / 50)
 
@@ -121,6 +121,6 @@ class ContrastBased:
 
 
 def _steady(arms: Arms, sites: Sites) -> Sites:
-    """An arm with a zero cell keeps the site at its bound, which is where its likelihood has any curvature."""
+    """An arm with a zero cell keeps the site from its own data, since its likelihood is nearly flat further out."""
     empirical, bent = arms.likelihood.sites, arms.counts.side != 0
     return Sites(np.where(bent, empirical.y, sites.y), np.where(bent, empirical.w, sites.w))

@@ -18,12 +18,12 @@ class EffectPrior:
 
     @property
     def informative(self) -> bool:
-        """Whether it is meant to inform, so that every comparison is estimated."""
+        """Whether the prior is narrow enough to give every comparison an estimate, even with zero cells."""
         return self.sd is not None and self.sd <= INFORMATIVE_SD * self.unit
 
     def precision(self, effects: int) -> Floats:
-        """Of so many effects against one reference."""
+        """Give the precision matrix of this many effects against one reference."""
         if self.sd is None:
             return np.eye(effects) / (VAGUE_SD * self.unit) ** 2
-        # Differences from the reference, of independent N(0, sd^2 / 2) effects.
+        # Each treatment has an independent N(0, sd^2 / 2) value, and its effect is that less the reference's.
         return (np.eye(effects) - 1 / (effects + 1)) * 2 / self.sd**2

@@ -29,7 +29,7 @@ class Entries:
 
     @cached_property
     def _number(self) -> Ints:
-        """By row, and by the column's position in the study."""
+        """Each entry's number, looked up by its row and by its column's position in the study."""
         (row, column), number = self.cells, np.zeros((len(self.arms.flat), self._widest), dtype=int)
         number[row, self._position[column]] = np.arange(len(row))
         return number
@@ -43,7 +43,7 @@ class Entries:
         return int(self._position.max()) + 1
 
     def at(self, one: Ints, other: Ints) -> Ints:
-        """Where two arms of a study meet."""
+        """Find the entries where two arms of a study meet."""
         return self._number[np.maximum(one, other), self._position[np.minimum(one, other)]]
 
     def stan_data(self) -> dict[str, Any]:
@@ -60,7 +60,7 @@ class Entries:
         }
 
     def _inversion(self) -> dict[str, Any]:
-        """The sweep operator, which leaves minus the inverse. The entries are followed by the constants 0 and -1."""
+        """Plan the sweep operator, which leaves minus the inverse. The constants 0 and -1 follow the entries."""
         (row, column), study = self.cells, self.arms.study
         zero, minus_one = len(row), len(row) + 1
         plan, pivots = _Plan(len(row), constants=2), []
@@ -79,7 +79,7 @@ class Entries:
         return plan.stan_data("inversion") | {"pivots": np.concatenate(pivots) + 1}
 
     def _factorisation(self) -> dict[str, Any]:
-        """It leaves the Cholesky factor with each column multiplied by its own diagonal entry."""
+        """Plan the steps that leave the Cholesky factor, with each column multiplied by its diagonal entry."""
         (row, column), plan = self.cells, _Plan(len(self.cells[0]))
         for turn in range(self._widest - 1):
             changed = np.flatnonzero(self._position[column] > turn)

@@ -23,7 +23,7 @@ _LOG_TAU_STEPS = np.arange(0, 8, 0.1)
 
 @dataclass(frozen=True)
 class Solution:
-    """Under several priors on tau, or with tau at 0."""
+    """The exact posterior of one design, under several priors on tau or with tau at 0."""
 
     name: str
     approximation: Approximation
@@ -54,7 +54,7 @@ class Solution:
 
     @cached_property
     def draws(self) -> tuple[Floats, Floats]:
-        """Independent ones, for the ranks, and their weights under each prior."""
+        """Independent draws of the effects, which the ranks need, and their weights under each prior."""
         design, random = self.approximation.design, np.random.default_rng(self.seed)
         wanted = np.maximum(self.weights, 0)
         drawn = wanted.sum(axis=0) / wanted.sum()
@@ -138,7 +138,7 @@ class Exact(Posterior):
 
 
 def solve(name: str, design: Design, priors: Sequence[TauPrior], seed: int) -> Posteriors:
-    """With no priors, tau is 0 and the analysis is called `name`."""
+    """Solve the design under each prior. With no priors, tau is 0 and the analysis is called `name`."""
     if not priors:
         common = approximate_at(design, np.array([-np.inf]))
         return {name: Exact(name, Solution(name, common, None, seed), 0)}

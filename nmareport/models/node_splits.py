@@ -1,4 +1,7 @@
-"""Direct against indirect evidence, under every prior at once: the ordinary model on a relabelled network."""
+"""Direct against indirect evidence, under every prior at once.
+
+The direct effect is one more column of the design, which comes from giving its treatment a second name in those trials.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

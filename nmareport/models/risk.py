@@ -13,7 +13,7 @@ _WIDE = 5
 
 
 def marginal_log_odds(mu: Floats, sd: Floats) -> Floats:
-    """The logit of E expit(mu + sd Z), by the trapezoid rule, which converges geometrically on these integrands."""
+    """Give the logit of the mean of expit(mu + sd Z). The trapezoid rule converges very fast on these integrands."""
     low, sd = -np.abs(mu.astype(float)), sd.astype(float)  # the smaller of risk and 1 - risk keeps its digits
     risk = np.zeros(low.shape)
     for node, weight in zip(_NORMAL_NODES, _NORMAL_WEIGHTS, strict=True):

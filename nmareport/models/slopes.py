@@ -5,19 +5,19 @@ The slope cancels between any two other treatments (Dias et al. 2013, NICE Techn
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import special
 
 from nmareport.arrays import Bools, Floats, Ints
 from nmareport.models.design import Design
-from nmareport.models.effect_prior import VAGUE_SD
+from nmareport.models.effect_prior import VAGUE_SD, EffectPrior
 from nmareport.models.refit import Refit
 from nmareport.models.rows import Rows
 from nmareport.priors.tau import TauPrior
 
-# Shares of a posterior variance that come from the priors. Where the data speak, that of a vague prior is about 1e-4.
-_MOST_FROM_VAGUE_PRIORS, _MOST_FROM_ALL_PRIORS = 0.05, 0.95
+_MOST_FROM_THE_PRIOR = 0.05  # of a variance; where the data speak, a vague prior supplies about 0.0001
 
 
 def informing_studies(design: Design, reference: str) -> list[str]:
@@ -28,7 +28,7 @@ def informing_studies(design: Design, reference: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Regression:
-    """Where only one prior is used, it is the first."""
+    """A fitted regression. What it can estimate, and its test, are judged under the first of its priors."""
 
     refit: Refit
     reference: int  # its position among the treatments
@@ -59,25 +59,23 @@ class Regression:
         columns = np.broadcast_to(self.columns[:, None], values.T.shape)
         return self.design.contrasts(pairs) + Rows(columns, sign * values.T)
 
-    def _share_from(self, prior_precision: Floats, rows: Rows) -> Floats:
-        covariance = self.refit.approximation.covariances[..., self.refit.taus.weights[0].argmax()]
-        with_effects = (rows @ covariance)[:, :-1]
-        variance = np.diagonal(rows @ (rows @ covariance).T)
-        share: Floats = (with_effects @ prior_precision * with_effects).sum(axis=1) / variance
-        return share
-
     def is_estimable(self, rows: Rows) -> Bools:
-        """Find the rows that the data determine, and that a vague prior does not merely keep finite."""
-        (precision,) = self.design.prior_precisions
-        if self.design.effect_prior.informative:
-            precision = precision * (np.arange(len(precision)) >= self.columns[0])
-        return self._share_from(precision, rows) < _MOST_FROM_VAGUE_PRIORS
+        """Find the rows that the data determine, by the share of their variance that vague priors would supply.
 
-    @property
+        An informative prior on the effects is set aside here, or it could stand in for trials with other values.
+        """
+        (prior,), effects = self.design.prior_precisions, self.columns[0]
+        vague = prior.copy()
+        vague[:effects, :effects] = EffectPrior(unit=self.design.effect_prior.unit).precision(effects)
+        fitted = self.refit.approximation.covariances[:-1, :-1, self.refit.taus.weights[0].argmax()]
+        with_effects = rows @ np.pad(np.linalg.inv(np.linalg.inv(fitted) - prior + vague), (0, 1))
+        from_prior = (with_effects[:, :-1] @ vague * with_effects[:, :-1]).sum(axis=1)
+        estimable: Bools = from_prior < _MOST_FROM_THE_PRIOR * np.diagonal(rows @ with_effects.T)
+        return estimable
+
+    @cached_property
     def estimable_slopes(self) -> Ints:
-        """An informative prior on the effects must not stand in for trials that differ in the covariate."""
-        from_data = self._share_from(self.design.prior_precisions[0], self.slopes) < _MOST_FROM_ALL_PRIORS
-        return np.flatnonzero(self.is_estimable(self.slopes) & from_data)
+        return np.flatnonzero(self.is_estimable(self.slopes))
 
     def p_of_no_slope(self) -> float:
         """Test that all the estimable slopes are 0, by Wald's test on their posterior mean and covariance."""

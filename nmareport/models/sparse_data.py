@@ -13,6 +13,6 @@ def stan_csr(matrix: sparse.csr_array) -> dict[str, Any]:
 
 
 def summing(target: Ints, targets: int) -> dict[str, Any]:
-    """The matrix that adds each value of a vector to its `target`."""
+    """Make the matrix that adds each value of a vector to its `target`."""
     count = len(target)
     return stan_csr(sparse.csr_array((np.ones(count), (target, np.arange(count))), shape=(targets, count)))

@@ -1,4 +1,4 @@
-"""Everything a run found, as tables. docs/output.md describes each column."""
+"""Everything a run found, as tables. docs/output.md and docs/evidence.md describe each column."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -75,7 +75,7 @@ BEHIND_THE_FIGURES = ("tau_curves", "densities", "traces", "slope_points")
 
 @dataclass(frozen=True)
 class RunFacts:
-    """What leads the report, and what it was computed with."""
+    """Facts about a run that are in no table, such as its primary analysis and its key comparisons."""
 
     primary: str
     references: dict[Family, str]  # for the families in the matrix
@@ -107,7 +107,7 @@ class AnalysisRecord:
     _rows: dict[type[Any], list[Any]] = field(default_factory=dict, init=False)
 
     def rows(self, row_type: type[ARow]) -> list[ARow]:
-        """A table's rows, with their types."""
+        """Return a table as a list of its typed rows."""
         if row_type not in self._rows:
             self._rows[row_type] = rows_of(row_type, self.tables[TABLES[row_type]])
         return self._rows[row_type]
