@@ -139,7 +139,7 @@ def test_an_arm_based_assessment_is_all_of_that_model(stroke):
 
 
 def test_every_prior_picker_has_the_same_priors(stroke):
-    pickers = [table_of(stroke, name).choices for name in ("key", "league", "node-splits")]
+    pickers = [table_of(stroke, name).pickers for name in ("key", "league", "node-splits")]
     assert pickers[0] == pickers[1] == pickers[2]
     splits = table_of(stroke, "node-splits")
     texts = [

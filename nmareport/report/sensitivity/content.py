@@ -52,8 +52,8 @@ def _method(view: View) -> list[Text]:
         f"Under each prior, a comparison’s 95% credible interval lies below {view.null} or above it, or includes it.",
         "A conclusion is said to",
         Strong("depend on the prior"),
-        f"if {material_rule(past=False)}. Where the priors disagree by less than that, the report only counts those "
-        "under which the difference is shown.",
+        f"if {material_rule(past=False)}{'' if view.run.exact else ', to within the precision of the simulation'}.",
+        "Where the priors disagree by less than that, the report only counts those under which it is shown.",
     ]
     further = [
         view.clinical_thresholds
