@@ -61,7 +61,7 @@ def _method(view: View) -> list[Text]:
         "out an effect of that size in one direction and leave it open in the other.",
         extreme
         and f"The extreme prior, {extreme[0]}, is meant to be vague but is known to push the heterogeneity up. It is "
-        "shown beside the others, and is left out of every count of priors and of the most cautious interval.",
+        "shown beside the others, and is left out of the counts of priors and of the most cautious interval.",
     ]
     return [rule, further]
 
@@ -115,16 +115,15 @@ def changes_table(view: View, family: Family) -> Table:
         Column("Result", "text"),
     ]
     material = sum(each.grade in ALARMING for each in found) if leads else 0
-    line = "the value named in the result" if view.clinical_thresholds else view.null
+    line = view.null + (" (or of the threshold that the result names)" if view.clinical_thresholds else "")
     return make_table(columns, map(cells, found), max(_PRINT_ROWS[leads], material), total=len(found)).titled(
         "changes" if leads else "changes-other-model",
         "Results that are not the same under every prior" + ("" if leads else f", in the {MODELS[family]} model"),
         reference and f"Estimates are under {view.label(reference)}.",
         view.direction(),
-        f"The probability is that of an effect on the estimate’s side of {line}"
-        + (f", or else of {view.null}" if view.clinical_thresholds else "")
-        + ", from lowest to highest over the priors. The most cautious interval is the one that reaches furthest "
-        "towards the other side. Under the priors that a result does not count, the interval includes that value.",
+        f"The probability is that of an effect on the estimate’s side of {line}, from lowest to highest over the "
+        "priors. The most cautious interval is the one that reaches furthest towards the other side. Under the priors "
+        "that a result does not count, the interval includes that value.",
         view.clinical_thresholds and "A comparison has a row for each value at which the priors differ.",
         view.dagger_note,
         rest="verdicts.csv" + (" and line_verdicts.csv" if view.clinical_thresholds else ""),
