@@ -1,7 +1,7 @@
 """The tables on single trials, slopes and certainty: their cost, their accuracy, and how often they flag in vain.
 
 python benchmarks/evidence.py corpus            the share of published networks under each finding
-python benchmarks/evidence.py alarms [REPLICATES]
+python benchmarks/evidence.py alarms [NETWORK ...]
 python benchmarks/evidence.py cost
 python benchmarks/evidence.py share [NETWORK ...]   their part of a whole run
 python benchmarks/evidence.py stan [NETWORK ...]    results without a trial, beside a run with --exclude-study
@@ -44,6 +44,7 @@ from nmareport.sampling.summary import summarise
 from nmareport.settings import Settings
 
 SPARSE = ("stroke", "transplant", "copd", "playford2006", "dumville2013", "woo2010", "hartling2011")
+REPLICATES = 200
 TRIALS_BESIDE_STAN = 4
 DISCONNECTED = "lam2007"
 
@@ -122,18 +123,18 @@ def flags(plan: Plan, tau: float, random: np.random.Generator) -> tuple[float, b
     return size.flagged if size.status == "estimated" else np.nan, any(row.flagged for row in outliers)
 
 
-def false_alarms(replicates: int) -> None:
-    random = np.random.default_rng(1)
-    for name in ("carlin1992", "stroke", "greco2015", "hutton2012"):  # the last two have rare events
+def false_alarms(names: list[str]) -> None:
+    for name in names or ("carlin1992", "stroke", "greco2015", "hutton2012"):  # the last two have rare events
+        random = np.random.default_rng(1)
         plan = make_plan(file_of(name), Settings(only=("cb-turner",)))
         taus = {
-            "0": np.zeros(replicates),
-            "from the prior": plan.matrix.check_prior.quantile(random.random(replicates)),
+            "0": np.zeros(REPLICATES),
+            "from the prior": plan.matrix.check_prior.quantile(random.random(REPLICATES)),
         }
         for words, values in taus.items():
             size, outlier = pd.DataFrame(flags(plan, tau, random) for tau in values).astype(float).T.to_numpy()
             small = f"small trials in {np.nansum(size):.0f} of {np.isfinite(size).sum()}"
-            print(f"{name}, tau {words}: {small}, an outlier in {outlier.sum():.0f} of {replicates}", flush=True)
+            print(f"{name}, tau {words}: {small}, an outlier in {outlier.sum():.0f} of {REPLICATES}", flush=True)
 
 
 def seconds_of(plan: Plan) -> float:
@@ -199,7 +200,7 @@ if __name__ == "__main__":
     task, *arguments = sys.argv[1:]
     {
         "corpus": over_corpus,
-        "alarms": lambda: false_alarms(int(arguments[0]) if arguments else 200),
+        "alarms": lambda: false_alarms(arguments),
         "cost": cost,
         "share": lambda: share_of_run(arguments),
         "stan": lambda: against_stan(arguments),
