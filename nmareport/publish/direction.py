@@ -15,7 +15,7 @@ _BETWEEN = r"""(?:["']|&(?:#3[49]|#x27|quot);|(?:[ \d\u200c\u200d/+%–-]|[.,](?
 _WORDS = rf"{_LETTER}(?:{_BETWEEN}{_LETTER})*"
 # A whole number after a name is its dose or its year, unless it begins an estimate, a range or a count.
 _NUMBER = r"(?:[ -]?\d+(?![\d%]|[.,]\d| (?:to|of)\b| \([\d−-][\d.,]* to ))?"
-_INSIDE = rf"[\d. ]*{_WORDS}{_NUMBER}"
+_INSIDE = rf"(?:[\d. ]*{_WORDS}{_NUMBER}|(?:19|20)\d\d[a-z]?)"  # what a name has in brackets: words, or a year
 _BRACKETS = rf" ?(?:\({_INSIDE}\)|\[{_INSIDE}\])"
 _PHRASE = re.compile(rf"({_WORDS}(?:{_NUMBER}{_BRACKETS}(?:{_BETWEEN}{_WORDS})?)*{_NUMBER}){LEFT_TO_RIGHT}?")
 

@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 from nmareport.publish import fonts
@@ -29,6 +30,9 @@ class Picture:
     def __init__(self, figure: Figure) -> None:
         self.figure = figure
         self.width, self.height = size_of(figure)
+        # In a PDF, Matplotlib embeds a font a second time for the sake of "fi" and "ff", which is slow.
+        for text in figure.findobj(Text):
+            text.set_fontfeatures(["-liga"])
         marked = [line for axes in figure.axes for line in axes.lines if line.get_linestyle() == "None"]
         if sum(len(line.get_xydata()) for line in marked) > _MOST_MARKERS:
             for line in marked:
@@ -77,8 +81,9 @@ def pdf_of(pictures: Sequence[Picture]) -> bytes:
     """One PDF with a page for each picture, which is quicker and smaller than a file each because they share fonts."""
     # TrueType is the sharper on screen, but Matplotlib can embed the Chinese font, which is OpenType, only as Type 3.
     font_type = 3 if fonts.CJK in fonts.faces_for("".join(picture.text for picture in pictures)) else 42
-    file = BytesIO()
-    with styled(), matplotlib.rc_context({"pdf.fonttype": font_type}), PdfPages(file, metadata=_NO_PDF_DATE) as pages:
+    # Matplotlib's PDF also consults the setting for PostScript, and embeds each font twice if the two differ.
+    file, settings = BytesIO(), {"pdf.fonttype": font_type, "ps.fonttype": font_type}
+    with styled(), matplotlib.rc_context(settings), PdfPages(file, metadata=_NO_PDF_DATE) as pages:
         for picture in pictures:
             pages.savefig(picture.figure, dpi=DPI)
     return file.getvalue()

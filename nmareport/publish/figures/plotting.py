@@ -195,7 +195,7 @@ def intervals(
     for end, beyond, way in ((span.low, lower < span.low, -1), (span.high, upper > span.high, 1)):
         if beyond.any():
             head = {"marker": way * _ARROW_HEAD, "markeredgewidth": min(width, 0.8), "fillstyle": "none"}
-            style = marker_style(colour, size=2.2) | head
+            style = marker_style(colour, size=1.7 + 0.6 * width) | head
             axes.add_line(Line2D(span.shown(np.full(beyond.sum(), end)), y[beyond], clip_on=False, **style))
     if marker:
         points(axes, span.shown(median), y, colour, marker, size)

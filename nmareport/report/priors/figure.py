@@ -21,9 +21,9 @@ from nmareport.words import capitalised
 
 _TAUS = np.linspace(0.002, 3, 600)  # in the outcome's unit
 _CASES = {
-    0.25: "Trials are fairly alike\n(1 chance in 4 of less spread)",
+    0.25: "The prior’s lower quartile\n(1 chance in 4 of less spread)",
     0.5: "The prior’s middle value\n(as likely more spread as less)",
-    0.75: "Trials differ a good deal\n(1 chance in 4 of more spread)",
+    0.75: "The prior’s upper quartile\n(1 chance in 4 of more spread)",
 }
 _REACH = NormalDist().inv_cdf(0.975)  # 95% of the trials' true effects are within this many τ of their mean
 _FURTHEST = math.log(100)  # in the outcome's unit; a wider spread is said only to be wider than this

@@ -132,4 +132,4 @@ def spread_plot(found: Regression, comparisons: Sequence[Sequence[SpreadRow]]) -
 
 
 def _relative(view: View, base: str) -> str:
-    return f"{view.scale.abbreviation} {'over' if view.scale.is_ratio else 'less'} {base}"
+    return f"{view.scale.abbreviation} {'divided by' if view.scale.is_ratio else 'minus'} {base}"

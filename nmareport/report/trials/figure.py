@@ -80,7 +80,7 @@ def trial_forest(view: View, comparisons: Sequence[DirectRow]) -> list[Figure]:
 
 def _rows(view: View, direct: DirectRow, trials: Sequence[TrialEffectRow]) -> Iterator[_Row]:
     yield _Row("heading", versus(pair_of(direct)))
-    for row in sorted(trials, key=lambda row: row.study):
+    for row in trials:
         label = wrap(row.study, 28, 1, SMALL_TYPE) + " ‡" * (row.corrected and not math.isnan(row.estimate))
         yield _Row("trial", label, Estimate(row.estimate, row.lower, row.upper), row.se)
     i2 = "" if math.isnan(direct.i2) else f" (I² = {numbers.whole(direct.i2)}%)"
@@ -114,7 +114,9 @@ def _draw(axes: Axes, span: Span, rows: Sequence[_Row], least_se: float) -> None
         intervals(axes, span, found, colour, marker, size=1.4, width=0.6 if kind == "trial" else 1.0)
     if trials := [(y, row.estimate.median, row.se) for y, row in enumerate(rows) if row.se > 0]:
         y, estimate, se = np.transpose(trials)
-        axes.scatter(span.shown(estimate), y, np.maximum(2.5, 30 * (least_se / se) ** 2), GREY, "s", linewidths=0)
+        axes.scatter(
+            span.shown(estimate), y, np.maximum(2.5, 30 * (least_se / se) ** 2), GREY, marker="s", linewidths=0
+        )
 
 
 def _write(view: View, axes: Axes, rows: Sequence[_Row], left: float, right: float) -> None:
