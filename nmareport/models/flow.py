@@ -22,7 +22,7 @@ def study_shares(design: Design, weights: Floats, pairs: Ints) -> Iterator[Float
     share, edge = weights / np.bincount(study, weights)[study], treatment[first] * count + treatment[second]
 
     def by_edge(values: Floats) -> Floats:
-        return np.bincount(edge, values, count**2).reshape(count, count)
+        return np.bincount(edge, values, count**2).astype(float, copy=False).reshape(count, count)
 
     potentials = np.linalg.pinv(by_edge(weights[first] * ((first == second) - share[second])), 1e-12, hermitian=True)
     for source, sink in pairs:
@@ -31,7 +31,7 @@ def study_shares(design: Design, weights: Floats, pairs: Ints) -> Iterator[Float
         inward, outward = (np.where(each > _NO_FLOW, each, 0) for each in (flow, -flow))
         through_study = inward[first] * (outward / np.maximum(np.bincount(study, outward), _NO_FLOW)[study])[second]
         credit = _credit_per_unit(by_edge(through_study), source, sink)
-        yield np.bincount(study[first], through_study * credit.ravel()[edge])
+        yield np.bincount(study[first], through_study * credit.ravel()[edge]).astype(float, copy=False)
 
 
 def _credit_per_unit(flow: Floats, source: int, sink: int) -> Floats:

@@ -5,7 +5,6 @@ the other trials' prediction, and dividing the likelihood of tau by it estimates
 normal sites then no longer quite fit, so they are found again wherever a trial matters enough to move them.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,16 +18,16 @@ from nmareport.models.approximation import Approximation, approximate_at
 from nmareport.models.design import build_design
 from nmareport.models.mixture import NormalMixture, TauGrid
 from nmareport.network.estimability import Pair, arrows
-from nmareport.network.graph import links, mutually_reachable
+from nmareport.network.graph import links
+from nmareport.network.reach import Reach
 from nmareport.network.trials import Network
 from nmareport.outcomes.base import Arm, Sites
 from nmareport.priors.tau import TauPrior
 
 _VALUES_AT_ONCE = 200_000
 _REFIT_FROM = 0.15  # below this doubt, fixed sites were within about 3% of an interval's width of a full refit
-_REFIT_POINTS = 7
+_REFIT_POINTS = 7  # values of tau at which a trial is refitted
 _LEAST_WEIGHT = 1e-3  # of a value of tau that matters
-_Graph = dict[str, set[str]]
 
 
 @dataclass(frozen=True)
@@ -37,10 +36,10 @@ class Prediction:
 
     study: str
     pair: Pair
+    p: float
     lower: float
     median: float
     upper: float
-    p: float
 
 
 @dataclass(frozen=True)
@@ -51,39 +50,6 @@ class WithoutTrials:
     effects: NormalMixture  # its quantities are (study, pair)
     estimable: Bools  # (study, pair)
     predictions: list[Prediction]  # for the trials that have a contrast which the others estimate
-
-
-class _Groups:
-    """The sets of treatments that reach each other in a graph, with each trial's arrows taken out in turn."""
-
-    def __init__(self, treatments: Sequence[str], graphs: dict[str, _Graph]) -> None:
-        self._treatments = treatments
-        self._own = {
-            study: {(tail, head) for tail, heads in graph.items() for head in heads if head != tail}
-            for study, graph in graphs.items()
-        }
-        self._trials = Counter(arrow for own in self._own.values() for arrow in own)
-        self._graph: _Graph = {name: set() for name in treatments}
-        for tail, head in self._trials:
-            self._graph[tail].add(head)
-        self.whole = self._numbered(self._graph)
-        self._found: dict[str, Ints] = {}
-
-    def _numbered(self, graph: _Graph) -> Ints:
-        number = {name: index for index, group in enumerate(mutually_reachable(graph)) for name in group}
-        return np.array([number[name] for name in self._treatments])
-
-    def without(self, study: str) -> Ints:
-        """Give the number of each treatment's set."""
-        if lost := [arrow for arrow in self._own.get(study, ()) if self._trials[arrow] == 1]:
-            if study not in self._found:
-                fewer = {tail: self._graph[tail] - {b for a, b in lost if a == tail} for tail, _ in lost}
-                self._found[study] = self._numbered(self._graph | fewer)
-            return self._found[study]
-        return self.whole
-
-    def new_sets(self, study: str) -> int:
-        return int(self.without(study).max() - self.whole.max())
 
 
 class LeaveOut:
@@ -99,15 +65,15 @@ class LeaveOut:
         # Zero cells can put a trial's arms into several blocks, as several studies of the design.
         arms = self.design.arms
         self.parts: dict[str, list[range]] = {study: [] for study in network.studies}
-        trials: dict[str, list[Sequence[Arm]]] = {}
+        trials: dict[str, list[list[tuple[str, Arm]]]] = {}
         for part, start in zip(arms.studies, arms.before, strict=False):
             self.parts[part[0].study].append(range(start, start + len(part)))
             trials.setdefault(part[0].study, []).append([(arm.treatment, arm) for arm in part])
         linked = {study: links([name for name, _ in part] for part in parts) for study, parts in trials.items()}
-        self.linked = self.estimated = _Groups(network.treatments, linked)
+        self.linked = self.estimated = Reach(network.treatments, linked)
         if not (arms.outcome.exact or self.design.effect_prior.informative):
             bounded = {study: arrows(arms.outcome, parts) for study, parts in trials.items()}
-            self.estimated = _Groups(network.treatments, bounded)
+            self.estimated = Reach(network.treatments, bounded)
 
     def batches(self) -> Iterator[WithoutTrials]:
         """Trials with equally many arms are taken out side by side."""
@@ -193,7 +159,7 @@ class LeaveOut:
         predicted = NormalMixture(y[b] - y[a] - pair_error[each, :, worst], np.sqrt(true_variance), weights[None])
         flat = self.design.arms.flat
         return [
-            Prediction(study, (flat[b[row]].treatment, flat[a[row]].treatment), *ends, float(p[row]))
+            Prediction(study, (flat[b[row]].treatment, flat[a[row]].treatment), float(p[row]), *ends)
             for row, (study, ends) in enumerate(zip(studies, predicted.quantiles(0).T.tolist(), strict=True))
         ]
 
@@ -201,7 +167,6 @@ class LeaveOut:
         self, studies: list[str], effects: NormalMixture, log_likelihood: Floats, estimable: Bools
     ) -> None:
         """Correct the mixture in place, by expectation propagation at a few values of tau."""
-        assert effects.skewness is not None
         moved = np.abs(effects.mean - self.mean) / effects.sd + np.log(effects.sd / self.sd)
         # An effect's SD with tau near 0 shows how few events lie behind it, and so how far from normal its arms are.
         doubt = (moved * effects.weights[0]).sum(axis=2) * effects.sd[..., 0]
@@ -218,7 +183,9 @@ class LeaveOut:
             old_mean, old_sd = effects.mean[trial, kept], effects.sd[trial, kept]
             effects.mean[trial, kept] += old_sd * everywhere((mean - old_mean[:, points]) / old_sd[:, points])
             effects.sd[trial, kept] *= everywhere(sd / old_sd[:, points])
-            effects.skewness[trial, kept] = everywhere(again.skewness(rows))
+            skewness = again.skewness(rows)
+            assert effects.skewness is not None and skewness is not None
+            effects.skewness[trial, kept] = everywhere(skewness)
             corrected = log_likelihood[trial] + everywhere(again.log_likelihoods - log_likelihood[trial, points])
             effects.weights[:, trial] = self.grid.weights(corrected[None])
 
@@ -227,10 +194,9 @@ class LeaveOut:
         assert design
         position = {arm: index for index, arm in enumerate(self.design.arms.flat)}
         kept = [position[arm] for arm in design.arms.flat]
-        starts = (self.whole.given[point].next_sites for point in points)
-        return approximate_at(
-            design, self.whole.log_tau[points], [Sites(each.y[kept], each.w[kept]) for each in starts]
-        )
+        fitted = (self.whole.given[point].next_sites for point in points)
+        starts = [Sites(sites.y[kept], sites.w[kept]) for sites in fitted]
+        return approximate_at(design, self.whole.log_tau[points], starts)
 
     def _interpolator(self, points: Ints) -> Callable[[Floats], Floats]:
         """Make a function that spreads values at `points` over the whole grid, in straight lines."""

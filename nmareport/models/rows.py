@@ -38,4 +38,4 @@ class Rows:
 
     def collected(self, weights: Floats, columns: int) -> Floats:
         """Add up the rows, each times its weight."""
-        return np.bincount(self.column.ravel(), (self.value * weights).ravel(), columns)
+        return np.bincount(self.column.ravel(), (self.value * weights).ravel(), columns).astype(float, copy=False)

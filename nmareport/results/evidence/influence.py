@@ -8,7 +8,7 @@ import numpy as np
 
 from nmareport.models.leave_out import LeaveOut, Prediction, WithoutTrials
 from nmareport.results.calls import Side, side_of
-from nmareport.results.evidence.basis import Basis
+from nmareport.results.evidence.basis import Basis, Interval
 from nmareport.results.evidence.direct import TrialEffectRow
 
 OUTLIER_LEVEL = 0.01
@@ -95,10 +95,10 @@ class Influence:
             below_line = batch.effects.under(0).below(line)[0] if line else below[0]
             p = np.where(batch.estimable, np.where(np.equal(sides, "below"), below_line, 1 - below_line), np.nan)
             for trial, column in np.argwhere(np.not_equal(sides, "spanning") & ~(p >= LEAST_PROBABILITY)):
-                result = basis.primary, *basis.pairs[column], written, sides[column]
-                without = *numbers[trial, column, :3].tolist(), float(p[trial, column])
-                only_link = not batch.estimable[trial, column]
-                self._reliances.append(RelianceRow(*result, batch.studies[trial], only_link, *without))
+                study, only_link = batch.studies[trial], not batch.estimable[trial, column]
+                row = RelianceRow(basis.primary, *basis.pairs[column], written, sides[column], study, only_link)
+                without = Interval(*numbers[trial, column, :3].tolist())
+                self._reliances.append(row._replace(**without._asdict(), p=float(p[trial, column])))
 
     def reliance_rows(self) -> list[RelianceRow]:
         """Within each result, the trials on which it rests most come first."""
