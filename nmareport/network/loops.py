@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import combinations
 
 import msgspec
+import networkx as nx
 
 from nmareport.network.estimability import Pair, estimable_sets
-from nmareport.network.graph import connected_parts, links, reachable
+from nmareport.network.graph import connected_parts
 from nmareport.network.trials import Network
 from nmareport.outcomes.kinds import AnyArm
 
@@ -54,17 +55,14 @@ def splittable_pairs(network: Network) -> list[Pair]:
     The whole of each trial that has both treatments is taken out, as in gemtc (van Valkenhoef et al. 2016).
     """
     designs = {frozenset(arm.treatment for arm in arms) for arms in network.studies.values()}
-    neighbours = links(designs)
+    # Each design is a node beside its treatments, so that leaving out the node leaves out its trials whole.
+    graph = nx.Graph((design, treatment) for design in designs for treatment in design)
 
-    def has_indirect_evidence(pair: set[str], start: str) -> bool:
-        rest = (design for design in designs if not pair <= design)
-        return pair <= reachable(links(rest), start)
+    def can_be_split(treatment: str, comparator: str) -> bool:
+        direct = nx.common_neighbors(graph, treatment, comparator)
+        return bool(direct) and nx.has_path(nx.restricted_view(graph, direct, []), treatment, comparator)
 
-    return [
-        (treatment, comparator)
-        for comparator, treatment in combinations(network.treatments, 2)
-        if treatment in neighbours[comparator] and has_indirect_evidence({treatment, comparator}, comparator)
-    ]
+    return [(later, earlier) for earlier, later in combinations(network.treatments, 2) if can_be_split(later, earlier)]
 
 
 def split(network: Network, pair: Pair) -> tuple[Network, str]:
