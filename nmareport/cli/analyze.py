@@ -38,6 +38,7 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
     from nmareport.cli.default_folder import default_folder, record_origin
     from nmareport.publish.folder import check_destination
     from nmareport.runtime.pango import can_set_pdf
+    from nmareport.runtime.progress import Progress
     from nmareport.runtime.readiness import get_ready
 
     set_quiet(quiet)
@@ -53,8 +54,8 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
     from nmareport.report.terminal import summary_lines
     from nmareport.report.write import write_report
 
-    log.info("Writing the report")
-    written = write_report(results, out, settings_were_read=bool(config))  # check_destination saw which file
+    with Progress("Writing the report", quiet):
+        written = write_report(results, out, settings_were_read=bool(config))  # check_destination saw which file
     if by_default:
         record_origin(out, data, plan)
     say([*summary_lines(results), "", *written])

@@ -6,7 +6,7 @@ import time
 from typing import Self
 
 from rich.console import Console
-from rich.progress import BarColumn, TaskProgressColumn, TextColumn
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 
 _SECONDS_BETWEEN_LINES = 10
@@ -26,11 +26,13 @@ class Progress:
         self._lock = threading.Lock()
         self._expected: dict[str, float] = {}
         self._done = 0.0
+        self._ended = threading.Event()
         self._started = self._last_line = time.monotonic()
         self._bar = Bar(
             TextColumn(title, markup=False),
             BarColumn(),
             TaskProgressColumn(),
+            TimeElapsedColumn(),
             TextColumn("{task.description}"),
             console=Console(stderr=True),
             transient=True,
@@ -43,14 +45,25 @@ class Progress:
     def __enter__(self) -> Self:
         self._started = self._last_line = time.monotonic()  # a first run compiles in between
         if self._live:
+            self._bar.reset(self._task)
             self._bar.start()
         elif not self._quiet:
             print(self._title, file=sys.stderr, flush=True)
+            threading.Thread(target=self._break_silences, daemon=True).start()
         return self
 
     def __exit__(self, *error: object) -> None:
+        self._ended.set()
         if self._live:
             self._bar.stop()
+
+    def _break_silences(self) -> None:
+        """Print a line during a long step that cannot tell how far it has got, such as one slow chain."""
+        while not self._ended.wait(_SECONDS_BETWEEN_LINES / 2):
+            now = time.monotonic()
+            if now - self._last_line > max(2 * _SECONDS_BETWEEN_LINES, (now - self._started) / 3):
+                self._last_line = now
+                print(f"  still working, after {duration(now - self._started)}", file=sys.stderr, flush=True)
 
     def expect(self, name: str, work: float) -> None:
         """The work that `name` probably has left."""

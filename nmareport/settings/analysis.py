@@ -151,7 +151,7 @@ class Settings(ReadingSettings, frozen=True, kw_only=True):
         str | None,
         About(
             "Primary prior",
-            "The prior that your protocol names, by its id in the list of priors. Choose it before you see any result.",
+            "The prior that your protocol names. Choose it before you see any result.",
             default="the empirical one",
             metavar="ID",
             changes_numbers=True,
@@ -174,7 +174,8 @@ class Settings(ReadingSettings, frozen=True, kw_only=True):
         tuple[str, ...],
         About(
             "Priors to fit",
-            "Fit only these priors: their ids, cb for the contrast-based model or ab for the arm-based one.",
+            "Fit only these priors, or one model's. A run on counts is much quicker with the contrast-based model (cb) "
+            "alone than with the arm-based one (ab) too.",
             default="all",
             metavar="ID,...",
             comma_separated=True,
@@ -200,9 +201,16 @@ class Settings(ReadingSettings, frozen=True, kw_only=True):
         ),
     ] = False
     seed: Annotated[
-        int, About("Seed", "For the random numbers.", default="fixed", metavar="N", changes_numbers=True)
+        int,
+        About(
+            "Seed",
+            "The same seed gives the same numbers, to the last digit.",
+            default="fixed",
+            metavar="N",
+            changes_numbers=True,
+        ),
     ] = DEFAULT_SEED
-    title: Annotated[str | None, About("Title", "The report's title.", metavar="TEXT")] = None
+    title: Annotated[str | None, About("Title", "The title at the top of the report.", metavar="TEXT")] = None
     order: Annotated[
         tuple[str, ...],
         About(
