@@ -96,7 +96,8 @@ class Influence:
             p = np.where(batch.estimable, np.where(np.equal(sides, "below"), below_line, 1 - below_line), np.nan)
             for trial, column in np.argwhere(np.not_equal(sides, "spanning") & ~(p >= LEAST_PROBABILITY)):
                 study, only_link = batch.studies[trial], not batch.estimable[trial, column]
-                row = RelianceRow(basis.primary, *basis.pairs[column], written, sides[column], study, only_link)
+                treatment, comparator = basis.pairs[column]
+                row = RelianceRow(basis.primary, treatment, comparator, written, sides[column], study, only_link)
                 without = Interval(*numbers[trial, column, :3].tolist())
                 self._reliances.append(row._replace(**without._asdict(), p=float(p[trial, column])))
 
