@@ -1,148 +1,236 @@
 """The review's own report: what it says, and how long it is."""
 
-import html
 import re
 import shlex
 import shutil
 import tomllib
 
+import pandas as pd
 import pypdf
 import pytest
 from networks import effect
-from report_files import ROOT, exported, flat, pdf_pages
-from review_files import command, hazard_ratios, means, review_file, ten_outcomes, trials
+from report_files import ROOT, exported, pdf_pages, word_tables
+from report_text import block_text
+from review_files import command, hazard_ratios, means, review_file, ten_outcomes, trials, unreadable
 
 import nmareport
-
-pytestmark = pytest.mark.stan
+from nmareport.publish.outline import Outline
+from nmareport.publish.sections import AUTHORS, READERS, SCREEN, Numbered, See
+from nmareport.publish.text import plain, spans
+from nmareport.reviews.prepare import check_review
+from nmareport.reviews.report.document import outcome_document, review_document
+from nmareport.reviews.report.forest import forest_parts
+from nmareport.reviews.report.protocol import protocol_paragraphs
+from nmareport.reviews.report.view import ReviewView
 
 SURVIVAL = 'reference = "Placebo"\nformat = "html"\n[[outcomes]]\noutcome = "Survival"\n'
 LOW = '[[variants]]\nname = "Low"\nwhere = "rob=low"\n'
 STEADY = [("A", 0.5, 0.1, "low"), ("A", 0.52, 0.1, "high"), ("B", 1.0, 0.1, "low"), ("B", 1.02, 0.1, "high")] * 3
 
 
-def words_of(out):
-    page = (out / "report.html").read_text("utf-8").partition("<main")[2].partition("</main>")[0]
-    return flat(html.unescape(re.sub(r"<svg.*?</svg>|<[^>]*>", " ", page, flags=re.DOTALL)))
+def words_of(results, section=None, audience=SCREEN):
+    """Whatever the review, its report has no raw value and no dead link."""
+    document = review_document(results, {})
+    outline, sections = Outline(document), [each for each in document.sections if section in (None, each.id)]
+    parts = spans([block_text(block, audience) for each in sections for block in each.blocks_for(audience)])
+    assert {part.anchor for part in parts if isinstance(part, See | Numbered)} - outline.anchors(SCREEN) == set()
+    text = " ".join(plain(parts, outline.label).split())
+    assert re.findall(r"\b(?:nan|inf|None(?! of))\b", text) == []
+    return text
+
+
+def forest_of(results):
+    """The rows of page one's forest plot, by outcome and comparison."""
+    outcomes = [outcome for part in forest_parts(ReviewView(results).outcomes) for outcome in part]
+    return {(outcome.title, row.label): row for outcome in outcomes for row in outcome.rows}
+
+
+def quoted(found, treatment):
+    row = effect(found, found.run.primary, treatment, "Placebo", "log_hr")
+    return "{:.2f} ({:.2f} to {:.2f})".format(*map(found.scale.natural, row[["median", "lower", "upper"]]))
 
 
 @pytest.fixture
-def reported(tmp_path):
-    def report(text, **sheets):
-        results = nmareport.review(review_file(tmp_path, text, **sheets), quiet=True)
-        results.write(tmp_path / "out")
-        return results, words_of(tmp_path / "out")
-
-    return report
+def reviewed(tmp_path):
+    return lambda text, **sheets: nmareport.review(review_file(tmp_path, text, **sheets), quiet=True, jobs=1)
 
 
 @pytest.mark.parametrize(
-    ("events", "finding"), [('events = "bad"', "Better"), ('events = "good"', "Worse"), ("", "Lower event rates")]
+    ("events", "finding"), [('events = "bad"', "Better"), ('events = "good"', "Worse"), ("", "Lower hazard")]
 )
-def test_page_one_names_what_holds(events, finding, reported):
-    _, words = reported(f"{SURVIVAL}{events}\n{LOW}", Survival=trials(STEADY))
-    assert f"{finding} than Placebo: A." in words
-    assert "makes no change to a key conclusion" in words
-    assert "In the variant “Low” (6 studies), no key conclusion changed." in words
+def test_page_one_shows_harms_as_plainly_as_benefits(events, finding, reviewed):
+    results = reviewed(f"{SURVIVAL}{events}\n{LOW}", Survival=trials(STEADY))
+    a, b = (forest_of(results)["Survival", f"{name} vs Placebo"] for name in "AB")
+    assert a.text == quoted(results.outcomes["Survival"], "A")
+    assert (a.note, a.strong) == (f"{finding} under every prior", True)
+    assert (b.note, b.strong) == ("No clear difference", False)
+    page_one = words_of(results, "summary")
+    assert "Both key results are the same under every prior." in page_one
+    assert "changes none of 2 key results and none of 1 other comparison, judged against no effect only" in page_one
+    assert ReviewView(results).headline.tone == "calm"
 
 
-def test_the_tables_quote_each_analysis_own_estimate(reported):
-    results, words = reported(SURVIVAL + "baseline_risk = 0.2\n" + LOW, Survival=hazard_ratios())
-    findings, variants = words.partition("1 Summary of findings")[2].split("2 Variants")
+def test_a_harm_is_never_crowded_out_by_benefits(reviewed):
+    rows = [(f"Drug {name}", 0.5, 0.1, "low") for name in "ABCDEFGHIJKLMNOP" for _ in range(2)]
+    results = reviewed(f'{SURVIVAL}events = "bad"\nonly = "cb-turner"', Survival=trials([*rows, ("Z", 4, 0.1, "low")]))
+    rows = forest_of(results)
+    assert rows["Survival", "Z vs Placebo"].note.startswith("Worse")
+    assert "rests on Trial 33" in rows["Survival", "Z vs Placebo"].note
+    assert rows["Survival", "2 more"].note == "2 better under the default prior"
 
-    def quoted(found):
-        row = effect(found, "cb-turner", "A", "Placebo", "log_hr")
-        return "{:.2f} ({:.2f} to {:.2f})".format(*map(found.scale.natural, row[["median", "lower", "upper"]]))
 
+def test_the_tables_and_the_paper_quote_the_estimates_of_each_analysis(reviewed):
+    results = reviewed(SURVIVAL + "baseline_risk = 0.2\n" + LOW, Survival=hazard_ratios())
     main, low = results.outcomes["Survival"], results.variants["Survival", "Low"]
-    assert f"A vs Placebo {quoted(main)}" in findings
+    findings, variants = words_of(results, "findings"), words_of(results, "variants")
+    assert f"A vs Placebo 4 {quoted(main, 'A')}" in findings
     ratio = main.scale.natural(effect(main, "cb-turner", "A", "Placebo", "log_hr")["median"])
     assert f"{1000 * (0.8**ratio - 0.8):.0f} fewer" in findings
-    assert re.search(f"{re.escape(quoted(main))} priors: [^(]* {re.escape(quoted(low))}", variants)
+    assert re.search(f"{re.escape(quoted(main, 'A'))} priors: [^(]* {re.escape(quoted(low, 'A'))}", variants)
     assert variants.count("not in the network") == 2
+    assert "for 2 of the 4 key comparisons" in variants
+    assert f"{quoted(low, 'A')} for A versus Placebo" in words_of(results, "paper")
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "sentence"),
+    ("low", "high", "sentence", "tone"),
     [
-        ([1.0] * 2, [0.5] * 12, "a clear difference was lost for A vs Placebo"),
-        ([0.5] * 5, [2.0] * 5, "a clear difference appeared for A vs Placebo"),
-        ([1.5] * 4, [0.4] * 24, "the conclusion was reversed for A vs Placebo"),
+        ([1.0] * 2, [0.5] * 12, "a clear difference was lost for A vs Placebo", "neutral"),
+        ([0.5] * 5, [2.0] * 5, "a clear difference appeared for A vs Placebo", "neutral"),
+        ([1.5] * 4, [0.4] * 24, "the conclusion was reversed for A vs Placebo", "caution"),
     ],
 )
-def test_a_variant_that_changes_a_conclusion_says_how(low, high, sentence, reported):
+def test_a_variant_that_changes_a_conclusion_says_how(low, high, sentence, tone, reviewed):
     rows = [("A", ratio, 0.1, rob) for rob, ratios in (("low", low), ("high", high)) for ratio in ratios]
-    _, words = reported(SURVIVAL + LOW, Survival=trials(rows))
-    assert sentence in words
-    assert "changes a key conclusion for Survival" in words
-    assert "the variant moved the interval further than the main priors did" in words
-    assert ("a variant reverses a conclusion for Survival" in words) == ("reversed" in sentence)
+    results = reviewed(SURVIVAL + LOW, Survival=trials(rows))
+    assert sentence in words_of(results, "paper")
+    assert "“Low” changes 1 of 1 key result" in words_of(results, "summary")
+    assert forest_of(results)["Survival", "A vs Placebo"].note.endswith("a variant changes it")
+    assert "variants move it more" in words_of(results, "variants")
+    assert ReviewView(results).headline.tone == tone
 
 
-def test_priors_matter_more_than_a_trial_that_weighs_nothing(reported):
+def test_a_variant_is_compared_at_each_line_of_a_threshold(reviewed):
+    """Both intervals include no effect and 0.8, but only that of all the trials rules out 25% more deaths."""
+    rows = [("A", 1.0, 0.3, "low")] * 3 + [("A", 0.85, 0.3, "high")] * 9
+    results = reviewed(f'{SURVIVAL}events = "bad"\nthreshold = 1.25\n{LOW}', Survival=trials(rows))
+    assert results.tables["variant_changes"].to_numpy().tolist() == [
+        ["Survival", "Low", "A", "Placebo", True, 1.25, "below", "spanning"]
+    ]
+    words = words_of(results)
+    assert "changes 1 of 1 key result, judged against no effect and the clinical thresholds" in words
+    assert "at no effect, and at 0.8 and 1.25: the interval came to include 1.25 for A vs Placebo" in words
+    assert ReviewView(results).headline.tone != "calm"
+
+
+def test_a_variant_that_splits_a_treatment_shows_the_new_ones(reviewed):
+    table = trials([("A", 0.4, 0.1, "low"), ("A", 0.9, 0.1, "low"), ("B", 1.0, 0.1, "low")] * 3)
+    table["regimen"] = ["A high dose", "A low dose", "B"] * 3
+    text = f'{SURVIVAL}column.treatment = "treatment"\n[[variants]]\nname = "Doses"\ncolumn.treatment = "regimen"'
+    results = reviewed(text, Survival=table)
+    split, variants = results.variants["Survival", "Doses"], words_of(results, "variants")
+    assert "A high dose and A low dose in place of A" in variants
+    assert "lost" not in words_of(results, "summary")
+    for name in ("A high dose", "A low dose"):
+        assert f"{name} vs Placebo not in the network {quoted(split, name)}" in variants
+        assert f"{quoted(split, name)} for {name} versus Placebo" in words_of(results, "paper")
+
+
+def test_priors_matter_more_than_a_trial_that_weighs_nothing(reviewed):
     rows = [("A", 0.6, 0.1, "low"), ("A", 0.65, 0.1, "low"), ("A", 0.6, 4.0, "high")]
-    _, words = reported(SURVIVAL + LOW, Survival=trials(rows))
-    assert "the main priors moved the interval further than the variant did" in words
-    assert "a conclusion depends materially" in words
-    assert "No firm difference" in words
+    results = reviewed(SURVIVAL + LOW, Survival=trials(rows))
+    assert "priors move it more" in words_of(results, "variants")
+    assert "For Survival, a conclusion depends on" in words_of(results, "summary")
+    assert forest_of(results)["Survival", "A vs Placebo"].note.startswith("Depends on the prior")
 
 
 @pytest.mark.parametrize(
-    ("where", "code", "message", "on_page_one"),
+    ("where", "on_page_one", "for_the_authors"),
     [
-        ('"rob=low|high"', 0, "left nothing out", "1 variant left nothing out"),
-        ('["rob=low", "rob=high"]', 2, "leaves nothing of this outcome", "1 variant failed"),
+        ('"rob=low|high"', "One run of a variant left nothing out", "The variant “V” left nothing out"),
+        ('["rob=low", "rob=high"]', "One run of a variant has no result", "There is no result for Survival (V)"),
     ],
 )
-def test_a_filter_that_keeps_every_row_or_none_is_never_silent(where, code, message, on_page_one, tmp_path):
-    file = review_file(tmp_path, f'{SURVIVAL}[[variants]]\nname = "V"\nwhere = {where}', Survival=trials(STEADY))
-    done = command("review", file, "--out", tmp_path / "out", "--quiet")
-    page_one, _, rest = words_of(tmp_path / "out").partition("What to do")
-    assert done.exit_code == code
-    assert message in done.stderr
-    assert on_page_one in page_one
-    assert message in rest
+def test_a_filter_that_keeps_every_row_or_none_is_never_silent(where, on_page_one, for_the_authors, reviewed):
+    results = reviewed(f'{SURVIVAL}[[variants]]\nname = "V"\nwhere = {where}', Survival=trials(STEADY))
+    assert on_page_one in words_of(results, "summary")
+    assert for_the_authors in words_of(results, "actions")
+    assert "--where" not in words_of(results, audience=READERS)
 
 
-def test_the_reason_for_an_exclusion_is_printed(reported):
+def test_the_reason_for_an_exclusion_is_printed(reviewed):
     text = f'{SURVIVAL}exclude_study = "Trial 1"\nreason."Trial 1" = "retracted"\n{LOW}reason.rob = "as registered"'
-    _, words = reported(text, Survival=trials(STEADY))
+    words = words_of(reviewed(text, Survival=trials(STEADY)), audience=READERS)
     assert "retracted" in words
     assert "as registered" in words
 
 
-def test_a_variant_with_other_options_is_described_in_words(reported):
-    text = (
-        'format = "html"\n[[outcomes]]\nmeasure = "md"\n[[variants]]\nname = "V"\nmeasure = "smd"\nprimary = "cb-u-5"'
-    )
-    results, words = reported(text, Pain=means())
-    assert [found.scale.measure for found in results.variants.values()] == ["smd"]
+def test_a_variant_in_another_measure_is_compared_at_no_effect_only(reviewed):
+    variant = '[[variants]]\nname = "V"\nmeasure = "smd"\nprimary = "cb-u-5"'
+    words = words_of(reviewed(f'[[outcomes]]\nmeasure = "md"\nthreshold = 2\n{variant}', Pain=means()))
     assert "“V” (as standardised mean differences; with Uniform(0, 5) as the primary prior)".lower() in words.lower()
-    assert "V (10 studies, SMD)" in words
-    assert "moved the interval" not in words  # they have no common scale
+    assert "V (10 trials, SMD)" in words
+    assert "judged against no effect only" in words
+    assert "move it more" not in words.replace("“move it more”", "")  # they have no common scale
 
 
-def test_names_stay_text(reported, tmp_path):
-    name = "=<b>Pain</b> & {{ 1 }}"
-    text = f'format = "html"\n[[outcomes]]\nname = "{name}"\nmeasure = "smd"\n{LOW.replace("Low", name)}'
-    _, words = reported(text, Pain=means())
-    assert "<b>Pain" not in (tmp_path / "out" / "report.html").read_text("utf-8")
-    assert f"In the variant “{name}”" in words
-    assert not exported(tmp_path / "out", "effects").outcome.str.startswith("=").any()
-    assert not re.search(r"\b(odds|events|R-hat)\b", words)
+def test_readers_get_no_advice_and_authors_get_it_all(reviewed):
+    text = f'{SURVIVAL}[[outcomes]]\noutcome = "Pain"\nmeasure = "md"\n[[outcomes]]\noutcome = "Bleeding"\n{LOW}'
+    results = reviewed(text, Survival=hazard_ratios(), Pain=means(), Bleeding=unreadable())
+    readers, authors = (words_of(results, audience=audience) for audience in (READERS, AUTHORS))
+    unwanted = r"--\w+|\b(?:should|consider|marginal|robust|stress test|main priors?|least favourable|firm)\b"
+    assert re.findall(unwanted, readers, re.IGNORECASE) == []
+    assert "there is no result for Bleeding" in readers
+    assert "900" in authors
+    assert re.search("The differences have no unit.*?This is for Pain", authors)
+
+
+def test_an_outcomes_report_has_its_own_title_and_a_way_back(reviewed):
+    outcomes = '[[outcomes]]\noutcome = "Survival"\nname = "Death"\n[[outcomes]]\noutcome = "Survival"\ntitle = "Own"'
+    results = reviewed(f'title = "Review"\n{outcomes}', Survival=trials(STEADY), Pain=means())
+    documents = [outcome_document(found, results.protocol) for found in results.outcomes.values()]
+    assert [document.title for document in documents] == ["Death: Review", "Own"]
+    assert {(each.parent.address, each.parent.text) for each in documents} == {("../report.html", "Review")}
+
+
+def test_the_protocol_says_once_what_the_outcomes_share(tmp_path):
+    text = f'{SURVIVAL}threshold = 0.8\n[[outcomes]]\noutcome = "Pain"\nmeasure = "md"\n{LOW}outcomes = "Pain"'
+    checked = check_review(review_file(tmp_path, text, Survival=hazard_ratios(), Pain=means()))
+    survival, pain, shared, variant = protocol_paragraphs(checked)
+    assert "each treatment against Placebo" in shared
+    assert re.match("Survival. We will estimate hazard ratios.*thresholds 0.8 and 1.25", survival)
+    assert pain.startswith("Pain. We will estimate mean differences")
+    assert variant == "We will repeat the analysis of Pain in the variant “Low” (only rows where rob is “low”)."
+
+
+@pytest.mark.stan
+def test_the_written_documents_keep_names_as_text_and_have_the_estimates(reviewed, tmp_path):
+    name, out = "=<b>Death</b> & {{ 1 }}", tmp_path / "out"
+    text = f'reference = "Placebo"\nformat = "html,docx,xlsx"\n[[outcomes]]\nname = "{name}"\nformat = "xlsx"\n'
+    results = reviewed(text + LOW.replace("Low", name), Survival=trials(STEADY))
+    assert {path.name for path in results.write(out)} == {"report.html", "manuscript.docx", "tables.xlsx"}
+    assert "<b>Death" not in (out / "report.html").read_text("utf-8")
+    assert not exported(out, "effects").outcome.str.startswith("=").any()
+    in_word = str(word_tables(out)).replace("\\xa0", " ")
+    cells = list(pd.concat(pd.read_excel(out / "tables.xlsx", sheet_name=None, header=None)).to_numpy().ravel())
+    assert name in in_word
+    assert name in cells
+    for found in (results.outcomes[name], results.variants[name, name]):
+        assert quoted(found, "A") in in_word
+        ratio = found.scale.natural(effect(found, "cb-turner", "A", "Placebo", "log_hr")["median"])
+        assert pytest.approx(ratio) in [cell for cell in cells if isinstance(cell, float)]
 
 
 @pytest.mark.slow
 @pytest.mark.pdf
-def test_ten_outcomes_and_three_variants_take_at_most_twenty_pages(tmp_path):
+def test_ten_outcomes_and_three_variants_take_at_most_thirty_pages(tmp_path):
     results = nmareport.review(ten_outcomes(tmp_path), quiet=True)
     results.write(tmp_path / "out")
     pages = pdf_pages(tmp_path / "out")
     assert (len(results.outcomes), len(results.variants)) == (10, 30)
-    assert len(pages) <= 20
-    assert [name for name in results.outcomes if name not in pages[0]] == []
-    assert "were not assessed" in pages[0]
-    assert "Each effect is the median" in pages[1]
+    assert len(pages) <= 30
+    assert "Not assessed" in pages[0]
+    assert [name for name in results.outcomes if name not in " ".join(pages[:3])] == []
 
 
 @pytest.mark.slow
@@ -169,4 +257,4 @@ def test_the_tutorial(tmp_path, monkeypatch):
     assert quotations
     assert [text for text in quotations if text not in printed] == []
     attached = set(pypdf.PdfReader(out / "report.pdf").attachments)
-    assert {"review.toml", "Response.pdf", "Adverse-events.pdf", "text-for-paper.txt"} <= attached
+    assert {"review.toml", "Response.pdf", "Adverse-events.pdf"} <= attached

@@ -23,8 +23,7 @@ def plan(data: tuple[Path, ...], out: Path | None, **typed: Any) -> None:
 
     It asks about whatever the data leave in doubt, and saves your answers and these options in the file.
     """
-    from nmareport.cli.asking import _answer as answer
-    from nmareport.cli.asking import is_interactive
+    from nmareport.cli.asking import answer, is_interactive
     from nmareport.reviews.draft import already_there, description, survey, write_draft
 
     out = out or Path("review.toml")

@@ -9,7 +9,6 @@ from nmareport.network.estimability import Pair
 from nmareport.publish.numbers import Estimate
 from nmareport.report.view import View, reverse
 from nmareport.results.calls import Side, side_of
-from nmareport.results.record import AnalysisRecord
 from nmareport.reviews.treatments import lost_treatments, new_treatments
 
 
@@ -26,12 +25,11 @@ class Change(NamedTuple):
         return not self.line and "spanning" not in (self.before, self.after)
 
 
-def contrast_based(results: AnalysisRecord) -> View:
+def contrast_based(view: View) -> View:
     """View the results with the contrast-based model leading, since that is the only one which a variant fits."""
-    view = View(results)
     if view.lead == "cb" or "cb" not in view.run.references:
         return view
-    return View(replace(results, run=replace(results.run, primary=results.run.references["cb"])))
+    return View(replace(view.results, run=replace(view.run, primary=view.run.references["cb"])))
 
 
 def estimate_in(view: View, pair: Pair) -> Estimate:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import pandas as pd
 
 from nmareport.api import Results
@@ -77,9 +78,20 @@ class Review:
         return {each: found.message for each, found in self.analyses.items() if isinstance(found, Failure)}
 
     @cached_property
+    def views(self) -> dict[str, View]:
+        """Each outcome as the review's report sees it. Unless the authors gave an order, all share one."""
+        trials = Counter(arm.treatment for found in self.outcomes.values() for arm in found.network.arms)
+        views = {}
+        for name, found in self.outcomes.items():
+            order = found.settings.order or (found.run.reference_treatment, *(each for each, _ in trials.most_common()))
+            settings = msgspec.structs.replace(found.settings, order=tuple(dict.fromkeys(order)))
+            views[name] = View(replace(found, settings=settings))
+        return views
+
+    @cached_property
     def variations(self) -> dict[Analysis, Variation]:
         """Each variant that has results, set beside its main analysis."""
-        mains = {name: contrast_based(found) for name, found in self.outcomes.items()}
+        mains = {name: contrast_based(view) for name, view in self.views.items()}
         varied = {each: found for each, found in self.variants.items() if each.outcome in mains}
         return {each: Variation(mains[each.outcome], View(found)) for each, found in varied.items()}
 

@@ -32,12 +32,12 @@ def review_document(results: Review, pdfs: Mapping[str, bytes]) -> Document:
     forest, text = forest_parts(review.outcomes), paper.review_text(review)
     built = (
         summary.build(review, forest),
-        outcomes.failures(review),
         outcomes.findings(review),
         variants.build(review),
         outcomes.details(review),
         paper.actions(review),
         paper_section(text),
+        outcomes.leagues(review),
     )
     sections = [section for section in built if section]
     prisma = paper.prisma(review, {section.id: section.title for section in sections})

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Literal
+
+from matplotlib.figure import Figure
 
 from nmareport.network.estimability import Pair
 from nmareport.publish.numbers import Estimate
@@ -17,13 +19,14 @@ from nmareport.report.view import View, leaning, versus
 from nmareport.reviews.changes import estimate_in
 from nmareport.reviews.report.figure import ForestRow, OutcomeRows, outcome_forest
 from nmareport.reviews.report.view import OutcomeView
-from nmareport.words import join
+from nmareport.words import capitalised, join
 
 _MOST_ROWS = 15  # of one outcome, unless the authors chose its key comparisons
 _MOST_CHOSEN_ROWS = 30
 # In mm: the room under page one's box, and what an outcome and a line of text take in the figure.
 _ROOM, _OUTCOME_HEIGHT, _LINE_HEIGHT = 200.0, 10.0, 3.5
-_CHARACTERS_IN_A_NOTE = 48
+_CHARACTERS_IN_A_NOTE = 55
+_BETTER: dict[str | None, Literal["lower", "higher"] | None] = {"less": "lower", "more": "higher", None: None}
 
 
 def forest_parts(outcomes: Sequence[OutcomeView]) -> list[list[OutcomeRows]]:
@@ -69,7 +72,7 @@ def across_priors(view: View, pair: Pair) -> Estimate:
     return Estimate(estimate_in(view, pair).median, min(e.lower for e in found), max(e.upper for e in found))
 
 
-def _draw(parts: list[list[OutcomeRows]]) -> list[Any]:
+def _draw(parts: list[list[OutcomeRows]]) -> list[Figure]:
     return [figure for part in parts for figure in outcome_forest(part)]
 
 
@@ -80,8 +83,10 @@ def _outcome_rows(outcome: OutcomeView) -> OutcomeRows:
     def row(pair: Pair) -> ForestRow:
         key = assess(view, pair)
         notes = [verdict_words(view, key)]
+        if key.grade == "incomplete" and key.estimate.excludes_zero:
+            notes = [f"{capitalised(view.finding(leaning(key.estimate)))}, but {key.phrase}"]
         notes += ["differs between priors at a threshold"] * (pair in differing and key.grade not in CHANGES)
-        notes += [f"rests on {rests_on(view, pair)}"] * (pair in resting)
+        notes += [f"rests on {rests_on(view, pair)}".replace("on Each of", "on each of", 1)] * (pair in resting)
         notes += ["a variant changes it"] * (pair in outcome.changed_keys)
         text = view.notation.estimate(key.estimate) + dagger(view, pair)
         band = across_priors(view, pair)
@@ -93,8 +98,7 @@ def _outcome_rows(outcome: OutcomeView) -> OutcomeRows:
         note = "; ".join(f"{number:,} {words}" for words, number in found.items()) or "None has a clear difference"
         note += f" under the {view.primary_word} prior"
         rows.append(ForestRow(f"{len(others):,} more", Estimate(), Estimate(), "", note))
-    better = {"less": "lower", "more": "higher", None: None}[view.scale.better]
-    return OutcomeRows(outcome.name, view.scale, better, threshold_marks(view), rows, view.unit)  # type: ignore[arg-type]
+    return OutcomeRows(outcome.name, view.scale, _BETTER[view.scale.better], threshold_marks(view), rows, view.unit)
 
 
 def _shown(view: View) -> list[Pair]:

@@ -1,4 +1,4 @@
-"""The sections that go through the outcomes: their findings, their warnings and checks, and those that failed."""
+"""The sections that go through the outcomes: their findings, and their warnings and checks."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from nmareport.publish import numbers
 from nmareport.publish.sections import (
+    AUTHORS,
     BOTH,
     SCREEN,
     Blocks,
@@ -25,6 +26,7 @@ from nmareport.publish.sections import (
 from nmareport.publish.text import plain
 from nmareport.report.agreement.widths import agreement_sentence, width_range
 from nmareport.report.consistency.words import consistency_summary
+from nmareport.report.estimates.content import league_table
 from nmareport.report.estimates.findings import findings_table
 from nmareport.report.heterogeneity.words import dominance_sentence
 from nmareport.report.network.content import size_words
@@ -41,14 +43,6 @@ from nmareport.words import capitalised, sentence
 _GRAPH_WIDTH = 84.0  # mm, so that two fit side by side
 
 
-def failures(review: ReviewView) -> Section | None:
-    """Readers get the first line of each cause. The rest says how to mend it, and is in the authors' list."""
-    if not review.failed_outcomes:
-        return None
-    causes = {name: sentence(why.splitlines()[0].rstrip(":")) for name, why in review.failed_outcomes.items()}
-    return Section("failures", "Not analysed", Paragraph("Nothing else in this report rests on these."), Facts(causes))
-
-
 def findings(review: ReviewView) -> Section:
     return Section("findings", "Summary of findings", map(_findings, review.outcomes))
 
@@ -56,7 +50,27 @@ def findings(review: ReviewView) -> Section:
 def _findings(outcome: OutcomeView) -> Blocks:
     if not outcome.has_results:
         return Paragraph(Strong(f"{outcome.name}."), f"{headline(outcome.view).text}.", See(outcome.anchor, "Details"))
-    return replace(findings_table(outcome.view), name=f"findings-{outcome.number}", subject=outcome.name)
+    table = findings_table(outcome.view)
+    # A table may run on to the next page without its caption, so its heading names the outcome.
+    columns = [replace(table.columns[0], heading=outcome.name), *table.columns[1:]]
+    return replace(table, columns=columns, name=f"findings-{outcome.number}", subject=outcome.name)
+
+
+def leagues(review: ReviewView) -> Section | None:
+    """Readers find these in each outcome's own report. The authors get them in one place."""
+    tables = [
+        replace(
+            league_table(each.view),
+            name=f"league-{each.number}",
+            subject=each.name,
+            audience=None,
+            pickers=(),
+            rows_for=None,
+        )
+        for each in review.outcomes
+        if each.has_results and len(each.view.treatments) > 2
+    ]
+    return Section("leagues", "League tables", tables, audience=AUTHORS) if tables else None
 
 
 def details(review: ReviewView) -> Section:
@@ -69,7 +83,12 @@ def details(review: ReviewView) -> Section:
             "Each outcome has a full report of its own, with every comparison, every check and the data as read."
         ),
         (_details(outcome, review.protocol.folders[outcome.name]) for outcome in review.outcomes),
-        graphs and [Heading("The networks", "networks"), Gallery(graphs, audience=BOTH)],
+        graphs
+        and [
+            Heading("The networks", "networks"),
+            Paragraph("A line is wider with more trials.", style="note"),
+            Gallery(graphs, audience=BOTH),
+        ],
     )
 
 
@@ -116,6 +135,5 @@ def _graph(outcome: OutcomeView) -> Chart:
         f"network-{outcome.number}",
         partial(network_graph, view.network, order=view.treatments, width=_GRAPH_WIDTH),
         f"The network for {outcome.name}",
-        "A line is wider with more trials.",
         alt=f"Graph of the treatments for {outcome.name}, joined where a trial compares them.",
     )

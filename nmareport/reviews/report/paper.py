@@ -52,7 +52,7 @@ def actions(review: ReviewView) -> Section:
 def _cautions(review: ReviewView) -> Iterator[Caution]:
     for analysis, why in review.review.failures.items():
         advice = "Mend the cause and run the review again, or say in the paper what is missing."
-        place = "failures" if analysis.outcome in review.failed_outcomes else "variants"
+        place = "summary" if analysis.outcome in review.failed_outcomes else "variants"
         yield Caution(f"There is no result for {analysis}.", why[:1200], advice, place)
     for outcome in review.outcomes:
         for caution in outcome.cautions:
@@ -90,16 +90,19 @@ def _variant_methods(review: ReviewView) -> Iterator[str]:
     for variant in review.variants:
         names = [outcome.name for outcome in review.outcomes if outcome.name in variant.settings]
         scope = f", for {join(names)}" * (len(names) < len(review.outcomes))
-        described.append(f"“{variant.name}” ({variant_words.definition(variant, review)}){scope}")
+        described.append(f"“{variant.name}” ({variant_words.definition(variant, review.primaries(variant))}){scope}")
     if not described:
         return
     runs = [each for outcome in review.varied for each in outcome.variants.values()]
     lost = " Treatments that were then no longer connected to the reference treatment were left out."
-    at = " or against a clinical threshold" * any(each.thresholds for each in runs)
+    at = " We judged each clinical threshold and its mirror image in the same way." * any(
+        each.thresholds for each in runs
+    )
     yield (
         f"As further sensitivity analyses, we ran {count(len(described), 'variant')} of the contrast-based analysis, "
         f"under the same priors unless stated: {join(described)}.{lost * any(each.lost for each in runs)} We took a "
-        f"conclusion to change if its 95% CrI lay otherwise than in the main analysis against no effect{at}."
+        f"conclusion to change if its 95% CrI included no effect in one analysis and not in the other, or lay on "
+        f"opposite sides of it.{at}"
     )
 
 

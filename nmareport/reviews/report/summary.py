@@ -12,7 +12,7 @@ from nmareport.report.summary.headline import ASSUMPTION, headline
 from nmareport.reviews.report import variant_words
 from nmareport.reviews.report.figure import OutcomeRows
 from nmareport.reviews.report.forest import forest_chart
-from nmareport.reviews.report.view import ReviewView
+from nmareport.reviews.report.view import ReviewView, cause_for_readers
 from nmareport.reviews.results import Review
 from nmareport.sequences import grouped
 from nmareport.words import agree, capitalised, count, every, join, opening
@@ -22,10 +22,12 @@ _MOST_NAMED, _MOST_WARNINGS = 4, 3
 
 def build(review: ReviewView, forest: list[list[OutcomeRows]]) -> Section:
     top = review.headline
-    missing = [*review.failed_outcomes, *(each.name for each in review.outcomes if not each.has_results)]
+    failed = [[f"{name} was not analysed.", cause_for_readers(why)] for name, why in review.failed_outcomes.items()]
+    empty = [
+        [f"{each.name} has no estimates.", See(each.anchor, "Why")] for each in review.outcomes if not each.has_results
+    ]
     facts = {
-        "No result": missing
-        and [f"{join(missing)}.", See("failures" if review.failed_outcomes else "outcomes", "Why")],
+        "No result": [failed, empty],
         "Variants": _variants(review),
         "Warnings": _warnings(review),
         "Not assessed": _not_assessed(review),

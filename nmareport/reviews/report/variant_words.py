@@ -1,5 +1,6 @@
 """The variants in words: what each does, what was compared, and what changed."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from nmareport.report.sensitivity.sides import line_words
 from nmareport.report.view import View, versus
 from nmareport.reviews.changes import Change, Variation, estimate_in
 from nmareport.reviews.protocol import Variant
-from nmareport.reviews.report.view import OutcomeView, ReviewView
+from nmareport.reviews.report.view import OutcomeView
 from nmareport.sequences import grouped
 from nmareport.settings import DESCRIPTIONS, parse_condition
 from nmareport.words import agree, count, every, join, opening, plural
@@ -23,24 +24,33 @@ def overall(outcomes: Sequence[OutcomeView]) -> str:
     """Sum up the variants of these outcomes, and say what was compared."""
     runs = [each for outcome in outcomes for each in outcome.variants.values()]
     names = list(dict.fromkeys(name for outcome in outcomes for name in outcome.variants))
-    compared = sum(len({pair for one in each.variants.values() for pair in one.compared_keys}) for each in outcomes)
-    changed = sum(len(outcome.changed_keys) for outcome in outcomes)
+    compared, changed = Counter[bool](), Counter[bool]()  # by whether the comparison is a key one
+    for outcome in outcomes:
+        keys, variations = set(outcome.view.key_pairs), outcome.variants.values()
+        compared.update(pair in keys for pair in {pair for each in variations for pair in each.compared})
+        changed.update(pair in keys for pair in {pair for each in variations for pair in each.changes})
     sentences = []
-    if compared:
-        subject = f"“{names[0]}”" if len(names) == 1 else opening(count(len(names), "variant"))
-        scope = f"{'the ' * (compared > 1)}{compared:,} key result{'s' * (compared > 1)}"
-        at = "at no effect" + " and at the clinical thresholds" * any(each.thresholds for each in runs)
-        if any(each.thresholds for each in runs) and not all(each.thresholds for each in runs):
-            at += ", where they apply"
-        verb = agree(len(names), "changes", "change")
-        sentences.append(f"{subject} {verb} {changed or 'none'} of {scope} compared, {at}.")
+    if compared[True]:
+        subject = f"“{names[0]}” changes" if len(names) == 1 else f"The {len(names):,} variants change"
+        parts = [
+            f"{changed[is_key] or 'none'} of {count(compared[is_key], noun)}"
+            for is_key, noun in ((True, "key result"), (False, "other comparison"))
+            if compared[is_key]
+        ]
+        with_thresholds = sum(bool(each.thresholds) for each in runs)
+        against = "no effect only"
+        if with_thresholds:
+            against = "no effect and the clinical thresholds" + ", where those apply" * (with_thresholds < len(runs))
+        sentences.append(f"{subject} {join(parts)}, judged against {against}.")
     elif runs:
         sentences.append("No key result could be compared with the main analysis’s.")
     remarks = {
         "treatment is lost|treatments are lost": len({name for each in runs for name in each.lost}),
         "treatment is new|treatments are new": len({name for each in runs for name in each.new}),
-        "variant’s run left nothing out|variants’ runs left nothing out": sum(each.left_nothing_out for each in runs),
-        "variant’s run has no result|variants’ runs have no result": sum(len(each.failures) for each in outcomes)
+        "run of a variant left nothing out|runs of variants left nothing out": sum(
+            each.left_nothing_out for each in runs
+        ),
+        "run of a variant has no result|runs of variants have no result": sum(len(each.failures) for each in outcomes)
         + sum(not each.view.primary.converged for each in runs),
     }
     said = [f"{number:,} {agree(number, *words.split('|'))}" for words, number in remarks.items() if number]
@@ -67,7 +77,7 @@ def results(name: str, variation: Variation) -> Iterator[str]:
         return
     keys = variation.compared_keys
     others = [pair for pair in variation.compared if pair not in keys]
-    at = "at no effect" + "".join(f" and at {main.notation.threshold(each)}" for each in variation.thresholds)
+    at = "at no effect" + "".join(f", and at {main.notation.threshold(each)}" for each in variation.thresholds)
     if keys:
         which = every(len(keys), "key comparison")
         if len(keys) < len(main.key_pairs):
@@ -123,10 +133,9 @@ def _named(pairs: Sequence[Pair]) -> str:
     return join(map(versus, pairs)) if len(pairs) <= _MOST_NAMED else count(len(pairs), "key comparison")
 
 
-def definition(variant: Variant, review: ReviewView) -> str:
-    """Say what a variant does, in words that can follow its name."""
+def definition(variant: Variant, primaries: Sequence[str]) -> str:
+    """Say what a variant does, in words that can follow its name. `primaries` label its primary priors."""
     own = dict(variant.own)
-    views = [each.variants[variant.name].view for each in review.varied if variant.name in each.variants]
     clauses = [f"with the data in {variant.data.name}"] if variant.data else []
     if emptied := [key for key, value in own.items() if value in ([], {})]:
         labels = (f"“{DESCRIPTIONS[key].about.label.lower()}”" for key in emptied)
@@ -136,16 +145,15 @@ def definition(variant: Variant, review: ReviewView) -> str:
         if names := own.pop(key, ()):
             clauses.append(f"without the {agree(len(names), noun, plural(noun))} {join(names, 30)}")
     reasons = own.pop("reason", {})
-    clauses += [_setting(key, value, views) for key, value in own.items() if key not in emptied]
+    clauses += [_setting(key, value, primaries) for key, value in own.items() if key not in emptied]
     return "; ".join([*clauses, *(f"reason for {name}: {why.rstrip('.')}" for name, why in reasons.items())])
 
 
-def _setting(key: str, value: Any, views: Sequence[View]) -> str:
-    """Put a variant's setting in a reader's words. `views` are the variant's results."""
+def _setting(key: str, value: Any, primaries: Sequence[str]) -> str:
     if key == "measure":
         return f"as {SCALES[value].name}s"
-    if key == "primary" and views:
-        return f"with {join(dict.fromkeys(view.primary.label for view in views), word='or')} as the primary prior"
+    if key == "primary" and primaries:
+        return f"with {join(dict.fromkeys(primaries), word='or')} as the primary prior"
     label = DESCRIPTIONS[key].about.label
     return f"{label[0].lower()}{label[1:]}: {_plain(value)}"
 

@@ -18,7 +18,7 @@ from nmareport.reviews.changes import Variation, estimate_in
 from nmareport.reviews.protocol import Variant
 from nmareport.reviews.report import variant_words
 from nmareport.reviews.report.forest import across_priors
-from nmareport.reviews.report.view import OutcomeView, ReviewView
+from nmareport.reviews.report.view import OutcomeView, ReviewView, cause_for_readers
 from nmareport.words import capitalised, count, join, sentence
 
 _ACROSS = 3  # variants in one table
@@ -39,9 +39,10 @@ def build(review: ReviewView) -> Section | None:
         ),
         Bullets([_description(variant, review) for variant in review.variants]),
         Paragraph(
-            "A conclusion changes if the variant’s 95% credible interval lies otherwise than the main analysis’s "
-            "against no effect, or against either line of a clinical threshold. Such a result is in amber, and "
-            "variant_changes.csv lists them all. Fewer trials widen an interval, so a lost difference need not mean "
+            "A conclusion changes if the 95% credible interval includes no effect in one analysis and not in the "
+            "other, or lies on opposite sides of it. A clinical threshold and its mirror image are each judged in the "
+            "same way. Changes are in amber, and variant_changes.csv lists them for every comparison. "
+            "Fewer trials widen an interval, so a lost difference need not mean "
             "that the estimate has moved. The variants or the priors “move it more” if they move an end of the "
             f"interval further, by at least {_CLEAR_LEAD:.0%} of its width."
         ),
@@ -57,7 +58,7 @@ def _description(variant: Variant, review: ReviewView) -> Text:
     where = " of at least one outcome" * (len(runs) > 1)
     return [
         Strong(f"{variant.name}."),
-        sentence(capitalised(variant_words.definition(variant, review))),
+        sentence(capitalised(variant_words.definition(variant, review.primaries(variant)))),
         bool(left_out)
         and f"It leaves {count(len(left_out), 'trial')} out{where}: {join(left_out, _MOST_TRIALS_NAMED)}.",
     ]
@@ -68,7 +69,7 @@ def _of_outcome(outcome: OutcomeView) -> Iterator[Blocks]:
     for name, variation in outcome.variants.items():
         yield Paragraph(*variant_words.results(name, variation), *_warnings(variation))
     for name, why in outcome.failures.items():
-        yield Paragraph(f"The variant “{name}” could not be analysed: {sentence(why.splitlines()[0].rstrip(':'))}")
+        yield Paragraph(f"The variant “{name}” could not be analysed.", cause_for_readers(why))
     names, first = list(outcome.variants), f"variants-{outcome.number}"
     for start in range(0, len(names), _ACROSS):
         shown = {name: outcome.variants[name] for name in names[start : start + _ACROSS]}
@@ -127,7 +128,7 @@ def _table(outcome: OutcomeView, main: View, variants: Mapping[str, Variation]) 
         trials = count(len(view.network.studies), "trial").replace(" ", "\u00a0")
         return Column(f"{name} ({trials}{measure})")
 
-    columns = [Column("Comparison", "name"), Column("", "picture", picture=strip.heading())]
+    columns = [Column(outcome.name, "name"), Column("", "picture", picture=strip.heading())]
     columns += [heading("Main analysis", main), *(heading(name, each.view) for name, each in variants.items())]
     if len(pairs) > _MOST_PRINTED and not main.settings.key:  # the PDF must not cut off what the variants found
         pairs.sort(key=lambda pair: pair not in new and pair not in outcome.changed_keys)

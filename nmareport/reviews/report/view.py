@@ -1,5 +1,6 @@
 """A review as its report sees it: each outcome with its variants."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from nmareport.report.view import View
 from nmareport.reviews.changes import Variation
 from nmareport.reviews.protocol import MAIN, Variant
 from nmareport.reviews.results import Review
+from nmareport.words import sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +68,18 @@ class ReviewView:
         """The planned variants that apply to an outcome which was analysed."""
         return [each for each in self.protocol.variants if any(one.name in each.settings for one in self.varied)]
 
+    def primaries(self, variant: Variant) -> list[str]:
+        """Return the labels of the primary priors under which a variant was analysed."""
+        return [each.variants[variant.name].view.primary.label for each in self.varied if variant.name in each.variants]
+
     def _outcome(self, name: str, number: int) -> OutcomeView:
         review = self.review
         variants = {each.variant: found for each, found in review.variations.items() if each.outcome == name}
         failures = {each.variant: why for each, why in review.failures.items() if each.outcome == name}
-        return OutcomeView(name, number, View(review.outcomes[name]), variants, failures)
+        return OutcomeView(name, number, review.views[name], variants, failures)
+
+
+def cause_for_readers(failure: str) -> str:
+    """Return the first sentence of a failure's message, unless that asks a question or names a setting."""
+    first = re.split(r"(?<=[.?:])\s+(?=[A-Z])|\n", failure)[0].rstrip(":")
+    return "" if re.search(r"--|[`?]", first) else sentence(first)
