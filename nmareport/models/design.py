@@ -13,6 +13,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any
 
+import networkx as nx
 import numpy as np
 from scipy import linalg, sparse
 
@@ -21,8 +22,8 @@ from nmareport.models.arms import Arms
 from nmareport.models.effect_prior import VAGUE_SD, EffectPrior
 from nmareport.models.rows import Rows
 from nmareport.models.sparse_data import stan_csr, summing
-from nmareport.network.estimability import Pair, arrows
-from nmareport.network.graph import connected_parts, mutually_reachable
+from nmareport.network.estimability import Pair, arrows, directed_graph
+from nmareport.network.graph import connected_parts
 from nmareport.network.trials import Network
 from nmareport.outcomes.base import Arm, Sites
 
@@ -168,8 +169,8 @@ def build_design(
     if effect_prior.informative:
         groups = [{each for each in nodes if each[0] == origin} for origin in {each[0] for each in nodes}]
     else:
-        graph = arrows(outcome, ([(node[arm], arm) for arm in study] for study in studies))
-        groups = mutually_reachable({each: graph.get(each, set()) for each in nodes})
+        edges = arrows(outcome, ([(node[arm], arm) for arm in study] for study in studies))
+        groups = list(nx.strongly_connected_components(directed_graph(nodes, edges)))
     blocks = sorted(sorted(group) for group in groups)
     block = {each: number for number, members in enumerate(blocks) for each in members}
     effect = {each: index for index, each in enumerate(each for members in blocks for each in members[1:])}

@@ -8,7 +8,7 @@ normal sites then no longer quite fit, so they are found again wherever a trial 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 from scipy import special
@@ -18,7 +18,6 @@ from nmareport.models.approximation import Approximation, approximate_at
 from nmareport.models.design import build_design
 from nmareport.models.mixture import NormalMixture, TauGrid
 from nmareport.network.estimability import Pair, arrows
-from nmareport.network.graph import links
 from nmareport.network.reach import Reach
 from nmareport.network.trials import Network
 from nmareport.outcomes.base import Arm, Sites
@@ -69,7 +68,10 @@ class LeaveOut:
         for part, start in zip(arms.studies, arms.before, strict=False):
             self.parts[part[0].study].append(range(start, start + len(part)))
             trials.setdefault(part[0].study, []).append([(arm.treatment, arm) for arm in part])
-        linked = {study: links([name for name, _ in part] for part in parts) for study, parts in trials.items()}
+        linked = {
+            study: {(a, b) for part in parts for (a, _), (b, _) in permutations(part, 2)}
+            for study, parts in trials.items()
+        }
         self.linked = self.estimated = Reach(network.treatments, linked)
         if not (arms.outcome.exact or self.design.effect_prior.informative):
             bounded = {study: arrows(arms.outcome, parts) for study, parts in trials.items()}

@@ -4,19 +4,20 @@ An arrow runs from treatment i to j when some study bounds i from below and j fr
 non-events on j: it bounds the effect of i against j from below. A comparison needs a path each way.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 from typing import Any, Literal, TypeVar
 
+import networkx as nx
+
 from nmareport.errors import InputError
-from nmareport.network.graph import mutually_reachable, reachable
 from nmareport.network.trials import Network, Note
 from nmareport.outcomes.base import Arm, Outcome
 
 Evidence = Literal["estimable", "one-sided", "no-information"]
 Pair = tuple[str, str]  # treatment, comparator
-Node = TypeVar("Node", bound=Hashable)
+Node = TypeVar("Node", str, tuple[int, int])
 
 
 @dataclass(frozen=True)
@@ -28,25 +29,32 @@ class Comparison:
     direct: tuple[tuple[Arm, Arm], ...]  # the two arms in each study that has both
 
 
-def arrows(outcome: Outcome[Any], studies: Iterable[Sequence[tuple[Node, Arm]]]) -> dict[Node, set[Node]]:
-    """From each of the nodes with which the arms are labelled."""
-    heads: dict[Node, set[Node]] = {}
-    for study in studies:
-        bounds = [(node, *outcome.bounds(arm)) for node, arm in study]
-        bounded_above = {node for node, _, above in bounds if above}
-        for node, below, _ in bounds:
-            heads.setdefault(node, set()).update(bounded_above if below else ())
-    return heads
+def arrows(outcome: Outcome[Any], studies: Iterable[Sequence[tuple[Node, Arm]]]) -> set[tuple[Node, Node]]:
+    """Find the studies' arrows, between the nodes with which their arms are labelled."""
+    return {
+        (tail, head)
+        for study in studies
+        for (tail, one), (head, other) in permutations(study, 2)
+        if outcome.bounds(one)[0] and outcome.bounds(other)[1]
+    }
 
 
-def _treatment_arrows(network: Network) -> dict[str, set[str]]:
-    return arrows(network.outcome, ([(arm.treatment, arm) for arm in arms] for arms in network.studies.values()))
+def directed_graph(nodes: Iterable[Node], edges: Iterable[tuple[Node, Node]]) -> "nx.DiGraph[Node]":
+    graph: nx.DiGraph[Node] = nx.DiGraph()
+    graph.add_nodes_from(nodes)
+    graph.add_edges_from(sorted(edges))
+    return graph
+
+
+def _treatment_arrows(network: Network) -> "nx.DiGraph[str]":
+    labelled = ([(arm.treatment, arm) for arm in arms] for arms in network.studies.values())
+    return directed_graph(network.treatments, arrows(network.outcome, labelled))
 
 
 def comparisons(network: Network) -> list[Comparison]:
-    """Every pair once, with the earlier in treatment order as the comparator."""
+    """List every pair once, with the earlier in treatment order as the comparator."""
     graph = _treatment_arrows(network)
-    reaches = {name: reachable(graph, name) for name in network.treatments}
+    reaches = {name: nx.descendants(graph, name) for name in network.treatments}
     direct: dict[Pair, list[tuple[Arm, Arm]]] = {}
     for arms in network.studies.values():
         for a, b in permutations(arms, 2):
@@ -67,12 +75,12 @@ def comparisons(network: Network) -> list[Comparison]:
 
 
 def estimable_sets(network: Network) -> list[set[str]]:
-    """Within each, every treatment can be compared with every other."""
-    return mutually_reachable(_treatment_arrows(network))
+    """Find the sets within which every treatment can be compared with every other."""
+    return list(nx.strongly_connected_components(_treatment_arrows(network)))
 
 
 def largest_estimable_set(network: Network) -> tuple[str, ...]:
-    """A tie goes by treatment order."""
+    """Of two sets of the same size, the one with the earliest treatment is taken."""
     position = {name: index for index, name in enumerate(network.treatments)}
     largest = max(estimable_sets(network), key=lambda group: (len(group), -min(position[name] for name in group)))
     return tuple(name for name in network.treatments if name in largest)

@@ -1,14 +1,15 @@
 """Which treatments can still be compared when one trial is taken out."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
+import networkx as nx
 import numpy as np
 
 from nmareport.arrays import Ints
-from nmareport.network.graph import mutually_reachable
+from nmareport.network.estimability import directed_graph
 
-Graph = dict[str, set[str]]
+Arrow = tuple[str, str]
 
 
 class Reach:
@@ -17,22 +18,19 @@ class Reach:
     Only a trial that alone supplies some arrow can change the sets, so most trials need no search.
     """
 
-    def __init__(self, treatments: Sequence[str], by_study: Mapping[str, Graph]) -> None:
-        own = {
-            study: {(tail, head) for tail, heads in graph.items() for head in heads if head != tail}
-            for study, graph in by_study.items()
-        }
-        trials = Counter(arrow for arrows in own.values() for arrow in arrows)
-        graph: Graph = {name: set() for name in treatments}
-        for tail, head in trials:
-            graph[tail].add(head)
+    def __init__(self, treatments: Sequence[str], by_study: Mapping[str, Set[Arrow]]) -> None:
+        trials = Counter(arrow for arrows in by_study.values() for arrow in arrows)
+        graph = directed_graph(treatments, trials)
 
-        def numbered(lost: Sequence[tuple[str, str]]) -> Ints:
-            fewer = {tail: graph[tail] - {b for a, b in lost if a == tail} for tail, _ in lost}
-            number = {name: index for index, found in enumerate(mutually_reachable(graph | fewer)) for name in found}
+        def numbered(lost: Sequence[Arrow]) -> Ints:
+            graph.remove_edges_from(lost)
+            number = {
+                name: index for index, found in enumerate(nx.strongly_connected_components(graph)) for name in found
+            }
+            graph.add_edges_from(lost)
             return np.array([number[name] for name in treatments])
 
-        lone = {study: [arrow for arrow in arrows if trials[arrow] == 1] for study, arrows in own.items()}
+        lone = {study: [arrow for arrow in arrows if trials[arrow] == 1] for study, arrows in by_study.items()}
         self._whole, self._without = numbered([]), {study: numbered(lost) for study, lost in lone.items() if lost}
 
     def without(self, study: str) -> Ints:
