@@ -126,7 +126,8 @@ def _concerns_table(view: View, name: str, print_rows: int) -> Table:
             return Cell(words.UNGRADED)
         others = "; ".join(f"{concern} under {number}" for concern, number in rating.others.items())
         order = CONCERNS.index(rating.concern)
-        return Cell(rating.marked, order, rating.concern == "major", others, below_label="under other priors")
+        marked = rating.concern + "*" * bool(others)
+        return Cell(marked, order, rating.concern == "major", others, below_label="under other priors")
 
     rows = [
         [versus(pair), *(cell(found.get(domain)) for domain in domains)] for pair, found in words.ratings(view).items()

@@ -43,11 +43,7 @@ class Rating(NamedTuple):
     """One domain of one comparison. `others` counts the priors that give each other concern."""
 
     concern: Concern
-    others: dict[Concern, int]
-
-    @property
-    def marked(self) -> str:
-        return self.concern + "*" * bool(self.others)
+    others: dict[str, int]
 
 
 @lru_cache(maxsize=4)
@@ -60,8 +56,8 @@ def ratings(view: View) -> dict[Pair, dict[Domain, Rating]]:
         for domain in DOMAINS:
             by_prior = {row.analysis: row.concern for row in rows.get((pair, domain), [])}
             if own := by_prior.get(baseline):
-                counts = Counter(by_prior[analysis] for analysis in main if analysis in by_prior)
-                others = {concern: counts[concern] for concern in CONCERNS if concern != own and counts[concern]}
+                counts = Counter[str](by_prior.get(analysis, UNGRADED) for analysis in main)
+                others = {each: counts[each] for each in (*CONCERNS, UNGRADED) if each != own and counts[each]}
                 found[pair][domain] = Rating(own, others)
     return found
 
@@ -72,12 +68,18 @@ def assessed_domains(view: View) -> list[Domain]:
 
 
 def concerns(view: View, pair: Pair) -> str:
-    """A table's cell, as in "Imprecision: some*; heterogeneity: major". A star marks what another prior changes."""
+    """A table's cell, as in "Major: heterogeneity*; none: 2 other domains". A star marks what another prior changes."""
     if (found := ratings(view).get(pair)) is None:
         return ""
-    marks = {domain: rating.marked for domain, rating in found.items()}
-    marks.setdefault("incoherence", UNGRADED)
-    return capitalised("; ".join(f"{DOMAINS[domain]}: {mark}" for domain, mark in marks.items()))
+    names: dict[str, list[str]] = {concern: [] for concern in ("major", "some", UNGRADED, "none")}
+    for domain, rating in found.items():
+        names[rating.concern].append(DOMAINS[domain] + "*" * bool(rating.others))
+    if "incoherence" not in found:
+        names[UNGRADED].append("incoherence")
+    if len(plain := [name for name in names["none"] if not name.endswith("*")]) > 1:
+        rest = count(len(plain), "domain" if len(plain) == sum(map(len, names.values())) else "other domain")
+        names["none"] = [*(name for name in names["none"] if name not in plain), rest]
+    return capitalised("; ".join(f"{concern}: {', '.join(listed)}" for concern, listed in names.items() if listed))
 
 
 def changed_pairs(view: View) -> list[Pair]:

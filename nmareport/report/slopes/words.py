@@ -33,11 +33,13 @@ def small_trials(view: View, past: bool = False) -> str:
             f"{smaller} trials ({_evidence(size)})."
         )
     side = "below" if size.slopes()[0].median < 0 else "above"
+    others = [name for name in view.treatments if name != reference]
+    who, verb = (others[0], "looks") if len(others) == 1 else ("the other treatments", "look")
     merit = view.merit(side)
     return (
         f"Against {reference}, the {smaller} trials {'found' if past else 'find'} "
         f"{'lower' if side == 'below' else 'higher'} {plural(view.scale.name)} than the rest ({_evidence(size)})"
-        + (f", so that the other treatments {'looked' if past else 'look'} {merit} in them." if merit else ".")
+        + (f", so that {who} {'looked' if past else verb} {merit} in them." if merit else ".")
     )
 
 
