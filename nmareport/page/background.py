@@ -8,25 +8,18 @@ from typing import Literal
 
 import msgspec
 
+from nmareport.reviews.status import Status
+
 _SECONDS_TO_STOP = 15
 _VANISHED = "It ended without warning. The computer may have run out of memory, or another program may have ended it."
 
 
-class AnalysisStatus(msgspec.Struct):
-    name: str
-    share: float = 0.0
-    state: str = "waiting"
-    problem: str = ""
-
-
-class Status(msgspec.Struct):
-    """All that the page shows of the work. The worker sends a whole one several times a second."""
+class News(msgspec.Struct):
+    """All that the page shows of the work. The worker sends the whole of it several times a second."""
 
     state: Literal["running", "done", "failed", "stopped"] = "running"
-    doing: str = "Starting"
-    share: float = 0.0
-    seconds_left: float | None = None
-    analyses: list[AnalysisStatus] = []
+    status: Status = Status()
+    remark: str = ""  # the latest line of the log, such as what is being fetched
     warnings: list[str] = []
     problem: str = ""
 
@@ -35,11 +28,11 @@ class Background:
     """Starts a worker and listens to it.
 
     A worker ends itself and its samplers as soon as nobody listens. So Stop and a server that is killed are one case,
-    and it needs no signal, of which Windows has none.
+    and neither needs a signal, which Windows lacks.
     """
 
     def __init__(self, *arguments: str) -> None:
-        self.status = Status()
+        self.news = News()
         self._stopping = threading.Event()
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "nmareport.page.worker", *arguments],
@@ -53,7 +46,7 @@ class Background:
 
     @property
     def running(self) -> bool:
-        return self.status.state == "running"
+        return self.news.state == "running"
 
     def stop(self) -> None:
         """Return when the worker and its samplers have ended."""
@@ -62,15 +55,16 @@ class Background:
 
     def _listen(self) -> None:
         assert self._process.stdout
-        last = self.status
+        last = News()
         with self._process.stdout as lines:
             for line in lines:
                 if line.endswith(b"\n"):  # a worker that is killed may leave half a line
-                    last = msgspec.json.decode(line, type=Status)
+                    last = msgspec.json.decode(line, type=News)
                 if last.state != "running" or self._stopping.is_set():
                     break
-                self.status = last
+                self.news = last
         self._process.wait()
         if last.state == "running":
-            last.state, last.problem = ("stopped", "") if self._stopping.is_set() else ("failed", _VANISHED)
-        self.status = last
+            state, problem = ("stopped", "") if self._stopping.is_set() else ("failed", _VANISHED)
+            last = msgspec.structs.replace(last, state=state, problem=problem)
+        self.news = last
