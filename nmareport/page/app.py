@@ -9,6 +9,7 @@ from flask import Flask, Request, Response, abort, make_response, render_templat
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from nmareport.errors import InputError, explanation
+from nmareport.page.answers import short_id
 from nmareport.page.folder import TOO_LARGE, Shelf
 from nmareport.page.grid import column_letters
 from nmareport.page.overview import in_page_words
@@ -17,8 +18,9 @@ from nmareport.page.steps.common import from_script, steps
 from nmareport.reading import limits
 from nmareport.reading.overview import SUFFIXES
 from nmareport.resources import TEMPLATES
+from nmareport.reviews.protocol import MAIN
 from nmareport.version import __version__
-from nmareport.words import count
+from nmareport.words import capitalised, count, join
 
 _MODULES_WITH_ROUTES = (data, questions, outcomes, plan, run, report)
 # Windows takes a file's type from its registry, where other programs leave wrong ones.
@@ -39,10 +41,10 @@ def create_app(shelf: Shelf) -> Flask:
     app.request_class = _InMemoryRequest
     app.config.update(SHELF=shelf, MAX_CONTENT_LENGTH=limits.FILE_BYTES + _ROOM_FOR_THE_FORM, MAX_FORM_PARTS=100_000)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(in_page_words=in_page_words, column_letters=column_letters, counted=count)
-    app.jinja_env.globals.update(
-        version=__version__, suffixes=SUFFIXES, largest_file=limits.FILE_BYTES, too_large=TOO_LARGE, shelf=shelf
-    )
+    app.jinja_env.filters.update(counted=count, listed=join, capitalised=capitalised)
+    app.jinja_env.filters.update(in_page_words=in_page_words, column_letters=column_letters)
+    app.jinja_env.globals.update(version=__version__, shelf=shelf, short_id=short_id, main=MAIN)
+    app.jinja_env.globals.update(suffixes=SUFFIXES, largest_file=limits.FILE_BYTES, too_large=TOO_LARGE)
     app.register_blueprint(home.home)
     app.register_blueprint(steps)
     app.add_url_rule("/assets/<name>", "asset", _asset)

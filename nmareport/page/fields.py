@@ -17,6 +17,7 @@ from nmareport.page.answers import short_id
 from nmareport.plan import VERSUS
 from nmareport.reviews.protocol import BLANK
 from nmareport.settings import DESCRIPTIONS
+from nmareport.words import capitalised
 
 _MOST_BOXES = 8  # with more choices than this, a menu is easier
 
@@ -32,16 +33,18 @@ class Field:
     example: object = BLANK
     problem: str = ""
     second: str = ""  # what a new row of two menus starts with
+    default: str = ""  # what happens without a value, if the setting's own description does not fit here
 
     def __post_init__(self) -> None:
         self.setting = DESCRIPTIONS.get(self.key)
         about = self.setting.about if self.setting else None
-        self.label, self.help, self.default = (about.label, about.help, about.default) if about else ("", "", "")
+        self.label, self.help = (about.label, about.help) if about else ("", "")
+        self.default = self.default or (about.default if about and self.key != "measure" else "")
         self.texts = self._texts()
         if self.options:  # a value that was typed into review.toml stays on offer
             typed = self.texts[::2] if _shape(self.key) == "pairs" else self.texts
             self.options = {**self.options, **{text: text for text in typed if text and text not in self.options}}
-        if self._is_number and any(isinstance(each, str) and each for each in as_list(self.value)):
+        if self.is_number and any(isinstance(each, str) and each for each in as_list(self.value)):
             self.problem = "Write a number, with a full stop for its decimals and with no unit or % sign."
 
     @property
@@ -52,8 +55,8 @@ class Field:
         if shape == "pairs" or self.key == "key":
             return "pairs"
         if shape == "one" and self.options:
-            return "radios" if few and (self.required or (self.setting and self.setting.choices)) else "menu"
-        if shape == "one" or self._is_number:
+            return "radios" if self.setting and self.setting.choices else "menu"
+        if shape == "one" or self.is_number:
             return "text"
         fixed = not self.setting or self.setting.choices or self.key == "covariate"
         return "boxes" if self.options and fixed and (few or not self.setting) else "rows"
@@ -66,6 +69,22 @@ class Field:
         return [[text] for text in (*self.texts, "")]
 
     @property
+    def buttons(self) -> dict[str, str]:
+        """Radio buttons cannot be unticked, so the default has one of its own, unless it is among the others."""
+        if self.widget == "boxes" or not self.default or self.default in self.options:
+            return dict(self.options)
+        return {**self.options, "": f"Not sure: use {self.default}" if self.required else capitalised(self.default)}
+
+    @property
+    def between(self) -> str:
+        """The word between the two halves of a pair."""
+        return "because" if self.key == "reason" else "becomes"
+
+    @property
+    def placeholder(self) -> str:
+        return "".join(f"such as {each}" for each in as_list(self.example)[:1] if self.is_number or self.key == "unit")
+
+    @property
     def shape(self) -> str:
         """It changes when the field must be drawn again, which its value alone does not call for."""
         rows = self.rows if self.widget in ("rows", "pairs") else ()
@@ -76,7 +95,7 @@ class Field:
         return json.dumps(self.texts)
 
     @property
-    def _is_number(self) -> bool:
+    def is_number(self) -> bool:
         return bool(self.setting and self.setting.kind in (int, float))
 
     def _texts(self) -> list[str]:
@@ -91,7 +110,9 @@ class Field:
         if self.widget == "text":
             return ["; ".join(map(str, as_list(value)))]
         if shape == "one":
-            return [] if value == BLANK and self.required else [str(value or "")]
+            chosen = str(value or self.default * (self.default in self.options))
+            is_unticked = value == BLANK or not (chosen or "" in self.buttons)
+            return [] if self.widget == "radios" and is_unticked else [chosen]
         return list(map(str, as_list(value)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nmareport.errors import Cell
-from nmareport.reading.overview import Grid
+from nmareport.reading.overview import Grid, GridColumn
 
 _MOST_CELLS = 4_000
 _MOST_ROWS, _FEWEST_ROWS = 100, 10
@@ -21,7 +21,11 @@ class Excerpt:
 
     @property
     def width(self) -> int:
-        return max([*(len(self.grid.rows[row]) for row in self.numbers), *(each.number for each in self.grid.columns), 0])
+        return max([*(len(self.grid.rows[row]) for row in self.numbers), *self.columns, 0])
+
+    @property
+    def columns(self) -> dict[int, GridColumn]:
+        return {column.number: column for column in self.grid.columns}
 
     def is_marked(self, row: int, column: int) -> bool:
         return not self.marks.isdisjoint({(row, column), (row, None), (None, column)})

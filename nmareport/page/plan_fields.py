@@ -55,6 +55,8 @@ def outcome_fields(outcome: ListedOutcome, faults: list[Fault], insisting: bool)
     def field(key: str) -> Field:
         offer, adds_up = offers[key], DESCRIPTIONS[key].about.adds_up
         value = outcome.own.get(key) if adds_up else outcome.values.get(key, outcome.own.get(key))
+        if key == "measure" and not value and outcome.network:
+            value = outcome.network.measure
         options = _options(offer, [outcome], outcome.values)
         reference = outcome.plan.reference_treatment if outcome.plan and key == "key" else ""
         return Field(key, value, options, offer.required, offer.example, problems.get(key, ""), reference)
@@ -92,9 +94,8 @@ def variant_fields(now: Overview, values: Values, faults: list[Fault]) -> Groups
             made.label, made.help = "Outcomes", "The variant repeats the analysis of each one that is ticked."
             return made
         options = _options(Offer(key, choices=tuple(measures) * (key == "measure")), readable, values)
-        made = Field(key, values.get(key), options, problem=problems.get(key, ""))
-        made.default = "as in the main analysis" * (key == "measure")
-        return made
+        default = "as in the main analysis" * (key == "measure")
+        return Field(key, values.get(key), options, problem=problems.get(key, ""), default=default)
 
     applies = {"outcomes": len(now.outcomes) > 1 or "outcomes" in values, "measure": bool(measures)}
     groups = {title: [field(key) for key in keys if applies.get(key, True)] for title, keys in VARIANT_GROUPS.items()}

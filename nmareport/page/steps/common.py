@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, abort, current_app, g, redirect, render_template, request, url_for
+from matplotlib.figure import Figure
 from werkzeug.wrappers import Response as Redirect
 
 from nmareport.errors import InputError
@@ -129,10 +130,10 @@ def save_form(table: TomlTable, keys: Collection[str], inherited: TomlTable | No
     return changed
 
 
-def figure(drawing: Any) -> Response:
+def figure(drawn: list[Figure]) -> Response:
     """Its address holds an id of what is drawn, so the browser may keep it."""
     headers = {"Content-Security-Policy": _FIGURE_POLICY, "Cache-Control": "private, max-age=3600"}
-    return Response(pictures_of(drawing)[0].file("svg"), mimetype="image/svg+xml", headers=headers)
+    return Response(pictures_of(drawn)[0].svg, mimetype="image/svg+xml", headers=headers)
 
 
 def uploaded() -> tuple[str, bytes]:

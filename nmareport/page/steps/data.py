@@ -48,7 +48,7 @@ def data() -> str:
     file, outcomes, outcome, sheets, grid = _asked_for()
     here = {"file": file, "sheet": grid.sheet, "outcome": outcome.id if outcome else None}
     excerpt = rows_from(grid, request.args.get("row", 1, type=int))
-    return show("data", here=here, outcomes=outcomes, sheets=sheets, excerpt=excerpt, choice_id=short_id)
+    return show("data", here=here, outcomes=outcomes, sheets=sheets, excerpt=excerpt)
 
 
 @steps.post("/data/roles")
@@ -64,7 +64,11 @@ def change_roles() -> Redirect:
                 question = f"What does column {column_letters(column.number)}, {quoted(column.header)}, hold?"
                 answers.answer(question, choice.label, {subject: choice.settings})
     settle(folder())
-    return go("data", **request.args)
+    if "go_on" not in request.form:
+        return go("data", **request.args)
+    now = overview()
+    in_doubt = now.questions or now.file_problems or any(each.problem for each in now.outcomes.values())
+    return go("questions" if in_doubt else "outcomes")
 
 
 @steps.post("/data/upload")

@@ -1,6 +1,5 @@
 """Step 3: which outcomes to analyse, and what to call them."""
 
-from functools import partial
 from pathlib import Path
 
 from flask import Response, abort, request
@@ -58,4 +57,4 @@ def choose_outcomes() -> Redirect:
 @steps.get("/outcomes/<outcome_id>/<version>.svg")
 def graph(outcome_id: str, version: str) -> Response:
     network = next((each.network for each in overview().listed if each.id == outcome_id), None) or abort(404)
-    return figure(partial(network_graph, network, width=_GRAPH_WIDTH))
+    return figure(network_graph(network, width=_GRAPH_WIDTH))

@@ -1,6 +1,5 @@
 """Step 4: the plan, with a screen for each outcome, one for the whole review, and one for each variant."""
 
-from functools import partial
 from typing import Any
 
 from flask import Response, abort, request
@@ -19,7 +18,7 @@ from nmareport.page.spreadsheets import settle
 from nmareport.page.steps.common import Screen, figure, folder, go, overview, save_form, shelf, show, steps, uploaded
 from nmareport.report.priors.figure import implied_spread, spread_sentence
 from nmareport.reviews.protocol import MAIN, Fault
-from nmareport.reviews.registration import protocol_paragraph
+from nmareport.reviews.report.protocol import protocol_paragraphs
 from nmareport.settings import DESCRIPTIONS
 from nmareport.words import count, quoted
 
@@ -151,7 +150,7 @@ def _share(outcome_id: str, key: str) -> None:
 def prior_figure(outcome_id: str, version: str) -> Response:
     outcome = overview().outcomes.get(outcome_id)
     planned = (outcome and outcome.plan) or abort(404)
-    return figure(partial(implied_spread, planned.matrix.check_prior, planned.scale))
+    return figure(implied_spread(planned.matrix.check_prior, planned.scale))
 
 
 @steps.get("/plan/review")
@@ -159,7 +158,7 @@ def plan_review() -> str:
     now = overview()
     top = settings_in(now.answers.review)
     faults = [fault for fault in now.faults if fault.variant or not fault.outcomes or fault.key in top]
-    paragraphs = protocol_paragraph(now.checked) if now.is_planned else []
+    paragraphs = protocol_paragraphs(now.checked) if now.is_planned else []
     groups = plan_fields.review_fields(now, [fault for fault in faults if not fault.variant])
     faults = [fault._replace(key="") if fault.variant else fault for fault in faults]
     return _show("plan-review.html", groups, faults, paragraphs=paragraphs)

@@ -9,7 +9,7 @@ from nmareport.page.background import Background
 from nmareport.page.editing import plain, put
 from nmareport.page.steps.common import Screen, folder, go, overview, shelf, show, steps
 from nmareport.page.steps.plan import unfinished_screen
-from nmareport.reviews.protocol import BLANK, MAIN
+from nmareport.reviews.protocol import BLANK
 from nmareport.runtime.progress import duration
 
 _starting = threading.Lock()  # two tabs may press Run together
@@ -20,12 +20,14 @@ def run() -> Screen:
     review = folder()
     news = review.run.news if review.run else None
     if news and news.state == "running":
-        return show("run", "running.html", news=news, main=MAIN, duration=duration)
+        toolchain = shelf().toolchain  # while that is at work, the run only waits for it
+        remark = toolchain.news.remark if toolchain and toolchain.running else news.remark
+        return show("run", "running.html", news=news, remark=remark, duration=duration)
     if news and news.state == "done" and "watch" in request.args:
         return go("report")
     if not (news and news.state == "failed") and (unfinished := unfinished_screen(overview())):
         return unfinished
-    return show("run", news=news, is_current=review.report_is_current(overview().answers.files), main=MAIN)
+    return show("run", news=news, is_current=review.report_is_current(overview().answers.files))
 
 
 @steps.post("/run")
