@@ -224,7 +224,7 @@ def _tables(document: Mapping[str, Any], key: str) -> list[TomlTable]:
 
 
 def _append(document: TomlTable, key: str, table: Mapping[str, Any]) -> TomlTable:
-    if key not in document:
-        document[key] = tomlkit.aot()
+    document.setdefault(key, tomlkit.aot())
     document[key].append(table)
+    document[key][-1].trivia.indent = "\n"  # an empty line above it
     return document[key][-1]

@@ -3,6 +3,7 @@
 import errno
 import io
 import logging
+import traceback
 from typing import IO, Any
 
 from flask import Flask, Request, Response, abort, make_response, render_template, request, send_from_directory
@@ -69,7 +70,7 @@ def _finished(response: Response) -> Response:
 
 
 def _explained(error: Exception) -> Response:
-    """The script shows the cause above the form, which keeps what was typed. Without it the cause has its own screen."""
+    """The script shows the cause above the form, which keeps what was typed. Otherwise it has its own screen."""
     status, cause = 422 if isinstance(error, InputError) else 500, in_page_words(explanation(error))
     if isinstance(error, RequestEntityTooLarge):
         status, cause = 413, TOO_LARGE
@@ -77,7 +78,7 @@ def _explained(error: Exception) -> Response:
         status, cause = error.code or 400, "There is nothing at this address. It may have been renamed or removed."
     elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         status, cause = 507, _DISK_FULL
-    logging.getLogger("nmareport").debug("The page could not answer %s", request.path, exc_info=error)
+    logging.getLogger("nmareport").debug("".join(traceback.format_exception(error)))
     if from_script():
         return Response(cause, status, mimetype="text/plain")
     return make_response(render_template("fault.html", cause=cause), status)

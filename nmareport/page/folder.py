@@ -158,7 +158,9 @@ class Shelf:
     def begin(self, name: str) -> ReviewFolder:
         """Start a review in a new folder, which is named after the spreadsheet."""
         taken = [each.name for each in self.path.glob("*")]
-        return self.reviews[begin_review(self.path / folder_of(_stem(name), taken)).name]
+        review = begin_review(self.path / folder_of(_stem(name), taken))
+        self._opened[review.name] = review
+        return review
 
     def stop_all(self) -> None:
         for work in filter(None, (self.toolchain, *(review.run for review in self._opened.values()))):

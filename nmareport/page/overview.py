@@ -100,7 +100,7 @@ class Overview:
 
     @cached_property
     def unreachable(self) -> list[str]:
-        """The files that review.toml names, but that are missing or outside its folder. Nothing is read until none is."""
+        """The files that review.toml names, but that are missing or outside its folder. They stop all reading."""
         tables = [*self.answers.tables, *self.answers.set_aside.values()]
         data = [*self.answers.files, *(str(table["data"]) for table in tables if table.get("data"))]
         trials = [str(table["trials"]) for table in tables if table.get("trials")]  # these may be sheets
@@ -171,6 +171,11 @@ class Overview:
         """Why a spreadsheet has no outcome at all, where no question leads on."""
         errors = {file: self.found_in(file) for file in self.answers.files}
         return {file: str(each) for file, each in errors.items() if isinstance(each, InputError) and not each.questions}
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether the data have a question to be answered, or something to be corrected."""
+        return bool(self.questions or self.file_problems or any(each.problem for each in self.outcomes.values()))
 
     @cached_property
     def faults(self) -> list[Fault]:

@@ -1,4 +1,4 @@
-"""Which fields the plan's screens have, and in what groups. Which of them apply to an outcome is for `offers` to say."""
+"""The fields of the plan's screens, in their groups. `offers` says which of them apply to an outcome."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress

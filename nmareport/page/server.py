@@ -36,7 +36,7 @@ def shelf_for(target: Path | None) -> Shelf:
 
 
 def _review_of(spreadsheet: Path) -> ReviewFolder:
-    """A spreadsheet's review is in a folder beside it. If the spreadsheet has changed since, it is taken as corrected."""
+    """A spreadsheet's review is in a folder beside it. A spreadsheet that has changed is taken as corrected."""
     if spreadsheet.stat().st_size > limits.FILE_BYTES:
         raise InputError(TOO_LARGE)
     check_spreadsheet(spreadsheet.name, content := spreadsheet.read_bytes())

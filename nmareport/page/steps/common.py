@@ -90,23 +90,25 @@ def show(step: str, template: str = "", **values: Any) -> str:
         notices, review.notices = review.notices, []
     title = now.answers.review.get("title") or review.name
     return render_template(
-        template or f"{step}.html", step=step, steps=_steps(now), title=title, notices=notices, now=now, **values
+        template or f"{step}.html", step=step, steps=_steps(now, step), title=title, notices=notices, now=now, **values
     )
 
 
-def _steps(now: Overview) -> list[Step]:
+def _steps(now: Overview, current: str) -> list[Step]:
     has_data = bool(now.answers.files) and not now.unreachable
-    answered = has_data and not now.questions
-    readable = answered and any(each.network for each in now.outcomes.values())
-    planned, reported = readable and now.is_planned, folder().report_is_current(now.answers.files)
-    return [
+    readable = has_data and any(each.network for each in now.outcomes.values())
+    planned = readable and now.is_planned
+    every = [
         Step("data", has_data),
-        Step("questions", answered, has_data),
-        Step("outcomes", readable, has_data),
-        Step("plan", planned, has_data and any(each.network for each in now.outcomes.values())),
-        Step("run", has_data and reported, planned or bool(folder().run)),
+        Step("questions", has_data and not now.is_in_doubt, has_data),
+        Step("outcomes", readable and not now.questions, has_data),
+        Step("plan", planned, readable),
+        Step("run", has_data and folder().report_is_current(now.answers.files), planned or bool(folder().run)),
         Step("report", False, has_data and folder().has_report),
     ]
+    # A step that needs nothing is not ticked until the user has passed it.
+    passed = len(every) if planned else [each.name for each in every].index(current)
+    return [each._replace(is_done=each.is_done and index < passed) for index, each in enumerate(every)]
 
 
 def save_form(table: TomlTable, keys: Collection[str], inherited: TomlTable | None = None) -> list[str]:

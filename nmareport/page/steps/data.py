@@ -66,9 +66,7 @@ def change_roles() -> Redirect:
     settle(folder())
     if "go_on" not in request.form:
         return go("data", **request.args)
-    now = overview()
-    in_doubt = now.questions or now.file_problems or any(each.problem for each in now.outcomes.values())
-    return go("questions" if in_doubt else "outcomes")
+    return go("questions" if overview().is_in_doubt else "outcomes")
 
 
 @steps.post("/data/upload")

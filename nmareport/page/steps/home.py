@@ -15,8 +15,9 @@ home = Blueprint("home", __name__)
 
 
 def _examples() -> dict[str, str]:
-    """Return each example's file and what it is about, from the table that gives their sources."""
-    return dict(re.findall(r"^\| `(.+?\.csv)` \| (.+?) \|", (EXAMPLES / "README.md").read_text("utf-8"), re.MULTILINE))
+    """Return each published example's file and what it is about, from the table that gives their sources."""
+    table = (EXAMPLES / "README.md").read_text(encoding="utf-8")
+    return dict(re.findall(r"^\| `(.+?\.csv)` \| ([^|]+; \d+ trials) \|", table, re.MULTILINE))
 
 
 @home.get("/")

@@ -29,7 +29,7 @@ def choose_outcomes() -> Redirect:
     listed = {each.id: each for each in overview().listed}
     changes = {key: new for key, _, new in changes_in(request.form)}
     with folder().editing() as answers:
-        for outcome_id, outcome in reversed(listed.items()):
+        for outcome_id in reversed(listed):
             if not changes.get(f"tick.{outcome_id}", True):
                 answers.untick(outcome_id)
         for outcome_id, outcome in listed.items():
