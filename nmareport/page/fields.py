@@ -70,9 +70,11 @@ class Field:
 
     @property
     def buttons(self) -> dict[str, str]:
-        """Radio buttons cannot be unticked, so the default has one of its own, unless it is among the others."""
-        if self.widget == "boxes" or not self.default or self.default in self.options:
+        """Radio buttons cannot be unticked, so to give no answer has a button of its own, where there is a default."""
+        if self.widget == "boxes" or not self.default or (self.required and self.default in self.options):
             return dict(self.options)
+        if self.default in self.options:
+            return {**self.options, "": f"Not sure: assume {self.options[self.default].lower()}"}
         return {**self.options, "": f"Not sure: use {self.default}" if self.required else capitalised(self.default)}
 
     @property
@@ -110,9 +112,8 @@ class Field:
         if self.widget == "text":
             return ["; ".join(map(str, as_list(value)))]
         if shape == "one":
-            chosen = str(value or self.default * (self.default in self.options))
-            is_unticked = value == BLANK or not (chosen or "" in self.buttons)
-            return [] if self.widget == "radios" and is_unticked else [chosen]
+            is_unticked = (value == BLANK and self.required) or not (value or "" in self.buttons)
+            return [] if self.widget == "radios" and is_unticked else [str(value or "")]
         return list(map(str, as_list(value)))
 
 

@@ -61,7 +61,8 @@ def outcome_fields(outcome: ListedOutcome, faults: list[Fault], insisting: bool)
         reference = outcome.plan.reference_treatment if outcome.plan and key == "key" else ""
         return Field(key, value, options, offer.required, offer.example, problems.get(key, ""), reference)
 
-    return {title: [field(key) for key in keys if key in offers] for title, keys in OUTCOME_GROUPS.items()}
+    groups = {title: [field(key) for key in keys if key in offers] for title, keys in OUTCOME_GROUPS.items()}
+    return _without_empty(groups, ("where", "reason"))
 
 
 def review_fields(now: Overview, faults: list[Fault]) -> Groups:
@@ -77,10 +78,7 @@ def review_fields(now: Overview, faults: list[Fault]) -> Groups:
         return Field(key, values.get(key), options, problem=problems.get(key, ""))
 
     groups = {title: list(map(field, keys)) for title, keys in REVIEW_GROUPS.items()}
-    return {
-        title: [each for each in fields if each.key not in MAIN_ONLY or each.options or each.value]
-        for title, fields in groups.items()
-    }
+    return _without_empty(groups, MAIN_ONLY)
 
 
 def variant_fields(now: Overview, values: Values, faults: list[Fault]) -> Groups:
@@ -99,7 +97,15 @@ def variant_fields(now: Overview, values: Values, faults: list[Fault]) -> Groups
 
     applies = {"outcomes": len(now.outcomes) > 1 or "outcomes" in values, "measure": bool(measures)}
     groups = {title: [field(key) for key in keys if applies.get(key, True)] for title, keys in VARIANT_GROUPS.items()}
-    return {title: [each for each in fields if each.options or each.value] for title, fields in groups.items()}
+    return _without_empty(groups, keys_of(VARIANT_GROUPS))
+
+
+def _without_empty(groups: Groups, menus: Sequence[str]) -> Groups:
+    """Leave out each of the `menus` that has nothing to choose from."""
+    return {
+        title: [each for each in fields if each.key not in menus or each.options or each.value]
+        for title, fields in groups.items()
+    }
 
 
 def _problems(faults: list[Fault]) -> dict[str, str]:
