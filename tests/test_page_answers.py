@@ -80,7 +80,7 @@ def test_every_kind_of_field_reaches_the_analysis(user):
         rename=["Brex", "Brexadol"],
         seed="7",
     )
-    assert "There is no" in user.text or "Brex" in user.text  # the comparison still has the former name
+    assert 'id="problem-key"' in user.page  # the comparison still has the former name
     user.go_on(key=["Alvo", "Brexadol"], reason=["Dunn 2012", "Retracted"])
     user.go_on(events="bad", outcome_type="")
     user.save({"add_variant": "", "variant": "Low risk"}, title="Alvo", covariate="year", risk_of_bias="rob")
@@ -158,8 +158,7 @@ def test_a_tab_saves_to_its_own_outcome_whatever_another_did_to_the_list(user):
     nausea.save(events="bad")
     assert [(each["name"], each["events"]) for each in plan_in(user.folder)["outcomes"]] == [("Sickness", "bad")]
     user.save(**{f"tick.{nausea_id}": []})
-    nausea.get("outcomes")
-    user.post(f"plan/outcome/{nausea_id}", **{"was.seed": '[""]', "seed": "3"})
+    nausea.save(seed="3")
     user.get("outcomes").save(**{f"tick.{nausea_id}": "yes"})
     assert first(user)["seed"] == 3
 

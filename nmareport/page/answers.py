@@ -10,7 +10,7 @@ import tomlkit
 
 from nmareport.errors import InputError
 from nmareport.network.names import name_key
-from nmareport.page.editing import TomlTable, Values, change, merged, plain, put, remove
+from nmareport.page.editing import TomlTable, Values, append, change, merged, plain, put, remove
 from nmareport.reviews.draft import answered
 from nmareport.reviews.protocol import BLANK
 from nmareport.settings import DESCRIPTIONS, combined
@@ -98,14 +98,14 @@ class Answers:
     def note_file(self, file: str) -> TomlTable:
         """Return the notes' table for a spreadsheet, which is made if there is none."""
         if not self._noted(file):
-            _append(self.notes, "files", {"data": file, "first": file, "answers": {}})
+            append(self.notes, "files", {"data": file, "first": file, "answers": {}})
         return self._noted(file)
 
     def forget_file(self, file: str) -> None:
         for key in ("outcomes", "files"):
             for index in reversed(range(len(self.notes.get(key, [])))):
                 if self.notes[key][index]["data"] == file:
-                    del self.notes[key][index]
+                    remove(self.notes, key, index)
         if self.review.get("data") == file:
             del self.review["data"]
 
@@ -133,20 +133,20 @@ class Answers:
     def tick(self, outcome_id: str, file: str, values: Mapping[str, Any]) -> TomlTable:
         """Put an outcome into review.toml, with the answers that it had before, or else with `values`."""
         if outcome_id in self.set_aside:
-            table = remove(self.notes["outcomes"], list(self.set_aside).index(outcome_id))
+            table = remove(self.notes, "outcomes", list(self.set_aside).index(outcome_id))
         else:
             table = tomlkit.table()
             for key, value in {"data": file, **answered(self.file_answers(file), values)}.items():
                 put(table, key, value)
         if file == self.review.get("data"):
             put(table, "data", None)
-        return _append(self.review, "outcomes", table)
+        return append(self.review, "outcomes", table)
 
     def untick(self, outcome_id: str) -> None:
         if outcome_id in self.outcomes:
-            table = remove(self.review["outcomes"], list(self.outcomes).index(outcome_id))
+            table = remove(self.review, "outcomes", list(self.outcomes).index(outcome_id))
             put(table, "data", self.file_of(table))
-            _append(self.notes, "outcomes", table)
+            append(self.notes, "outcomes", table)
             self.rename_in_variants(str(table.get("name")), None)
 
     def rename_in_variants(self, old: str, new: str | None) -> None:
@@ -156,7 +156,7 @@ class Answers:
                 put(table, "outcomes", [name for name in (new if each == old else each for each in named) if name])
 
     def add_variant(self, name: str) -> None:
-        _append(self.review, "variants", {"name": name})
+        append(self.review, "variants", {"name": name})
 
     def hand_down(self, key: str) -> None:
         """Move a setting from the top of review.toml into each outcome, so that one of them can do without it."""
@@ -174,7 +174,7 @@ class Answers:
             changes.append({"subject": subject, "before": before, "after": answered(before, given)})
             for table in self._answered_in(subject):
                 change(table, before, changes[-1]["after"])
-        _append(self.notes, "history", {"question": question, "label": label, "changes": changes})
+        append(self.notes, "history", {"question": question, "label": label, "changes": changes})
 
     @property
     def history(self) -> dict[str, Values]:
@@ -188,7 +188,7 @@ class Answers:
                 for each in filter(self._still_holds, answer["changes"]):
                     for table in self._answered_in(each["subject"]):
                         change(table, each["after"], each["before"])
-                del self.notes["history"][index]
+                remove(self.notes, "history", index)
                 return
 
     def _still_holds(self, each: Values) -> bool:
@@ -221,10 +221,3 @@ def _tables(document: Mapping[str, Any], key: str) -> list[TomlTable]:
     if not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
         raise InputError(f"In review.toml, start each of the {key} with a line [[{key}]], in double brackets.")
     return list(tables)
-
-
-def _append(document: TomlTable, key: str, table: Mapping[str, Any]) -> TomlTable:
-    document.setdefault(key, tomlkit.aot())
-    document[key].append(table)
-    document[key][-1].trivia.indent = "\n"  # an empty line above it
-    return document[key][-1]

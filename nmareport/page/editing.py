@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import tomlkit
-from tomlkit.items import Comment, Item, Table, Whitespace
+from tomlkit.items import AoT, Comment, Item, Table, Whitespace
 
 Values = dict[str, Any]
 TomlTable = MutableMapping[str, Any]
@@ -61,20 +61,34 @@ def put(table: TomlTable, key: str, value: Any, comment: str = "") -> None:
             table[key] = item.comment(comment) if comment else item
 
 
-def remove(tables: MutableSequence[Any], index: int) -> Any:
-    """Take a table out of an array of tables, and return it. The comments that introduce the next table stay."""
-    table = tables[index]
+def append(document: TomlTable, key: str, table: Mapping[str, Any]) -> TomlTable:
+    """Add a table to those that start with [[key]], and return it."""
+    tables = _array_of_tables(document, key)
+    tables.append(table)
+    tables[-1].trivia.indent = "\n"  # an empty line above it
+    return tables[-1]
+
+
+def remove(document: Any, key: str, index: int) -> TomlTable:
+    """Take out one of the tables that start with [[key]], and return it. The comments below it stay."""
+    tables = _array_of_tables(document, key)
+    table = tables.pop(index)
     closing = _cut_closing_comments(table)
-    del tables[index]
-    if index < len(tables) and closing:
+    if closing and index < len(tables):
         tables[index].trivia.indent = "".join(item.as_string() for item in closing).lstrip("\n")
-    elif index > 0:
-        for item in closing:
-            tables[index - 1].add(item)
     else:
         for item in closing:
-            table.add(item)
+            (tables[-1] if tables else document).add(item)
+    if not tables:
+        del document[key]
     return table
+
+
+def _array_of_tables(document: TomlTable, key: str) -> AoT:
+    """A list of inline tables means the same, but has no room for comments, so it is rewritten."""
+    if not isinstance(document.get(key), AoT):
+        document[key] = AoT([tomlkit.item(plain(table)) for table in document.pop(key, [])])
+    return document[key]
 
 
 def _item(value: Any) -> Item:

@@ -213,7 +213,7 @@ def save_variant(variant_id: str) -> Redirect:
     with folder().editing() as answers:
         table = answers.variant(variant_id)
         if "remove" in request.form:
-            remove(answers.review["variants"], list(answers.variants).index(variant_id))
+            remove(answers.review, "variants", list(answers.variants).index(variant_id))
             return go("plan_review")
         if "outcomes" in save_form(table, keys_of(VARIANT_GROUPS), {}) and "outcomes" in request.form:
             ticked = request.form.getlist("outcomes")

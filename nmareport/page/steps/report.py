@@ -40,7 +40,7 @@ def report() -> Screen:
 def report_file(name: str) -> Response:
     review = folder()
     file = Path(safe_join(str(review.report), name) or abort(404))
-    if not (review.holds(file) and file.is_file()):
+    if not (file.is_file() and review.holds(file)):
         abort(404)
     if file.suffix == ".html":
         response = send_file(file, "text/html")
