@@ -171,9 +171,10 @@ class Answers:
         for subject, given in settings.items():
             values = plain(self._answered_in(subject)[0])
             before = {key: values[key] for key in given if key in values}
-            changes.append({"subject": subject, "before": before, "after": answered(before, given)})
+            after = answered(before, given)
+            changes.append({"subject": subject, "before": before, "after": after})
             for table in self._answered_in(subject):
-                change(table, before, changes[-1]["after"])
+                change(table, before, after)
         append(self.notes, "history", {"question": question, "label": label, "changes": changes})
 
     @property

@@ -87,7 +87,8 @@ def remove(document: Any, key: str, index: int) -> TomlTable:
 def _array_of_tables(document: TomlTable, key: str) -> AoT:
     """A list of inline tables means the same, but has no room for comments, so it is rewritten."""
     if not isinstance(document.get(key), AoT):
-        document[key] = AoT([tomlkit.item(plain(table)) for table in document.pop(key, [])])
+        inline, document[key] = document.pop(key, []), tomlkit.aot()
+        document[key].extend(map(plain, inline))
     return document[key]
 
 
@@ -109,12 +110,13 @@ def _refill(array: MutableSequence[Any], values: list[Any]) -> None:
     array.extend(values[len(array) :])
 
 
-def _cut_closing_comments(table: object) -> list[Item]:
+def _cut_closing_comments(table: object) -> list[Comment | Whitespace]:
     """tomlkit gives a table the comments below it, though they usually introduce the next one."""
     body = table.value.body if isinstance(table, Table) else []
-    closing: list[Item] = []
-    while body and isinstance(body[-1][1], Comment | Whitespace):
-        closing.insert(0, body.pop()[1])
+    closing: list[Comment | Whitespace] = []
+    while body and isinstance(last := body[-1][1], Comment | Whitespace):
+        closing.insert(0, last)
+        body.pop()
     return closing
 
 

@@ -104,8 +104,8 @@ def save_outcome(outcome_id: str) -> Redirect:
         changed = save_form(answers.outcome(outcome_id), keys_of(OUTCOME_GROUPS), inherited)
     if "measure" in changed:
         _follow_the_measure(outcome_id, set(offered))
-    if (key := request.form.get("share")) in _SHAREABLE:
-        _share(outcome_id, key)
+    if request.form.get("share", "") in _SHAREABLE:
+        _share(outcome_id, request.form["share"])
     now = overview()
     if "go_on" not in request.form or outcome_id not in now.outcomes:
         return go("plan_outcome", outcome_id=outcome_id, **request.args)
