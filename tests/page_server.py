@@ -109,7 +109,8 @@ def served(target, **environment):
     with subprocess.Popen(command, env=os.environ | environment, encoding="utf-8", **streams) as process:
         try:
             printed = process.stdout.readline() + process.stdout.readline()
-            assert (address := re.search(r"http://\S+", printed)), printed
+            address = re.search(r"http://\S+", printed)
+            assert address, printed
             yield Server(process, address[0])
         finally:
             process.kill()
