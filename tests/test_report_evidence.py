@@ -155,7 +155,7 @@ def test_a_concern_is_marked_exactly_when_another_prior_changes_it():
         own, varies = rows.set_index("analysis").concern[view.run.primary], rows.concern.nunique() > 1
         assert shown[f"{treatment} vs A"][domain] == own + "*" * varies
         assert (f"{domain}*" in concerns(view, (treatment, "A"))) == varies
-    assert concerns(view, ("C", "A")) == "Major: incoherence; none: 2 other domains"
+    assert concerns(view, ("C", "A")) == "Major: incoherence; no concern: 2 other domains"
     assert "The prior changes the suggested concerns about certainty for B vs A." in titles(results)
     assert "cannot be tested, for want of a loop" in report_text(results, section="certainty")
 

@@ -33,7 +33,7 @@ from nmareport.results.evidence.contributions import LevelRow
 from nmareport.sequences import grouped
 from nmareport.words import capitalised, join
 
-_MAIN_ROWS, _APPENDIX_ROWS = 12, 80
+_APPENDIX_ROWS = 80
 _RULES: dict[Domain, str] = {
     "within-study-bias": "The trials’ levels of risk of bias are averaged, with their contributions as weights.",
     "indirectness": "The trials’ levels of indirectness are averaged, with their contributions as weights.",
@@ -66,7 +66,7 @@ def build(view: View) -> Section | None:
         "Risk of bias and certainty" if judged else "Certainty of the evidence",
         Paragraph(*words.bias_sentences(view), _levels(view) and [See("judgements", "Details"), "."]),
         _network(view) if judged and _is_small(view) else None,
-        bool(rated) and [concerns, Cautions(words.cautions(view)), _concerns_table(view, "concerns", _MAIN_ROWS)],
+        bool(rated) and [concerns, Cautions(words.cautions(view)), _concerns_table(view, "concerns", words.MAIN_ROWS)],
         Paragraph(*_requests(view), audience=AUTHORS),
     )
 
@@ -89,7 +89,7 @@ def appendix(view: View) -> Section | None:
             Paragraph("The concerns follow Nikolakopoulou and colleagues (PLoS Med 2020;17:e1003082)."),
             Bullets(rules),
         ],
-        _concerns_table(view, "all-concerns", _APPENDIX_ROWS) if len(rated) > _MAIN_ROWS else None,
+        _concerns_table(view, "all-concerns", _APPENDIX_ROWS) if len(rated) > words.MAIN_ROWS else None,
         appendix=True,
     )
 
@@ -143,7 +143,7 @@ def _concerns_table(view: View, name: str, print_rows: int) -> Table:
         view.clinical_thresholds and f"Effects between {words.range_words(view)} count as unimportant.",
         words.changed_pairs(view)
         and f"* Another prior changes the concern; beneath is under how many of the {len(view.main('cb'))} priors.",
-        rest="the appendix and certainty.csv" if print_rows == _MAIN_ROWS else "the HTML report and certainty.csv",
+        rest="the appendix and certainty.csv" if print_rows == words.MAIN_ROWS else "the HTML report and certainty.csv",
     )
 
 

@@ -25,7 +25,7 @@ from nmareport.results.evidence.certainty import (
 )
 from nmareport.results.evidence.contributions import LEVEL_NAMES
 from nmareport.sequences import grouped
-from nmareport.words import agree, capitalised, count, join
+from nmareport.words import agree, capitalised, count, every, join
 
 DOMAINS: dict[Domain, str] = {
     "within-study-bias": "within-study bias",
@@ -36,6 +36,7 @@ DOMAINS: dict[Domain, str] = {
 }
 # Without a threshold, the rules have no answer where direct and indirect evidence seem to differ.
 UNGRADED = "possible, not graded"
+MAIN_ROWS = 12  # the most comparisons whose concerns the main part lists; an appendix has any more
 _MOST_NAMED = 3
 
 
@@ -68,7 +69,7 @@ def assessed_domains(view: View) -> list[Domain]:
 
 
 def concerns(view: View, pair: Pair) -> str:
-    """A table's cell, as in "Major: heterogeneity*; none: 2 other domains". A star marks what another prior changes."""
+    """A table's cell, as in "Major: imprecision*; no concern: 2 other domains". Another prior changes what has a *."""
     if (found := ratings(view).get(pair)) is None:
         return ""
     names: dict[str, list[str]] = {concern: [] for concern in ("major", "some", UNGRADED, "none")}
@@ -79,6 +80,7 @@ def concerns(view: View, pair: Pair) -> str:
     if len(plain := [name for name in names["none"] if not name.endswith("*")]) > 1:
         rest = count(len(plain), "domain" if len(plain) == sum(map(len, names.values())) else "other domain")
         names["none"] = [*(name for name in names["none"] if name not in plain), rest]
+    names["no concern"] = names.pop("none")
     return capitalised("; ".join(f"{concern}: {', '.join(listed)}" for concern, listed in names.items() if listed))
 
 
@@ -133,14 +135,16 @@ def concerns_sentences(view: View, past: bool = False) -> Iterator[str]:
         names = join(map(versus, changed), _MOST_NAMED)
         yield f"Another prior {'changed' if past else 'changes'} the concerns for {names}."
     elif len(view.main("cb")) > 1 and "imprecision" in assessed:
-        yield f"The concerns {'were' if past else 'are'} the same under all {len(view.main('cb'))} priors on τ."
+        yield f"The concerns {'were' if past else 'are'} the same under {every(len(view.main('cb')), 'prior')} on τ."
 
 
 def design_sentence(view: View, past: bool = False) -> str:
     if not (tests := view.rows(DesignTestRow)):
         return ""
     if not tests[0].df:
-        rated = ", which the rules count as a major concern" * bool(ratings(view))
+        rated = "; the rules count a lack of that test as a major concern" * bool(ratings(view))
+        if len(view.treatments) == 2:
+            return f"With only two treatments, there {'was' if past else 'is'} no incoherence to test{rated}."
         verb = "could not" if past else "cannot"
         return f"The network’s incoherence {verb} be tested, for want of a loop of independent trials{rated}."
     q, df, p, _ = tests[0]
@@ -223,7 +227,7 @@ def cautions(view: View) -> list[Caution]:
                 f"The prior changes the suggested concerns about certainty for {join(map(versus, changed), 2)}.",
                 f"It changes those about {join(name for domain, name in DOMAINS.items() if domain in domains)}.",
                 "Before you rate the certainty, see whether the rating would be the same under the other priors.",
-                "table-concerns",
+                "table-all-concerns" if len(ratings(view)) > MAIN_ROWS else "table-concerns",
             )
         )
     return found

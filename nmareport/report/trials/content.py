@@ -18,7 +18,7 @@ from nmareport.results.evidence.influence import LEAST_PROBABILITY, OUTLIER_LEVE
 from nmareport.sequences import grouped
 from nmareport.words import count, join
 
-_MAIN_ROWS, _OUTLIER_ROWS, _APPENDIX_ROWS, _LARGEST_SHARES = 12, 4, 40, 3
+_MAIN_ROWS, _OUTLIER_ROWS, _APPENDIX_ROWS, _LARGEST_SHARES = 12, 6, 40, 3
 
 
 def build(view: View) -> Section | None:
@@ -36,12 +36,13 @@ def build(view: View) -> Section | None:
         [See("table-influence", "The trials behind each key comparison"), "."],
     )
     predicted = Paragraph(
-        words.outlier_sentence(view),
+        not words.outliers(view) and words.outlier_sentence(view),
         view.rows(OutlierRow)
         and f"A trial counts as unpredicted if the p-value of its results, given all the other trials, is below "
-        f"{OUTLIER_LEVEL} after it is multiplied by the number of trials.",
+        f"{OUTLIER_LEVEL} after it is multiplied by the number of trials. Among few trials, even a large "
+        "difference can pass.",
     )
-    blocks = [bool(reliances(view)) and left_out, table, predicted, Cautions(words.cautions(view)), _outliers(view)]
+    blocks = [bool(reliances(view)) and left_out, table, Cautions(words.cautions(view)), predicted, _outliers(view)]
     return Section("trials", "What the results rest on", blocks)
 
 

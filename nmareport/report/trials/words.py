@@ -88,7 +88,8 @@ def outlier_sentence(view: View, past: bool = False) -> str:
     verb = "was" if past else "is"
     if checked == 1:
         return f"The one trial that could be checked {verb} not at odds with what the others predict."
-    return f"None of the {checked:,} trials that could be checked {verb} at odds with what the others predict."
+    none = "Neither of the 2" if checked == 2 else f"None of the {checked:,}"
+    return f"{none} trials that could be checked {verb} at odds with what the others predict."
 
 
 def cautions(view: View) -> list[Caution]:
