@@ -189,5 +189,6 @@ def _direct_table(view: View) -> Table:
         f"Both are from {words.basis(view)}. The direct estimate pools the trials that have both treatments, and takes "
         "τ from the whole network. I² is the share of the variation between those trials that is beyond chance. A dash "
         "marks what the trials cannot estimate.",
+        not view.run.exact and "The direct estimates are approximated, so the two can differ slightly with no loop.",
         rest="the HTML report and direct.csv",
     )

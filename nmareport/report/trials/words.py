@@ -103,10 +103,10 @@ def cautions(view: View) -> list[Caution]:
 
 def methods(view: View, cite: Callable[[str], str]) -> list[str]:
     """The paper's sentences. Every run gives as many, so that a review can say once what its outcomes share."""
-    checked = bool(reliances(view))
+    checked, how = bool(reliances(view)), "" if view.run.exact else " (approximately, by expectation propagation)"
     return [
-        f"we left out each trial in turn{in_model(view)}, estimating τ again each time, and took a clear result to "
-        f"rest on one trial if without it there was no estimate or the {LOOSER} interval no longer showed it."
+        f"we left out each trial in turn{in_model(view)} and estimated the effects and τ again{how}, taking a clear "
+        f"result to rest on one trial if without it there was no estimate or the {LOOSER} interval no longer showed it."
         * checked,
         f"we took a trial to be at odds with the others if the predictive p-value of its results, multiplied by the "
         f"number of trials, was below {OUTLIER_LEVEL}." * bool(view.rows(OutlierRow)),
