@@ -48,7 +48,7 @@ def resting():
 def test_each_key_result_says_what_it_rests_on():
     view = View(resting())
     found = {name: rests_on(view, (name, "A")) for name in "BCDEF"}
-    assert found == {"B": "No one trial", "C": "S9 alone", "D": "Each of S9 and S10", "E": "S11", "F": ""}
+    assert found == {"B": "No single trial", "C": "S9 alone", "D": "Each of S9 and S10", "E": "S11", "F": ""}
     assert {pair[0] for pair in resting_pairs(view)} == set("CDE")
 
 
@@ -165,10 +165,16 @@ def test_a_conflict_is_not_passed_over_for_want_of_a_threshold():
     results = exact(*studies, reference="A", **FEW)
     text = report_text(results, section="certainty")
     assert "direct and indirect evidence may differ" in text
-    assert "no major concern" not in text
+    assert "suggest no" not in text
     assert concerns(View(results), ("B", "A")) == "Possible, not graded: incoherence"
     assert "--threshold" in text
     assert "--threshold" not in report_text(results, READERS, "certainty")
+
+
+def test_no_concern_about_incoherence_alone_takes_a_sentence_and_no_table():
+    results = frozen("stroke")
+    assert "no concern about incoherence in the 7 key comparisons" in report_text(results, READERS, "certainty")
+    assert table_of(results, "concerns") is None
 
 
 def test_results_from_before_these_tables_claim_nothing():
@@ -199,7 +205,7 @@ def test_the_forest_plot_of_many_trials_has_each_once_and_stays_within_four_part
 def test_what_strokes_results_rest_on():
     view = View(frozen("stroke"))
     found = [rests_on(view, (name, "VKAs")) for name in ("Aspirin+Clopidogrel", "Dabigatran 150mg", "Aspirin")]
-    assert found == ["ACTIVE (W) 2006", "RE-LY 2009 alone", "No one trial"]
+    assert found == ["ACTIVE (W) 2006", "RE-LY 2009 alone", "No single trial"]
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from functools import cached_property
 from io import BytesIO
 from typing import Any
 
-import matplotlib
+import numpy as np
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -34,7 +34,7 @@ class Picture:
         for text in figure.findobj(Text):
             text.set_fontfeatures(["-liga"])
         marked = [line for axes in figure.axes for line in axes.lines if line.get_linestyle() == "None"]
-        if sum(len(line.get_xydata()) for line in marked) > _MOST_MARKERS:
+        if sum(np.size(line.get_xdata()) for line in marked) > _MOST_MARKERS:
             for line in marked:
                 line.set_rasterized(True)
 
@@ -82,8 +82,8 @@ def pdf_of(pictures: Sequence[Picture]) -> bytes:
     # TrueType is the sharper on screen, but Matplotlib can embed the Chinese font, which is OpenType, only as Type 3.
     font_type = 3 if fonts.CJK in fonts.faces_for("".join(picture.text for picture in pictures)) else 42
     # Matplotlib's PDF also consults the setting for PostScript, and embeds each font twice if the two differ.
-    file, settings = BytesIO(), {"pdf.fonttype": font_type, "ps.fonttype": font_type}
-    with styled(), matplotlib.rc_context(settings), PdfPages(file, metadata=_NO_PDF_DATE) as pages:
+    settings, file = {"pdf.fonttype": font_type, "ps.fonttype": font_type}, BytesIO()
+    with styled(settings), PdfPages(file, metadata=_NO_PDF_DATE) as pages:
         for picture in pictures:
             pages.savefig(picture.figure, dpi=DPI)
     return file.getvalue()

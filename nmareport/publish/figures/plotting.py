@@ -5,7 +5,7 @@ drawing itself. Many lines or markers go into one artist for the same reason.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
@@ -87,9 +87,9 @@ fontManager.ttflist += [
 
 
 @contextmanager
-def styled() -> Iterator[None]:
+def styled(more: Mapping[str, Any] | None = None) -> Iterator[None]:
     """Puts the report's style in force for a while, and then restores the user's. Each figure's function has it."""
-    with _STYLE_LOCK, matplotlib.style.context(["default", _SETTINGS]):
+    with _STYLE_LOCK, matplotlib.style.context(["default", _SETTINGS | dict(more or {})]):
         yield
 
 
@@ -110,10 +110,10 @@ def size_of(figure: Figure) -> tuple[float, float]:
     return figure.get_figwidth() * MM_PER_INCH, figure.get_figheight() * MM_PER_INCH
 
 
-def write(figure: Figure, x: float, y: float, text: str, **options: Any) -> None:
-    """Text outside any axes, centred on a point unless the options say otherwise."""
+def write(figure: Figure, x: float, y: float, text: str, ha: str = "center", **options: Any) -> None:
+    """Text outside any axes, whose middle is at the height `y`."""
     width, height = size_of(figure)
-    figure.text(x / width, 1 - y / height, text, **{"ha": "center", "va": "center"} | options)
+    figure.text(x / width, 1 - y / height, text, ha=ha, va="center", **options)
 
 
 def add_axes(
@@ -229,7 +229,7 @@ def family_keys(priors: Iterable[PlottedPrior]) -> list[Artist]:
 def add_legend(figure: Figure, keys: Sequence[Artist], top: float = 0.6, rows: int = 1, **more: Any) -> None:
     """A centred legend, whose rows are about 3.3 mm high."""
     has_lines = any(isinstance(key, Line2D) and key.get_linestyle() != "None" for key in keys)
-    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 1 - top / size_of(figure)[1])}
+    place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 1 - top / size_of(figure)[1])}
     figure.legend(handles=keys, ncols=-(-len(keys) // rows), handlelength=2.4 if has_lines else 1.1, **place | more)
 
 

@@ -31,9 +31,10 @@ from nmareport.report.view import View, pair_of, versus
 from nmareport.results.evidence.certainty import COHERENT_P, CONCERNS, DOUBTFUL_P, Domain
 from nmareport.results.evidence.contributions import LevelRow
 from nmareport.sequences import grouped
-from nmareport.words import capitalised, join
+from nmareport.words import agree, capitalised, join
 
 _APPENDIX_ROWS = 80
+_SOURCE = "The rules are those of Nikolakopoulou and colleagues (PLoS Med 2020;17:e1003082)."
 _RULES: dict[Domain, str] = {
     "within-study-bias": "The trials’ levels of risk of bias are averaged, with their contributions as weights.",
     "indirectness": "The trials’ levels of indirectness are averaged, with their contributions as weights.",
@@ -49,49 +50,54 @@ _RULES: dict[Domain, str] = {
 
 
 def build(view: View) -> Section | None:
-    rated, judged = words.ratings(view), bool(words.trials_by_risk(view))
-    if not (rated or judged):
+    if not words.ratings(view):
         return None
-    lacking = [name for domain, name in words.DOMAINS.items() if domain not in words.assessed_domains(view)]
+    judged, assessed = bool(words.trials_by_risk(view)), words.assessed_domains(view)
+    lacking = [name for domain, name in words.DOMAINS.items() if domain not in assessed]
     concerns = Paragraph(
         *words.concerns_sentences(view),
         words.design_sentence(view),
-        lacking and f"{capitalised(join(lacking))} {'was' if len(lacking) == 1 else 'were'} not assessed.",
+        lacking and f"{capitalised(join(lacking))} {agree(len(lacking), 'was', 'were')} not assessed.",
         "The concerns are suggestions. Reporting bias and the overall certainty are matters of judgement, and neither "
         "is rated here.",
-        [See("judgements", "The rules"), "."],
+        len(assessed) > 1 and [See("judgements", "The rules"), "."],
     )
     return Section(
         "certainty",
         "Risk of bias and certainty" if judged else "Certainty of the evidence",
-        Paragraph(*words.bias_sentences(view), _levels(view) and [See("judgements", "Details"), "."]),
+        Paragraph(*words.bias_sentences(view), judged and [See("judgements", "Details"), "."]),
         _network(view) if judged and _is_small(view) else None,
-        bool(rated) and [concerns, Cautions(words.cautions(view)), _concerns_table(view, "concerns", words.MAIN_ROWS)],
+        concerns,
+        len(assessed) == 1 and Paragraph(_SOURCE, _RULES["incoherence"], style="note"),
+        Cautions(words.cautions(view)),
+        _concerns_table(view, "concerns", words.MAIN_ROWS) if _needs_table(view) else None,
         Paragraph(*_requests(view), audience=AUTHORS),
     )
 
 
 def appendix(view: View) -> Section | None:
-    rated, judged = words.ratings(view), bool(words.trials_by_risk(view))
-    if not (rated or judged):
+    judged, assessed = bool(words.trials_by_risk(view)), words.assessed_domains(view)
+    is_long = len(words.ratings(view)) > words.MAIN_ROWS and _needs_table(view)
+    if not (len(assessed) > 1 or is_long):
         return None
-    rules = [
-        [Strong(f"{capitalised(words.DOMAINS[domain])}."), _RULES[domain]] for domain in words.assessed_domains(view)
-    ]
+    rules: list[Text] = [[Strong(f"{capitalised(words.DOMAINS[domain])}."), _RULES[domain]] for domain in assessed]
     return Section(
         "judgements",
-        "Risk of bias and CINeMA’s rules" if judged else "CINeMA’s rules",
+        "Risk of bias and CINeMA’s concerns" if judged else "CINeMA’s concerns",
         _network(view) if judged and not _is_small(view) else None,
         [_bars(domain, rows) for domain, rows in _levels(view).items()],
         _restricted_table(view) if words.bias_changes(view) else None,
-        rules
-        and [
-            Paragraph("The concerns follow Nikolakopoulou and colleagues (PLoS Med 2020;17:e1003082)."),
-            Bullets(rules),
-        ],
-        _concerns_table(view, "all-concerns", _APPENDIX_ROWS) if len(rated) > words.MAIN_ROWS else None,
+        len(assessed) > 1 and [Paragraph(_SOURCE), Bullets(rules)],
+        _concerns_table(view, "all-concerns", _APPENDIX_ROWS) if is_long else None,
         appendix=True,
     )
+
+
+def _needs_table(view: View) -> bool:
+    """The sentences say it all if only incoherence was assessed, and its concern is none for all or major for all."""
+    found = [each.get("incoherence") for each in words.ratings(view).values()]
+    is_uniform = any(all(rating == (concern, {}) for rating in found) for concern in ("none", "major"))
+    return len(words.assessed_domains(view)) > 1 or not is_uniform
 
 
 def _is_small(view: View) -> bool:
@@ -129,7 +135,7 @@ def _concerns_table(view: View, name: str, print_rows: int) -> Table:
         marked = rating.concern + "*" * bool(others)
         return Cell(marked, order, rating.concern == "major", others, below_label="under other priors")
 
-    rows = [
+    rows: list[Cells] = [
         [versus(pair), *(cell(found.get(domain)) for domain in domains)] for pair, found in words.ratings(view).items()
     ]
     columns = [
@@ -140,7 +146,7 @@ def _concerns_table(view: View, name: str, print_rows: int) -> Table:
         name,
         "Concerns that CINeMA’s rules suggest",
         f"These are from {basis(view)}.",
-        view.clinical_thresholds and f"Effects between {words.range_words(view)} count as unimportant.",
+        bool(view.clinical_thresholds) and f"Effects between {words.range_words(view)} count as unimportant.",
         words.changed_pairs(view)
         and f"* Another prior changes the concern; beneath is under how many of the {len(view.main('cb'))} priors.",
         rest="the appendix and certainty.csv" if print_rows == words.MAIN_ROWS else "the HTML report and certainty.csv",

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, pairwise, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -118,7 +118,7 @@ class _Columns:
         )
         axes.spines["top"].set_visible(True)
         axes.tick_params(axis="x", bottom=False, labelbottom=False, labeltop=True, length=0, pad=3)
-        slanted = {"rotation": -50, "ha": "right", "va": "center", "rotation_mode": "anchor"}
+        slanted: dict[str, Any] = {"rotation": -50, "ha": "right", "va": "center", "rotation_mode": "anchor"}
         axes.set_xticks([self.x[prior.id] for prior in self.priors], headings, **slanted)
         for label, prior in zip(axes.get_xticklabels(), self.priors, strict=True):
             label.set_fontweight(BOLD if prior.is_reference else NORMAL)

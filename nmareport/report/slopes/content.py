@@ -7,8 +7,16 @@ from functools import partial
 from nmareport.publish import numbers
 from nmareport.publish.numbers import Estimate
 from nmareport.publish.sections import Block, Cautions, Chart, Heading, Numbered, Paragraph, Section, See
-from nmareport.publish.tables import Cell, Column, Picker, Table, interval_values, switched_table
-from nmareport.report.cells import Cells, count_cell, effect_heading, estimate_cell, prior_name, range_cell
+from nmareport.publish.tables import Cell, Column, Picker, Table, switched_table
+from nmareport.report.cells import (
+    Cells,
+    count_cell,
+    effect_heading,
+    estimate_cell,
+    estimate_values,
+    prior_name,
+    range_cell,
+)
 from nmareport.report.slopes import words
 from nmareport.report.slopes.figure import MOST_COMPARISONS, bubble_plot, funnel_plot, spread_plot
 from nmareport.report.slopes.regressions import Regression, on_covariates, on_size, regressions
@@ -33,7 +41,9 @@ def build(view: View) -> Section | None:
         [See("adjusted", "Adjusted effects"), "."],
     )
     small = Paragraph(
-        words.small_trials(view), words.why_untested(view), size.slopes() and not size.row.flagged and words.NO_PROOF
+        words.small_trials(view),
+        words.why_untested(view),
+        bool(size.slopes()) and not size.row.flagged and words.NO_PROOF,
     )
     return Section(
         "slopes",
@@ -76,7 +86,7 @@ def _slopes_table(view: View, fitted: list[Regression]) -> Table:
             step, units = _step(found)
             for row in found.slopes(analysis):
                 slope = Estimate(*(units * each for each in interval_of(row)[:3]))
-                values = interval_values(*map(view.scale.natural, slope[:3]))
+                values = estimate_values(view, slope)
                 across = [
                     each.p for prior in view.main("cb") for each in found.slopes(prior) if each.level == row.level
                 ]

@@ -62,7 +62,8 @@ class Regression:
 @lru_cache(maxsize=4)
 def regressions(view: View) -> list[Regression]:
     """The regression on size, and then those on the authors' covariates."""
-    results, points = (grouped(view.rows(kind), lambda row: row.covariate) for kind in (RegressionRow, SlopePointRow))
+    results = grouped(view.rows(RegressionRow), lambda row: row.covariate)
+    points = grouped(view.rows(SlopePointRow), lambda row: row.covariate)
     return [
         Regression(
             view,

@@ -10,6 +10,7 @@ from nmareport.report.slopes.regressions import Regression, on_covariates, on_si
 from nmareport.report.trials.reliance import interval_of
 from nmareport.report.trials.words import in_model
 from nmareport.report.view import View
+from nmareport.results.calls import Side
 from nmareport.results.evidence.regression import FLAG_LEVEL, LEAST_TRIALS
 from nmareport.words import agree, count, join, plural
 
@@ -32,7 +33,7 @@ def small_trials(view: View, past: bool = False) -> str:
             f"There {'was' if past else 'is'} no clear sign that the effects against {reference} differ in the "
             f"{smaller} trials ({_evidence(size)})."
         )
-    side = "below" if size.slopes()[0].median < 0 else "above"
+    side: Side = "below" if size.slopes()[0].median < 0 else "above"
     others = [name for name in view.treatments if name != reference]
     who, verb = (others[0], "looks") if len(others) == 1 else ("the other treatments", "look")
     merit = view.merit(side)

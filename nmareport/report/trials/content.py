@@ -37,7 +37,7 @@ def build(view: View) -> Section | None:
     )
     predicted = Paragraph(
         not words.outliers(view) and words.outlier_sentence(view),
-        view.rows(OutlierRow)
+        bool(view.rows(OutlierRow))
         and f"A trial counts as unpredicted if the p-value of its results, given all the other trials, is below "
         f"{OUTLIER_LEVEL} after it is multiplied by the number of trials. Among few trials, even a large "
         "difference can pass.",
@@ -133,7 +133,7 @@ def _influence_table(view: View) -> Table:
                 spread.order,
                 below=f"none without {count(lacking, 'trial')}" if lacking else "",
                 below_label="no estimate",
-                values={name: view.scale.natural(value) for name, value in (spread.values or {}).items()},
+                values={name: view.scale.natural(float(value)) for name, value in (spread.values or {}).items()},
             ),
             words.rests_on(view, found.pair),
             "; ".join(largest),

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -125,7 +125,12 @@ def _write(view: View, axes: Axes, rows: Sequence[_Row], left: float, right: flo
     headings = [(left, y - 0.5, right, y + 0.5) for y, row in enumerate(rows) if row.kind == "heading"]
     boxes(axes, headings, WASH, clip_on=False, **place)
     for y, row in enumerate(rows):
-        look = {"va": "center", "size": SMALL_TYPE, "weight": NORMAL if row.kind == "trial" else BOLD, **place}
+        look: dict[str, Any] = {
+            "va": "center",
+            "size": SMALL_TYPE,
+            "weight": NORMAL if row.kind == "trial" else BOLD,
+            **place,
+        }
         if row.kind == "heading":
             axes.text(left + 0.02, y, wrap(row.label, _COLUMN - 1, 1, SMALL_TYPE), **look)
         else:

@@ -49,7 +49,7 @@ def baseline_effect(view: View, pair: Pair) -> Estimate:
 @lru_cache(maxsize=4)
 def reliances(view: View) -> dict[Pair, Reliance]:
     """The key comparisons that were checked, which are those that the trials can estimate."""
-    lost, shares = (grouped(view.rows(kind), pair_of) for kind in (RelianceRow, ContributionRow))
+    lost, shares = grouped(view.rows(RelianceRow), pair_of), grouped(view.rows(ContributionRow), pair_of)
     return {
         pair: Reliance(
             pair,

@@ -29,7 +29,7 @@ def rests_on(view: View, pair: Pair) -> str:
     if not (found := reliances(view).get(pair)):
         return ""
     at_null = found.lost.get(view.scale.null, [])
-    first = _trials(found, at_null) if at_null else "No one trial" * found.estimate.excludes_zero
+    first = _trials(found, at_null) if at_null else "No single trial" * found.estimate.excludes_zero
     lines = {line: rows for line, rows in found.lost.items() if line != view.scale.null}
     if at_null or not lines:
         return first
