@@ -126,7 +126,8 @@ def concerns_sentences(view: View, past: bool = False) -> Iterator[str]:
         yield f"{rules} major concerns about {join(about)}{f' of the {keys} assessed' * (len(found) > 1)}."
     elif graded := [DOMAINS[domain] for domain in assessed if domain != "incoherence" or not ungraded]:
         levels = {rating.concern for each in found.values() for rating in each.values()}
-        yield f"{rules} no {'major ' * ('some' in levels)}concern about {join(graded, word='or')} in the {keys} assessed."
+        none = "no major concern" if "some" in levels else "no concern"
+        yield f"{rules} {none} about {join(graded, word='or')} in the {keys} assessed."
     if ungraded:
         yield (
             f"For {join(map(versus, ungraded), _MOST_NAMED)}, direct and indirect evidence may differ (unadjusted "
