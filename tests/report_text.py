@@ -93,9 +93,10 @@ def report_text(results, audience=SCREEN, section=None):
     document = document_of(results)
     outline, sections = Outline(document), [each for each in document.sections if section in (None, each.id)]
     parts = spans([block_text(block, audience) for each in sections for block in each.blocks_for(audience)])
-    assert {part.anchor for part in parts if isinstance(part, See | Numbered)} - outline.anchors(audience) == set()
+    reachable = outline.anchors(READERS if audience == READERS else SCREEN)
+    assert {part.anchor for part in parts if isinstance(part, See | Numbered)} - reachable == set()
     text = " ".join(plain(parts, outline.label).split())
-    assert re.findall(r"\b(?:nan|inf|None(?! of))\b", text) == []
+    assert re.findall(r"\b(?:nan|inf|None(?! of| was))\b", text) == []
     return text
 
 

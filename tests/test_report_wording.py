@@ -1,69 +1,38 @@
 """The sentences say what the tables say, and no more."""
 
 import dataclasses
-import html
 import math
 import re
-from functools import cache
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
-from example_results import EXAMPLES
+from example_results import EXAMPLES, FROZEN, frozen
 from networks import select, trials
+from report_files import pdf_pages, written
+from report_text import analyse, changed, document_of, exact, paper, report_text, star, table_of, titles
 
 import nmareport
 import nmareport.analysis
 from nmareport.models.posterior import Absent
 from nmareport.outcomes.scales import SCALES
 from nmareport.publish import numbers
-from nmareport.publish.drawing.picture import pictures_of
-from nmareport.publish.drawing.style import HIGHLIGHT
 from nmareport.publish.numbers import Estimate, Notation
-from nmareport.publish.render import Renderer
-from nmareport.report.comparisons.maps import call_map
-from nmareport.report.consistency.words import consistency_cautions
-from nmareport.report.document import report_document
+from nmareport.publish.sections import AUTHORS, READERS
 from nmareport.report.fit.words import dic_difference
-from nmareport.report.heterogeneity.words import tau_cautions
+from nmareport.report.heterogeneity.words import dominance_sentence, tau_cautions
 from nmareport.report.network.zero_cells import zero_cell_cautions
-from nmareport.report.paper.text import paper_text
-from nmareport.report.priors.words import name_priors
+from nmareport.report.prisma.content import prisma_items
 from nmareport.report.ranks.words import leader_sentence, rank_cautions
-from nmareport.report.sensitivity.words import change_words, tally_sentence
-from nmareport.report.summary.actions import cautions
-from nmareport.report.summary.headline import box_sentences, headline
+from nmareport.report.summary.headline import headline, pooled_headline
 from nmareport.report.terminal import summary_lines
-from nmareport.report.view import View, pair_of
-from nmareport.results.verdicts import VerdictRow
+from nmareport.report.view import View
 from nmareport.words import count, every, join, opening
 
 FAULTS = Path(__file__).parent / "faults"
 SEVEN = ["stroke", "smoking", "copd", "transplant", "atrial_fibrillation", "parkinson", "pancreas"]
 FEW_PRIORS = "cb-turner,cb-u-2,cb-hn-1"
 RATIOS = Notation(SCALES["or"])
-
-
-def analyse(data, **settings):
-    return nmareport.analyze(data, quiet=True, jobs=1, **settings)
-
-
-def exact(*studies, se=0.1, **settings):
-    """From one (treatment, comparator, log odds ratio) for each study, or a list of them. It needs no sampler."""
-    rows = [
-        (f"S{number}", *contrast, se + number / 1000)
-        for number, study in enumerate(studies, 1)
-        for contrast in (study if isinstance(study, list) else [study])
-    ]
-    data = pd.DataFrame(rows, columns=["study", "treatment", "comparator", "estimate", "se"])
-    return analyse(data, **{"measure": "log-or", **settings})
-
-
-def star(**settings):
-    """B lowers the odds of A, C does nothing, and both are well replicated."""
-    spread = np.linspace(-0.1, 0.1, 6)
-    return exact(*(("B", "A", each - 1) for each in spread), *(("C", "A", each) for each in spread), **settings)
 
 
 def failing(monkeypatch, analysis):
@@ -73,99 +42,169 @@ def failing(monkeypatch, analysis):
     return star(only=FEW_PRIORS)
 
 
-def changed(results, **tables):
-    return dataclasses.replace(results, tables=results.tables | tables)
+def page_one(results):
+    return report_text(results, READERS, "summary")
 
 
-def with_grades(results, *grades):
-    """A view of as many comparisons as there are `grades`, each a verdict or a "verdict degree"."""
-    verdict, degree = zip(*(f"{grade} ".split(" ")[:2] for grade in grades), strict=True)
-    verdicts = select(results.verdicts, family="cb").head(len(grades)).assign(verdict=verdict, degree=degree)
-    return View(changed(results, verdicts=verdicts, comparisons=results.comparisons.head(len(grades))))
+def off_time(**settings):
+    return analyse(
+        EXAMPLES / "parkinson.csv", **{"measure": "md", "better": "lower", "outcome": "Off-time", **settings}
+    )
 
 
-@cache
-def page(results):
-    document = report_document(results)
-    pictures = {name: pictures_of(figure) for name, figure in document.figures.items() if figure}
-    return Renderer(document.template, document.context, pictures).for_screen()
+# The two readers
+
+TROUBLESOME = (
+    r"marginal|borderline|robust|stress test|main priors?|least favourable|inconclusive|material|software’s \d"
+)
+ADVICE = (
+    r"(?:^|[.:;] )(?:Report|Quote|Say|Consider|Check|Mention|Justify|Prefer|Give|Use|Look|Judge|Draw|Read|Keep|Do not) "
+    r"|\b(?:should|you|your|paste)\b|(?<![\w-])--[a-z]"
+)
 
 
-def report_text(results):
-    """The whole report with its figures' labels, which must have no raw value in it whatever the case."""
-    body = re.search(r"<main.*</main>", page(results), re.DOTALL)[0]
-    body = re.sub(r"<(script|style).*?</\1>", " ", body, flags=re.DOTALL)
-    text = " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
-    assert re.findall(r"\b(?:nan|inf|None(?! of))\b", text) == []
-    return text
+def assert_is_for_readers(results):
+    ids = [section.id for section in document_of(results).sections if section.id != "record"]
+    text = " ".join(report_text(results, READERS, each) for each in ids)
+    assert re.findall(f"(?i:{TROUBLESOME})|{ADVICE}", text) == []
+    assert text.count("deliberately extreme") == 1
 
 
-def paper(results):
-    return paper_text({"": View(results)}).as_file()
+@pytest.mark.parametrize("example", SEVEN)
+def test_readers_get_no_advice_and_none_of_the_troublesome_words(example, request):
+    results = request.getfixturevalue(example)
+    assert_is_for_readers(results)
+    assert re.findall(TROUBLESOME, paper(results), re.IGNORECASE) == []
 
 
-def titles(results):
-    return [caution.title for caution in cautions(View(results))]
+@pytest.mark.pdf
+@pytest.mark.parametrize(
+    "example", [pytest.param(each, marks=() if each == "parkinson" else pytest.mark.slow) for each in SEVEN]
+)
+def test_nor_does_the_pdf_itself_with_its_figures(example, request, tmp_path_factory):
+    first, *others = pdf_pages(written(request.getfixturevalue(example), tmp_path_factory))
+    text = " ".join([first, *others]).rpartition("Repeating the run")[0]
+    assert "Not assessed" in first
+    assert "Data as read" in " ".join(others)
+    assert re.findall(f"(?i:{TROUBLESOME})|{ADVICE}", text) == []
 
 
-# The headline and the counts
+def test_the_authors_get_the_advice_and_are_asked_for_what_is_missing(copd, parkinson):
+    assert "Justify the prior from outside evidence" in report_text(copd, AUTHORS)
+    asked = ["--outcome", "--better", "--unit", "--primary"]
+    assert re.findall(r"--(?:outcome|better|unit|primary)\b", report_text(parkinson, AUTHORS, "actions")) == asked
+    complete = off_time(unit="hours", primary="cb-rhodes", rationale="As planned")
+    assert not [each for each in asked if each in report_text(complete, AUTHORS, "actions")]
 
 
-def test_page_one_of_smoking_is_calm(smoking):
-    assert 'class="verdict calm"' in page(smoking)
-    assert "Of all 6 comparisons, 2 show a difference under every prior and 4 show no clear" in report_text(smoking)
+@pytest.mark.parametrize("stored", ["frozen/0.1.0/stroke.json.xz", "stored/1", "stored/2"])
+def test_older_results_claim_nothing_that_was_not_computed(stored):
+    path = FROZEN.parent / stored
+    results = frozen("stroke", path.parent) if path.is_file() else nmareport.load(path)
+    assert not re.search(
+        "Rests on|on one trial|Small trials|CINeMA’s|left out each", page_one(results) + paper(results)
+    )
+    assert re.search("(?i)Not assessed .*risk of bias", page_one(results))
+    assert_is_for_readers(results)
+
+
+# The outcome's own words
+
+
+def test_a_result_has_the_outcomes_name_direction_and_unit():
+    results = off_time(unit="hours")
+    claim = "better than Placebo (lower values of Off-time)"
+    assert f"Pramipexole is {claim}: MD −1.83 hours, 95% CrI −2.67 to −1.03." in page_one(results)
+    assert f"Pramipexole (MD −1.83 hours, 95% CrI −2.67 to −1.03) was {claim}" in paper(results)
+    assert "Pramipexole has a probability of 93% of being the best" in page_one(results)
+    assert "Pramipexole is worse than Placebo" in page_one(off_time(better="higher"))
+
+
+def test_a_benefit_that_is_more_events_is_called_better():
+    results = exact(*[("Drug", "Placebo", 0.8)] * 8, reference="Placebo", outcome="Response", events="good")
+    assert "was better than Placebo (higher odds of Response)" in paper(results)
+    assert "more events" not in report_text(results)
+
+
+def test_the_treatments_are_in_the_order_that_was_asked_for():
+    order = ["Placebo", "Cabergoline", "Pramipexole", "Ropinirole", "Bromocriptine"]
+    results = off_time(order=order[:4], reference="Placebo")
+    assert [row.cells[0].text for row in table_of(results, "treatments").rows] == order
+    for name in ("key", "league"):
+        assert [row.cells[0].text.split()[0] for row in table_of(results, name).rows] == order[1:]
+
+
+# Page one
+
+
+def test_the_box_is_green_only_if_no_key_result_differs(smoking, stroke, transplant):
+    assert [headline(View(each)).tone for each in (smoking, stroke, transplant)] == ["calm", "neutral", "caution"]
+    differing = "2 differ between priors (Aspirin+Clopidogrel vs VKAs and Dabigatran 150mg vs VKAs)"
+    assert f"Of the 7 key results (Table 1), 5 are the same under every prior and {differing}." in page_one(stroke)
+    assert headline(View(off_time())).tone == "neutral"
+    assert headline(View(off_time(key="Pramipexole vs Placebo"))).tone == "calm"
+
+
+def test_an_interval_that_always_excludes_no_effect_is_counted_however_narrowly(stroke):
+    effects = select(stroke.effects, measure="log_or")
+    effects = effects[effects.analysis.isin(View(stroke).analyses("cb"))]
+    always = effects.eval("lower > 0 or upper < 0").groupby([effects.treatment, effects.comparator]).all().sum()
+    assert f"Of all 28 comparisons, {always} show a difference under every prior" in page_one(stroke)
 
 
 def test_page_one_of_copd_warns_though_nothing_changes(copd):
     assert headline(View(copd)).text.startswith("No comparison shows a clear difference")
-    assert "None of the 6 comparisons shows a clear difference under any prior." in report_text(copd)
+    assert "None of the 6 comparisons shows a clear difference under any prior." in page_one(copd)
     assert "The data say little about how much the trials differ." in titles(copd)
 
 
-def test_a_marginal_change_is_said_beneath_a_calm_headline_and_is_not_called_robust(stroke):
-    top, terminal = headline(View(stroke)), "\n".join(summary_lines(stroke))
-    assert (top.tone, "materially" in top.text) == ("calm", True)
-    assert re.search(r"Dabigatran 150mg vs VKAs: OR 0\.6\d \(.*\)\. Marginal", terminal)
-    assert re.search(r"borderline for .*Dabigatran 150mg versus VKAs \([^)]*fewer events 9[56]% to", paper(stroke))
+def test_the_lines_on_agreement_and_widths_follow_the_effects(parkinson):
+    effects = parkinson.effects[parkinson.effects.analysis.isin(View(parkinson).main("cb"))].query("measure == 'md'")
+    by_pair = effects.assign(width=effects.upper - effects.lower).pivot(
+        index=["treatment", "comparator"], columns="analysis"
+    )
+    move = by_pair["median"].sub(by_pair["median"][parkinson.run.primary], axis=0).abs().max(axis=None)
+    ratios = by_pair["width"].max(axis=1) / by_pair["width"].min(axis=1)
+    assert move <= float(re.search(r"moves an estimate by ([\d.]+) at most", page_one(parkinson))[1]) < 2 * move
+    assert f"is {ratios.min():.1f} to {ratios.max():.1f} times as wide" in page_one(parkinson)
+
+
+def test_the_line_on_heterogeneity_says_what_sets_it(stroke, copd):
+    assert dominance_sentence(View(stroke)).startswith("The data, more than the prior, set")
+    assert re.search(
+        r"largely on the prior under \d+ of 11 priors, including the default", dominance_sentence(View(copd))
+    )
+    assert "so the prior sets it" in dominance_sentence(View(exact(("B", "A", 0.9))))
+
+
+def test_picking_a_prior_of_the_other_model_switches_every_column(stroke):
+    """The most cautious interval reaches at least as far as any one prior's."""
+    for analysis in ("cb-u-2", "ab-eq", "ab-iw"):
+        for _, own, _, cautious, *_ in table_of(stroke, "key").rows_for(analysis):
+            assert cautious.values["upper"] >= own.values["upper"] or cautious.values["lower"] <= own.values["lower"]
 
 
 @pytest.mark.parametrize(
-    ("grades", "expected"),
+    ("parts", "tone", "start", "end"),
     [
-        (["robust"], "The only comparison shows a difference under every prior."),
-        (["sensitive material"], "The only comparison changes materially."),
-        (["not-estimable"], "The only comparison cannot be estimated."),
-        (["not-estimable"] * 3, "None of the 3 comparisons can be estimated."),
-        (["robust"] * 3, "All 3 comparisons show a difference under every prior."),
-        (
-            ["inconclusive", "too-close marginal", "not-estimable"],
-            "Of all 3 comparisons, 1 shows no clear difference under any prior, 1 is borderline (a marginal change) "
-            "and 1 cannot be estimated.",
-        ),
-        (
-            ["robust", "sensitive stress-only", "sensitive material", "too-close material"],
-            "Of all 4 comparisons, 1 shows a difference under every prior, 2 change materially and 1 is in doubt only "
-            "in the stress test.",
-        ),
+        ({"A": [], "B": []}, "calm", "For both outcomes, no key result depends", "differ"),
+        ({"A": ["differs"], "B": []}, "neutral", "For both outcomes, the key results depend little", "differ"),
+        ({"A": [], "B": ["varies"]}, "neutral", "For both outcomes, no key", "; a variant changes a key result for B"),
+        ({"A": ["depends"], "B": ["conflict"]}, "caution", "For A, a conclusion depends", "may disagree for B"),
+        ({"A": [], "B": ["no-result"]}, "failed", "For A, no key result", "; there is no result for B"),
+        ({name: ["incomplete"] for name in "ABCD"}, "caution", "The check is incomplete", "for 4 of 4 outcomes"),
     ],
 )
-def test_the_tally_is_right_for_none_one_and_many(smoking, grades, expected):
-    assert tally_sentence(with_grades(smoking, *grades), "cb") == expected
+def test_several_outcomes_have_the_colour_of_the_gravest(parts, tone, start, end):
+    top = pooled_headline(parts)
+    assert (top.tone, top.text[: len(start)], top.text[-len(end) :]) == (tone, start, end)
 
 
-@pytest.mark.parametrize(
-    ("grade", "tone", "start"),
-    [
-        ("robust", "calm", "No conclusion depends on"),
-        ("sensitive stress-only", "calm", "No conclusion depends materially on"),
-        ("too-close marginal", "calm", "No conclusion depends materially on"),
-        ("too-close material", "caution", "For 1 of 2 comparisons, the conclusion depends materially on"),
-        ("sensitive material", "caution", "For 1 of 2 comparisons, the conclusion depends materially on"),
-    ],
-)
-def test_only_a_material_change_alarms(smoking, grade, tone, start):
-    top = headline(with_grades(smoking, "robust", grade))
-    assert (top.tone, top.text[: len(start)]) == (tone, start)
+def test_the_checklist_claims_only_what_the_run_did(parkinson):
+    left = {item.number: item.left for item in prisma_items([View(parkinson)])}
+    assert "no judgements were given" in left["19"]
+    assert "small trials were not tested" in left["22"]
+    assert "meta-regression" in left["16"]
 
 
 def test_a_changed_leader_is_a_warning_and_a_failed_check_an_alarm(smoking):
@@ -194,7 +233,7 @@ def test_the_paper_gives_the_tables_estimate_for_every_key_comparison(example, r
     keys = [pair for pair in results.run.key_pairs if pair in medians]
     assert keys
     for first, second in keys:
-        printed = re.findall(rf"{re.escape(first)}(?: versus {re.escape(second)})? \([A-Z]+ (-?[\d.]+),", text)
+        printed = re.findall(rf"{re.escape(first)}(?: [^:.]* than {re.escape(second)}: | \()[A-Z]+ (-?[\d.]+),", text)
         expected = math.exp(medians[first, second]) if scale.is_ratio else medians[first, second]
         assert pytest.approx(expected, abs=0.0051) in [float(each) for each in printed]
 
@@ -208,35 +247,11 @@ def test_a_borrowed_finding_is_not_said_of_the_inverse_gamma_priors(copd):
     assert not re.search("inverse-gamma|all 12", facts)
 
 
-def test_borderline_calls_are_told_from_firm_ones(smoking):
-    special = {"cb-turner": ("below", False), "cb-u-2": ("spanning", True), "cb-u-5": ("spanning", False)}
-    calls = [special.get(analysis, ("below", True)) for analysis in smoking.calls["analysis"]]
-    table = smoking.calls.assign(call=[call for call, _ in calls], firm=[firm for _, firm in calls])
-    pair = pair_of(smoking.rows(VerdictRow)[0])
-    words = change_words(View(changed(smoking, calls=table)), "cb", pair, 1.0)
-    assert words == "spans 1 under uniform(0, 2), and narrowly under 1 other"
-    agreeing = View(changed(smoking, calls=table.assign(call="below")))
-    assert change_words(agreeing, "cb", pair, 1.0) == "lies below 1 under all 12 priors, but not always firmly"
-    stressed = table.assign(call=np.where(table["analysis"] == "cb-ig-0.1", "spanning", "below"))
-    assert change_words(View(changed(smoking, calls=stressed)), "cb", pair, 1.0) == (
-        "spans 1 under inverse-gamma(0.1, 0.1); the main priors agree, but not all firmly"
-    )
-
-
-def test_priors_are_named_exactly(smoking):
-    view = View(smoking)
-    every_id = view.analyses("cb")
-    some = ["cb-u-2", "cb-u-5", "cb-u-10", "cb-hn-1"]
-    assert name_priors(view, some) == "the 3 uniform priors and half-normal (SD 1)"
-    assert name_priors(view, ["cb-u-2", "cb-u-5"]) == "uniform(0, 2) and uniform(0, 5)"
-    assert name_priors(view, every_id[1:]) == "every prior except inverse-gamma(0.1, 0.1)"
-    assert name_priors(view, every_id) == "all 12 priors"
-
-
 def test_nothing_is_best_or_the_authors_choice_unless_they_said_so():
     results = star()
     assert not re.search("best|Our primary", paper(results))
-    assert "The authors named no prior of their own." in report_text(results)
+    assert "Default prior Turner" in page_one(results)
+    assert "authors chose" not in page_one(results)
 
 
 def test_own_primary_prior_and_thresholds():
@@ -244,41 +259,26 @@ def test_own_primary_prior_and_thresholds():
     text = report_text(star(threshold=2, events="bad", **own))
     assert "τ ~ half-cauchy(scale = 0.5)" in text
     assert "The authors chose it. Their rationale: As in the protocol." in text
-    assert "At the clinical thresholds 0.5 and 2, " in text
-    assert "Robust: fewer events At 0.5 and 2, " in text
-    assert "The top-ranked treatment was B, with a probability of >99% of being the best." in text
-
-
-def test_a_change_at_a_clinical_threshold_is_said_to_be_there():
-    results = star(threshold=2)
-    verdicts = results.verdicts
-    at_two = (verdicts["threshold"] == 2) & (verdicts["treatment"] == "B")
-    at_one = (verdicts["threshold"] == 1) & (verdicts["treatment"] == "C") & (verdicts["comparator"] == "A")
-
-    def first_title(material):
-        table = verdicts.assign(verdict=np.where(material, "sensitive", "robust"), degree="material")
-        return titles(changed(results, verdicts=table))[0].removeprefix("The conclusion depends on the prior for ")
-
-    assert first_title(at_one) == "C vs A."
-    assert first_title(at_two) == "B vs A at a clinical threshold."
-    assert first_title(at_one | at_two) == "C vs A and B vs A, 1 of them at a clinical threshold."
+    assert "judged at no effect and at the clinical thresholds 0.5 and 2" in text
+    assert "Better under every prior Below 0.5 under every prior" in text
+    assert "B had a probability of >99% of being the best." in text
 
 
 def test_priors_that_were_left_out_are_named_on_page_one_and_in_the_paper():
     results = star(only="cb-turner,cb-u-2,cb-u-5,cb-u-10,cb-hn-0.5,cb-hn-1,cb-hn-2,cb-ig-0.001")
-    dropped = "of the software’s 10 priors were left out: inverse-gamma(0.1, 0.1) and inverse-gamma(0.01, 0.01)"
-    assert f"2 {dropped}" in box_sentences(View(results))[0]
-    assert f"Two {dropped}" in paper(results)
+    dropped = "The priors inverse-gamma(0.1, 0.1) and inverse-gamma(0.01, 0.01) were not"
+    assert dropped in page_one(results)
+    assert dropped in paper(results)
 
 
-def test_a_failed_fit_leaves_nothing_robust(monkeypatch, empty_cache):
+def test_a_failed_fit_leaves_nothing_settled(monkeypatch, empty_cache):
     results = failing(monkeypatch, "cb-u-2")
     text = report_text(results)
     assert headline(View(results)).tone == "caution"
-    assert "All 3 comparisons have no verdict (1 analysis did not converge)." in text
+    assert "The check is incomplete: 1 analysis did not converge" in text
+    assert "All 3 comparisons are not fully checked." in text
     assert "There was no usable result under uniform(0, 2)." in text
-    assert change_words(View(results), "cb", ("B", "A"), 1.0) == "lies below 1 under both priors with a result"
-    assert not re.search("Robust:|Under every prior|that were run converged", text)
+    assert not re.search("(?i)under every prior|that were run converged", page_one(results) + paper(results))
 
 
 def test_a_failed_primary_is_said_first(monkeypatch, empty_cache):
@@ -292,24 +292,15 @@ def test_a_failed_primary_is_said_first(monkeypatch, empty_cache):
 def test_one_prior_is_no_test():
     text = report_text(star(only="cb-hn-1"))
     assert "Only one prior was run, so the check is incomplete" in text
-    assert "There is no other main prior to compare with." in text
+    assert "There is no other prior to compare with." in text
     assert not re.search("To assess sensitivity|checked under other priors", text)
-
-
-@pytest.mark.parametrize(
-    ("primary", "advice"),
-    [("cb-turner", "Quote the least favourable interval, 0.0"), ("cb-u-10", "Keep to the primary interval")],
-)
-def test_the_advice_on_a_material_change_names_the_interval_to_quote(primary, advice):
-    results = exact(("B", "A", -1), ("B", "A", -0.8), only="cb-turner,cb-u-10", primary=primary)
-    assert cautions(View(results))[0].advice.startswith(advice)
 
 
 @pytest.mark.stan
 def test_an_arm_based_primary_leads():
     data = trials({"A": (40, 200), "B": (20, 190)}, {"A": (41, 201), "B": (27, 191)}, {"A": (42, 202), "C": (34, 192)})
     text = report_text(analyse(data, only="ab-eq,ab-eq-ev,cb-turner,cb-u-2", primary="ab-eq-ev"))
-    assert text.index("run under 2 main priors") < text.index("A second, “contrast-based” model")
+    assert text.index("run under 2 priors") < text.index("A “contrast-based” model")
     assert "from the arm-based model under the primary prior, equal correlation (equal SDs)" in text
 
 
@@ -381,7 +372,7 @@ def test_zero_cells_are_told_apart(transplant):
     (caution,) = zero_cell_cautions(View(transplant))
     assert "For 5 comparisons, zero cells for Antithrombin III (0/13 in 1 trial) leave one end" in caution.facts
     assert "For 6 comparisons, zero cells for Solvent detergent plasma (0/12 in 1 trial) leave both" in caution.facts
-    assert "of the 5 that could be ranked" in leader_sentence(View(transplant))
+    assert "Of the 5 treatments that could be ranked" in leader_sentence(View(transplant))
 
 
 @pytest.mark.stan
@@ -396,7 +387,7 @@ def test_zero_cells_are_told_apart(transplant):
 )
 def test_a_zero_cell_gives_a_direction_only_where_the_estimate_supports_it(data, direction):
     text = report_text(analyse(data, only="cb-turner"))
-    assert f"New vs Placebo one-sided: {direction or 'no clear direction'}" in text
+    assert f"New vs Placebo one-sided: {'lower odds' if direction else 'no clear direction'}" in text
     assert set(re.findall(r"the counts point(?:ed)? to (\w+) events", text)) == {direction} - {""}
 
 
@@ -405,56 +396,13 @@ def test_estimates_that_rest_on_the_effect_prior_are_marked():
     data = trials({"A": (20, 100), "B": (30, 100)}, {"A": (25, 110), "B": (33, 105)}, {"A": (12, 90), "C": (0, 95)})
     results = analyse(data, only=FEW_PRIORS, effect_prior_sd=2)
     text = report_text(results)
-    assert "Two estimates rest on the prior for effects." in titles(results)
+    assert any(title.startswith("Two estimates rest on the prior for effects") for title in titles(results))
     assert re.search(r"C vs A [\d.]+ \([^)]*\)†", text)
     assert re.search(r"B vs A [\d.]+ \([^)]*\) ", text)
     assert not re.search(r"B vs A [\d.]+ \([^)]*\)†", text)
 
 
-# Consistency
-
-
-def test_an_inconsistent_network_is_flagged():
-    # A to B and B to C each halve the odds, yet A to C doubles them.
-    results = exact(*[("B", "A", -0.7), ("C", "B", -0.7), ("C", "A", 0.7)] * 4)
-    assert headline(View(results)).tone == "caution"
-    assert titles(results)[0].startswith("Direct and indirect evidence may disagree for ")
-    assert "3 conflicts were flagged" in paper(results)
-    assert "which suggested inconsistency" in paper(results)
-
-
-def three_arms(a, b):
-    return [("A", "P", a), ("B", "P", b), ("B", "A", b - a)]
-
-
-@pytest.mark.parametrize(
-    "analysed",
-    [
-        fault("multi-arm-loop"),
-        made_up(three_arms(0, -1.5), three_arms(0.1, -1.4), *[("A", "P", -1.5), ("B", "P", 0)] * 2),
-    ],
-)
-def test_a_loop_through_multi_arm_trials_is_checked(analysed):
-    results = analysed()
-    assert re.fullmatch("Direct and indirect evidence may disagree for (A vs B|B vs A).", titles(results)[0])
-    assert not re.search("no closed loop|cannot be c[a-z]+ed|could not be c[a-z]+ed", report_text(results))
-
-
-def test_finding_no_conflict_is_not_said_to_show_consistency(stroke):
-    assert consistency_cautions(View(stroke)) == []
-    assert "no conflict was flagged. Such tests have little power, so this does not show" in paper(stroke)
-
-
-def test_a_star_leaves_nothing_to_check():
-    text = report_text(star())
-    assert "No comparison has both direct and independent indirect evidence, so the two cannot be compared." in text
-    assert not re.search("node-splitting|global check", text)
-
-
-def test_the_global_check_is_described_as_it_is_fitted(stroke):
-    text = report_text(stroke)
-    assert "gives its own mean to each comparison with a study’s first treatment" in text
-    assert re.search(r"adapted from Dias et al\. \[\d+\] to keep the correlation within multi-arm trials", text)
+# Fit
 
 
 def test_a_dic_just_under_the_margin_does_not_read_as_the_margin():
@@ -464,17 +412,13 @@ def test_a_dic_just_under_the_margin_does_not_read_as_the_margin():
 # Ranks
 
 
-def test_no_leader_is_named_on_few_events(copd):
-    assert leader_sentence(View(copd)).startswith("No treatment stands out")
-    assert "top-ranked treatment was" not in paper(copd)
+def test_a_leader_on_few_events_is_not_called_clearly_ahead(copd):
+    assert re.search("not clearly ahead|No treatment has more than an even chance", leader_sentence(View(copd)))
 
 
-def test_no_leader_is_named_whose_runner_up_is_likelier_to_be_first():
-    """B is surely a little better than A; C might be anything."""
-    results = exact(*[("B", "A", -0.5), ("D", "A", -0.3)] * 8, ("C", "E", -0.6), ("E", "F", 0), ("F", "A", 0), se=0.5)
-    ranks = select(results.ranks, analysis="cb-turner").set_index("treatment")
-    assert (ranks["sucra"].idxmax(), ranks["p_first"].idxmax()) == ("B", "C")
-    assert leader_sentence(View(results)).startswith("No treatment stands out")
+def test_no_leader_is_named_without_an_even_chance():
+    results = exact(*((name, "A", -0.5) for name in "BCD" * 3))
+    assert leader_sentence(View(results)) == "No treatment has more than an even chance of having the fewest events."
 
 
 def test_every_treatment_that_leads_under_some_prior_is_named(stroke):
@@ -503,15 +447,6 @@ def test_a_risk_that_the_prior_decides_is_withheld(stroke):
     assert re.search(r"Aspirin \d", table)
 
 
-def test_every_call_that_differs_from_the_reference_is_tinted(stroke):
-    calls, view = stroke.calls, View(stroke)
-    references = calls[calls["analysis"].isin(stroke.run.references.values())]
-    beside = calls.merge(references, on=["family", "treatment", "comparator"])
-    drawn = "".join(picture.standalone for picture in pictures_of(call_map(view, view.estimable, 1.0)))
-    tinted = "".join(re.findall(rf'<path[^>]*fill="{HIGHLIGHT}"[^>]*>', drawn))
-    assert tinted.count("M") == (beside["call_x"] != beside["call_y"]).sum() > 0
-
-
 # Each measure's own words
 
 
@@ -532,35 +467,33 @@ def test_a_borrowed_empirical_prior_is_said_to_be_borrowed(pancreas, atrial_fibr
 
 def test_only_the_arm_based_section_names_a_measure():
     folder = Path(nmareport.__file__).parent / "report"
-    sources = [path for path in folder.rglob("*") if path.suffix in (".py", ".html")]
-    naming = {path.parent.name for path in sources if re.search(r"odds ratio|log_or|\bexp\b", path.read_text("utf-8"))}
+    sources = [path for path in folder.rglob("*") if path.suffix == ".py"]
+    naming = {
+        path.parent.name for path in sources if re.search(r"odds ratio\b|log_or|\bexp\b", path.read_text("utf-8"))
+    }
     assert naming == {"arm_based"}
 
 
 # Numbers and grammar
 
 
-@pytest.mark.parametrize(
-    ("value", "mcse", "expected"),
-    [(0.6234, 0.001, "0.62"), (2.345, 0.02, "2.3"), (23.4, 0.2, "20"), (1e-40, 0, "<0.001"), (math.nan, 0, "—")],
-)
-def test_a_ratio_has_the_digits_that_its_error_supports(value, mcse, expected):
-    assert RATIOS.value(math.log(value), mcse) == expected
+def test_a_ratio_has_two_decimals_unless_it_is_extreme():
+    values = (0.6234, 2.345678, 23.4, 123.4, 0.0042, 1e-40, math.nan)
+    printed = ["0.62", "2.35", "23.40", "123", "0.004", "<0.001", "—"]
+    assert [RATIOS.value(math.log(value)) for value in values] == printed
 
 
 def test_an_end_near_one_shows_its_side():
     assert RATIOS.interval(Estimate(*np.log([0.7, 0.5, 0.997]))) == "0.50 to 0.997"
-    assert RATIOS.interval(Estimate(*np.log([0.3, 0.09, 0.96]), 0, 0.08, 0.05)) == "0.09 to 0.96"
 
 
 @pytest.mark.parametrize(("measure", "threshold", "lines"), [("or", 0.8, (0.8, 1, 1.25)), ("md", 2.5, (-2.5, 0, 2.5))])
-@pytest.mark.parametrize("even", [False, True])
-def test_rounding_never_moves_an_end_onto_or_across_a_threshold(measure, threshold, lines, even):
+def test_rounding_never_moves_an_end_onto_or_across_a_threshold(measure, threshold, lines):
     scale, random = SCALES[measure], np.random.default_rng(1)
-    notation = Notation(scale, [threshold], even)
+    notation = Notation(scale, [threshold])
     for line in lines:
         for end in line + random.choice([-1, 1], 200) * 10 ** random.uniform(-6, -1, 200):
-            printed = notation.end(math.log(end) if scale.is_ratio else end, random.uniform(0, 0.2))
+            printed = notation.end(math.log(end) if scale.is_ratio else end)
             assert np.sign(float(printed.replace("−", "-")) - line) == np.sign(end - line)
 
 

@@ -11,19 +11,15 @@ from nmareport.outcomes.scales import Scale
 UNDEFINED = "—"
 SMALLEST_RATIO, LARGEST_RATIO = 0.001, 1000.0
 SMALLEST_P = 0.001
-UNITS_OF_ERROR = 2
 _MOST_FURTHER_DIGITS = 8
 
 
 class Estimate(NamedTuple):
-    """A posterior median and its credible interval, with their Monte Carlo standard errors."""
+    """A posterior median and its credible interval."""
 
     median: float = math.nan
     lower: float = math.nan
     upper: float = math.nan
-    mcse_median: float = 0.0
-    mcse_lower: float = 0.0
-    mcse_upper: float = 0.0
 
     @property
     def defined(self) -> bool:
@@ -39,14 +35,14 @@ class Estimate(NamedTuple):
 
     def flipped(self) -> "Estimate":
         """The same contrast, taken the other way round."""
-        return Estimate(-self.median, -self.upper, -self.lower, self.mcse_median, self.mcse_upper, self.mcse_lower)
+        return Estimate(-self.median, -self.upper, -self.lower)
 
 
 Format = Callable[[float], str]
 
 
-def fixed(value: float, decimals: int = 2, mcse: float = 0.0, lines: Collection[float] = ()) -> str:
-    """With further digits where rounding would move the value onto or across one of the `lines`."""
+def fixed(value: float, decimals: int = 2, lines: Collection[float] = ()) -> str:
+    """Round a number, but give it further digits if rounding would move it onto or across one of the `lines`."""
     if not math.isfinite(value):
         return UNDEFINED
     for shown in range(decimals, decimals + _MOST_FURTHER_DIGITS + 1):
@@ -69,9 +65,7 @@ def significant(value: float) -> str:
     return as_given(float(f"{value:.3g}"))
 
 
-def positive(
-    value: float, mcse: float = 0.0, lines: Collection[float] = (), unit: float = 1.0, even: bool = False
-) -> str:
+def positive(value: float, lines: Collection[float] = (), unit: float = 1.0) -> str:
     """A ratio, or an SD in an outcome's `unit`: with two decimals unless it is below 0.01 or above 100."""
     if math.isnan(value):
         return UNDEFINED
@@ -82,22 +76,18 @@ def positive(
     if size > LARGEST_RATIO:
         return f">{LARGEST_RATIO * 10**power:.10g}"
     decimals = 3 if size < 0.00995 else 2 if size < 99.995 else 0
-    return fixed(value, max(decimals - power, 0), 0.0 if even else mcse, lines)
+    return fixed(value, max(decimals - power, 0), lines)
 
 
-def signed(value: float, mcse: float = 0.0) -> str:
-    return fixed(value, 2, mcse)
-
-
-def percentage(share: float, mcse: float = 0.0) -> str:
+def percentage(share: float) -> str:
     """A risk or a difference of risks in percent, without the sign %."""
     if 0 < share < 0.00005:
         return "<0.01"
-    return fixed(100 * share, 2 if abs(share) < 0.00995 else 1, 100 * mcse, lines=[0])
+    return fixed(100 * share, 2 if abs(share) < 0.00995 else 1, lines=[0])
 
 
 def probability(share: float, lines: Collection[float] = ()) -> str:
-    """In whole percent, or in tenths beside one of the `lines`. Nothing is said to be impossible or certain."""
+    """A probability in whole percent, or in tenths beside one of the `lines`. It is never written as 0% or 100%."""
     if math.isnan(share):
         return UNDEFINED
     percent = fixed(100 * share, 1 if round(share, 2) in lines else 0)
@@ -132,23 +122,22 @@ def span(low: str, high: str) -> str:
 
 @dataclass(frozen=True)
 class Notation:
-    """Writes effects, given on the additive scale, on the natural one. `even` digits ignore the Monte Carlo error."""
+    """Writes effects, given on the additive scale, on the natural one."""
 
     scale: Scale
     thresholds: Sequence[float] = ()
-    even: bool = False
 
-    def value(self, effect: float, mcse: float = 0.0, lines: Collection[float] = ()) -> str:
+    def value(self, effect: float, lines: Collection[float] = ()) -> str:
         if math.isnan(effect):
             return UNDEFINED
         natural = self.scale.natural(effect)
         if self.scale.is_ratio:
-            return positive(natural, natural * mcse, lines, even=self.even)
-        return fixed(natural, max(2 - _power_of(self.scale.unit), 0), 0.0 if self.even else mcse, lines)
+            return positive(natural, lines)
+        return fixed(natural, max(2 - _power_of(self.scale.unit), 0), lines)
 
-    def end(self, effect: float, mcse: float = 0.0) -> str:
-        """Of an interval. It shows its side of the null and of every threshold."""
-        return self.value(effect, mcse, self._lines)
+    def end(self, effect: float) -> str:
+        """One end of an interval, with enough digits to show its side of no effect and of every threshold."""
+        return self.value(effect, self._lines)
 
     def interval(self, estimate: Estimate) -> str:
         return interval(estimate, self.end)
@@ -156,8 +145,8 @@ class Notation:
     def estimate(self, estimate: Estimate, name: str = "") -> str:
         return with_interval(estimate, self.value, name, self.end)
 
-    def sd(self, value: float, mcse: float = 0.0) -> str:
-        return positive(value, mcse, unit=self.scale.unit, even=self.even)
+    def sd(self, value: float) -> str:
+        return positive(value, unit=self.scale.unit)
 
     def threshold_ends(self, threshold: float) -> list[str]:
         """The threshold and its mirror image, the lower first."""
@@ -173,11 +162,11 @@ class Notation:
 
     @cached_property
     def _lines(self) -> set[float]:
-        """As they are, and as they are printed."""
+        """No effect and the thresholds with their mirror images, both as they are and as they are printed."""
         thresholds = (self.scale.null, *self.thresholds)
         return {end for each in thresholds for end in (*self.scale.mirrored(each), *self._rounded_ends(each))}
 
 
 def _power_of(unit: float) -> int:
-    """Of ten. A unit from 0.5 to 5 is written as one of 1 is."""
+    """The power of ten by which an outcome's unit shifts the decimals. It is 0 for a unit from 0.5 to 5."""
     return math.floor(math.log10(2 * unit))

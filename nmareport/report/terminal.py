@@ -4,7 +4,7 @@ from nmareport.publish.text import plain
 from nmareport.report.priors.words import dropped_priors
 from nmareport.report.sensitivity.grades import Assessment, key_comparisons
 from nmareport.report.summary.actions import cautions
-from nmareport.report.summary.box import comparisons_sentence, verdict_words
+from nmareport.report.summary.box import comparisons_sentence
 from nmareport.report.summary.headline import headline
 from nmareport.report.trials.words import resting_pairs, rests_on
 from nmareport.report.view import View, versus
@@ -36,4 +36,4 @@ def summary_lines(results: AnalysisRecord) -> list[str]:
 
 def _key_line(view: View, key: Assessment) -> str:
     trial = f" It rests on {rests_on(view, key.pair)}." if key.pair in resting_pairs(view) else ""
-    return f"  {versus(key.pair)}: {view.quote(key.estimate)}. {verdict_words(view, key)}.{trial}"
+    return f"  {versus(key.pair)}: {view.quote(key.estimate)}. {key.words}.{trial}"

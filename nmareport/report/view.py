@@ -54,7 +54,7 @@ def leaning(estimate: Estimate) -> Side:
 
 
 def estimate_of(row: EffectRow | ParameterRow) -> Estimate:
-    return Estimate(row.median, row.lower, row.upper, row.mcse_median, row.mcse_lower, row.mcse_upper)
+    return Estimate(row.median, row.lower, row.upper)
 
 
 class View:
@@ -67,7 +67,6 @@ class View:
             results.scale,
         )
         self.notation = Notation(self.scale, self.run.thresholds)
-        self.even_notation = self.notation
         self.null = self.notation.threshold(self.scale.null)
         self.clinical_thresholds = self.run.thresholds[1:]
         self.fits = {fit.analysis: fit for fit in self.rows(FitRow)}

@@ -35,17 +35,17 @@ def agreement_sentence(view: View) -> str:
     most = f"{math.ceil(100 * (view.scale.natural(move) - 1)):,}%"
     if not view.scale.is_ratio:
         most = f"{numbers.as_given(_rounded_up(move))} {view.unit}".rstrip()
-    # Both are rounded down, so that "at least" is true.
-    least = [
-        f"{name} is {numbers.fixed(math.floor(round(min(values) * 10**digits, 6)) / 10**digits, digits)}"
-        for name, digits, values in (
-            ("the estimates’ correlation", 2, [row.r_median for row in rows if not math.isnan(row.r_median)]),
-            (f"kappa for excluding {view.null}", 1, [row.kappa for row in rows if not math.isnan(row.kappa)]),
-        )
-        if values
-    ]
-    measures = f" At worst, {' and '.join(least)}." if least else ""
-    return f"Another prior moves an estimate by {most} at most.{measures}"
+    correlation = _rounded_down([row.r_median for row in rows], 2)
+    kappa = _rounded_down([row.kappa for row in rows], 1)
+    moved = f"Another prior moves an estimate by {most} at most"
+    moved += f" (correlation at least {correlation})." if correlation else "."
+    return moved + (f" On which intervals exclude {view.null}, kappa is at least {kappa} out of 1." if kappa else "")
+
+
+def _rounded_down(values: list[float], decimals: int) -> str:
+    """The least of the values that are defined, so written that "at least" is true of it; empty if none is."""
+    defined = [value for value in values if not math.isnan(value)]
+    return numbers.fixed(math.floor(round(min(defined) * 10**decimals, 6)) / 10**decimals, decimals) if defined else ""
 
 
 def _rounded_up(value: float) -> float:

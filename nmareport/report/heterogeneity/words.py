@@ -10,7 +10,7 @@ from nmareport.publish.sections import Caution
 from nmareport.report.priors.words import name_priors
 from nmareport.report.view import View
 from nmareport.results.findings import DOMINATED_WIDTH_SHARE, Code, FindingRow
-from nmareport.words import count
+from nmareport.words import capitalised, count
 
 # In the outcome's unit. With this tau, the middle 95% of trials' true effects span about 2 units, or a 7-fold ratio.
 _LARGE_TAU = 0.5
@@ -47,14 +47,13 @@ def dominance_sentence(view: View) -> str:
         return ""
     what = "how much the trials differ" if view.lead == "cb" else "how much a treatment’s risk varies between trials"
     dominated = [analysis for analysis in main if _fired(view, "prior-dominated", analysis, parameter)]
-    medians = f" The SD between trials, τ, has a median of {median_range(view)}." if view.lead == "cb" else ""
+    medians = f" Over the priors, τ (the SD between trials) is {median_range(view)}." if view.lead == "cb" else ""
     if view.lead == "cb" and not view.run.informs_tau:
         return f"The data cannot show {what}, so the prior sets it.{medians}"
     if not dominated:
         return f"The data, more than the prior, set {what}.{medians}"
-    primary = f", the {view.primary_word} one among them" * (view.run.primary in dominated and len(dominated) > 1)
-    primary += f" (the {view.primary_word} one)" * (dominated == [view.run.primary])
-    return f"The prior does much to set {what} under {view.of_priors(len(dominated))}{primary}.{medians}"
+    primary = f", {'including' if view.run.primary in dominated else 'but not'} the {view.primary_word} one"
+    return f"{capitalised(what)} rests largely on the prior under {view.of_priors(len(dominated))}{primary}.{medians}"
 
 
 def tau_statement(view: View) -> str:

@@ -66,7 +66,7 @@ def _key_comparisons(view: View) -> Iterator[str]:
     for key in having(*CHANGES):
         yield _differing(view, key)
     for comparator, found in grouped(having("inconclusive"), lambda key: key.pair[1]).items():
-        yield f"No prior showed a clear difference from {comparator} for {_treatments(view, found)}."
+        yield f"No prior showed a clear difference from {comparator} for {_treatments(view, found, in_full=False)}."
     for grade, start in (
         ("incomplete", "Sensitivity to the prior was not fully checked for"),
         ("not-estimable", "Zero cells left no estimate for"),
@@ -150,7 +150,7 @@ def _all_comparisons(view: View) -> Iterator[str]:
         clear = [assess(view, pair) for pair in other_clear_pairs(view)]
         if 0 < len(clear) <= _MOST_IN_A_PARAGRAPH:
             clauses = "; ".join(_differences(view, clear, in_full=False))
-            yield f"Besides the key comparisons, {clauses}, under every prior."
+            yield f"Besides the key comparisons, every prior showed that {clauses}."
         yield "The supplement lists every comparison."
     if depending := [pair for pair, at in graded(view, view.lead, *ALARMING).items() if at != view.scale.null]:
         yield f"At a clinical threshold, the conclusion depended on the prior for {join(map(_versus, depending), 8)}."

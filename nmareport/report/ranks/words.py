@@ -30,12 +30,12 @@ def leader_sentence(view: View, past: bool = False) -> str:
     ranked = ranking(view, view.run.primary)
     if not ranked:
         return ""
-    among = f" of the {len(ranked)} that could be ranked" if len(ranked) < len(view.treatments) else ""
+    among = f"Of the {len(ranked)} treatments that could be ranked, " * (len(ranked) < len(view.treatments))
     place = "being the best" if view.scale.better else f"having the {first_place(view)}"
     leader, *others = sorted(ranked, key=lambda row: -row.p_first)
     has, verb = ("had", "was") if past else ("has", "is")
     if leader.p_first <= 0.5:
-        return f"No treatment{among} {has} more than an even chance of {place}."
+        return f"{among + 'none' if among else 'No treatment'} {has} more than an even chance of {place}."
     main, chance = view.main(view.lead), numbers.probability
     chances = [row.p_first for row in view.rows(RankRow) if row.treatment == leader.treatment and row.analysis in main]
     across = f" (from {chance(min(chances))} to {chance(max(chances))} over the priors)" if len(main) > 1 else ""
@@ -43,7 +43,7 @@ def leader_sentence(view: View, past: bool = False) -> str:
     leads = (view.effect(view.run.primary, (leader.treatment, other.treatment)) for other in others)
     ahead = all(lead.lower > 0 if view.scale.better == "more" else lead.upper < 0 for lead in leads)
     return (
-        f"{leader.treatment} {has} a probability of {chance(leader.p_first)} of {place}{among}{across}"
+        f"{among}{leader.treatment} {has} a probability of {chance(leader.p_first)} of {place}{across}"
         f"{'' if ahead else f', but {verb} not clearly ahead of all the others'}."
     )
 

@@ -33,7 +33,8 @@ def build(view: View, sections: Iterable[Section]) -> Section:
         "actions",
         "Before you submit",
         Cautions(listed) or Paragraph("The checks raise no warning."),
-        missing and [Paragraph("These would make the documents clearer or more complete:"), Bullets(missing)],
+        Paragraph(missing and "These would make the documents clearer or more complete:"),
+        Bullets(missing),
         Paragraph("Attach report.pdf as a supplement. It has the findings, and none of the advice given here."),
         audience=AUTHORS,
     )

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nmareport.network.estimability import Pair
-from nmareport.priors.tau import Family
-from nmareport.publish.sections import Numbered, See, Text
+from nmareport.publish.sections import Numbered, Text
 from nmareport.report.priors.words import dropped_priors
-from nmareport.report.sensitivity.grades import CHANGES, DIFFERING, Assessment, Grade, grade, graded
+from nmareport.report.sensitivity.grades import CHANGES, DIFFERING, Grade, grade, graded
 from nmareport.report.sensitivity.words import thresholds_name
 from nmareport.report.trials.words import resting_pairs
-from nmareport.report.view import View, leaning, versus
-from nmareport.words import agree, capitalised, count, every, join, opening
+from nmareport.report.view import View, versus
+from nmareport.words import agree, count, every, join, opening
 
 _MOST_NAMED = 3
 # What is said of one comparison and of several, in the present and in the past, and then the rest of the phrase.
@@ -66,21 +65,6 @@ def priors_sentence(view: View) -> str:
     )
 
 
-def verdict_words(view: View, key: Assessment, family: Family | None = None) -> str:
-    """Say what a comparison shows at no effect, the extreme prior included, so that the counts can be checked."""
-    extreme = view.stress_tests(family or view.lead)
-    if key.grade == "robust":
-        return capitalised(f"{view.finding(leaning(key.estimate))} under every prior")
-    if key.grade == "inconclusive":
-        return "No clear difference"
-    if key.grade not in CHANGES or not extreme:
-        return key.words
-    shows = view.effect(extreme[0], key.pair).excludes_zero
-    if shows and key.grade == "stress-only":
-        return capitalised(f"{view.finding(leaning(key.estimate))} only under the extreme prior")
-    return f"{key.words}, {'and' if shows else 'not'} the extreme one"
-
-
 def key_sentences(view: View) -> Iterator[Text]:
     """The box's account of the key results, whose table follows it."""
     counts, total = key_counts(view), len(view.key_pairs)
@@ -98,15 +82,6 @@ def key_sentences(view: View) -> Iterator[Text]:
         subject = "It" if total == 1 else opening(count(len(resting), "key result"))
         verb = agree(len(resting), "rests", "each rest")
         yield f"{subject} {verb} on one trial{_named(resting) * (total > 1)}."
-
-
-def depending_sentence(view: View, depending: list[Pair]) -> Text:
-    """Name the comparisons that the headline counts, or lead to their list."""
-    if not depending or len(view.pairs) == 1:
-        return None
-    if len(depending) <= _MOST_NAMED:
-        return f"The headline refers to {join(map(versus, depending))}."
-    return ["The headline’s comparisons come first in", See("table-changes", "the list of changes"), "."]
 
 
 def comparisons_by_kind(view: View) -> dict[str, list[Pair]]:

@@ -24,7 +24,6 @@ from nmareport.report.sensitivity.grades import (
     GRADES,
     Assessment,
     assess,
-    graded,
     key_pairs,
     tally,
 )
@@ -32,11 +31,9 @@ from nmareport.report.slopes.words import small_trials
 from nmareport.report.summary.actions import cautions
 from nmareport.report.summary.box import (
     comparisons_sentence,
-    depending_sentence,
     key_sentences,
     other_clear_pairs,
     priors_sentence,
-    verdict_words,
 )
 from nmareport.report.summary.headline import headline
 from nmareport.report.trials.words import rests_on
@@ -53,12 +50,11 @@ _SECOND_MODELS = {
 def build(view: View) -> Section:
     top, has_results = headline(view), view.primary.converged and bool(view.estimable)
     found = tally(view, view.lead)
-    counts = [*key_sentences(view), depending_sentence(view, list(graded(view, view.lead, *ALARMING)))]
     links = [
         See("table-comparisons", GRADE_NAMES[each], each) for each in GRADES if each in found and each != "ungraded"
     ]
     box = [
-        Paragraph(priors_sentence(view), has_results and counts),
+        Paragraph(priors_sentence(view), has_results and list(key_sentences(view))),
         Paragraph(
             has_results and len(links) > 1 and ["List the comparisons:", _separated(links)],
             style="note",
@@ -127,8 +123,8 @@ def verdict_cell(view: View, key: Assessment, family: Family | None = None) -> C
     """What the priors say at no effect, with a second line for what they rule out at the clinical thresholds."""
     at = [assess(view, key.pair, each, family) for each in view.clinical_thresholds if key.estimate.defined]
     tone = "caution" if any(each.grade in ALARMING for each in at) else key.tone
-    below = "; ".join(each.phrase + " (the extreme one differs)" * (each.grade == "stress-only") for each in at)
-    return Cell(verdict_words(view, key, family), below=capitalised(below), below_label="at the thresholds", tone=tone)
+    below = "; ".join(each.phrase for each in at)
+    return Cell(key.words, below=capitalised(below), below_label="at the thresholds", tone=tone)
 
 
 def _results(view: View) -> dict[str, Text]:
@@ -190,7 +186,7 @@ def _left_out(view: View) -> Text:
     """Say which of the file's data did not reach the model as they stood."""
     notes = [sentence(note.message) for note in view.network.notes if note.kind in ("left-out", "merged")]
     more = len(notes[_MOST_NOTES:])
-    rest = more and [f"For {count(more, 'more note')} of this kind, see", See("notes", "the notes on the data"), "."]
+    rest: Text = more and [f"For {count(more, 'more note')} of this kind, see", See("notes", "the notes on the data"), "."]
     silent = uninformative_studies(view)
     return [notes[:_MOST_NOTES], rest, silent] if notes or silent else "No data were left out."
 

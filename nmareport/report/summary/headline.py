@@ -125,4 +125,4 @@ def _settled(view: View, found: Collection[State]) -> str:
 
 
 def _no_dependence(found: Collection[State]) -> str:
-    return f"no key result depends {'more than slightly ' * ('differs' in found)}on {ASSUMPTION}"
+    return f"{'the key results depend little' if 'differs' in found else 'no key result depends'} on {ASSUMPTION}"
