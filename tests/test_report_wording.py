@@ -261,7 +261,7 @@ def test_own_primary_prior_and_thresholds():
     assert "The authors chose it. Their rationale: As in the protocol." in text
     assert "judged at no effect and at the clinical thresholds 0.5 and 2" in text
     assert "Better under every prior Below 0.5 under every prior" in text
-    assert "B had a probability of >99% of being the best." in text
+    assert "B had a probability of >99% of being the best (>99% over the priors)." in text
 
 
 def test_priors_that_were_left_out_are_named_on_page_one_and_in_the_paper():

@@ -35,5 +35,5 @@ def summary_lines(results: AnalysisRecord) -> list[str]:
 
 
 def _key_line(view: View, key: Assessment) -> str:
-    trial = f" It rests on {rests_on(view, key.pair)}." if key.pair in resting_pairs(view) else ""
+    trial = f" Rests on: {rests_on(view, key.pair)}." if key.pair in resting_pairs(view) else ""
     return f"  {versus(key.pair)}: {view.quote(key.estimate)}. {key.words}.{trial}"

@@ -1,8 +1,9 @@
 """The data as read, with what each trial found by itself."""
 
+from dataclasses import replace
+
 import pandas as pd
 
-from nmareport.network.study_effects import StudyEffect, study_effects
 from nmareport.publish import numbers
 from nmareport.publish.exports import table_csv
 from nmareport.publish.numbers import Estimate
@@ -10,6 +11,7 @@ from nmareport.publish.sections import Paragraph, Section
 from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.report.cells import Cells, estimate_cell
 from nmareport.report.view import View
+from nmareport.results.evidence.direct import TrialEffectRow, trial_effect_rows
 from nmareport.sequences import grouped
 from nmareport.words import capitalised
 
@@ -21,7 +23,7 @@ def build(view: View) -> Section:
     # Where the file gave effects, the arms' numbers were made from them, and would tell a reader nothing.
     roles = () if "comparator" in network.outcome.roles else network.outcome.roles[2:]
     arms = {(arm.study, arm.treatment): arm for arm in network.arms}
-    by_study = grouped(study_effects(network), lambda effect: effect.study).values()
+    by_study = grouped(trial_effect_rows(network, view.run.reference_treatment), lambda effect: effect.study).values()
     effects = [each for found in by_study for each in found if each.comparator == found[0].comparator]
 
     def arm_cells(study: str, treatment: str) -> Cells:
@@ -31,10 +33,11 @@ def build(view: View) -> Section:
             *(numbers.UNDEFINED if each is None else Cell(numbers.as_given(each), each) for each in values),
         ]
 
-    def cells(effect: StudyEffect) -> Cells:
+    def cells(effect: TrialEffectRow) -> Cells:
         crude = Estimate(effect.estimate, effect.lower, effect.upper)
         sides = (*arm_cells(effect.study, effect.treatment), *arm_cells(effect.study, effect.comparator))
-        return [effect.study, *sides, estimate_cell(view, crude) if crude.defined else "undefined"]
+        cell = estimate_cell(view, crude)
+        return [effect.study, *sides, replace(cell, text=cell.text + "*" * effect.corrected)]
 
     of_arm = [Column(_HEADINGS.get(role, capitalised(role))) for role in roles]
     columns = [
@@ -43,15 +46,17 @@ def build(view: View) -> Section:
         Column(f"{scale.abbreviation} (95%\u00a0CI)"),
     ]
     attached = pd.DataFrame(
-        [(*each[:3], *map(scale.natural, each[3:])) for each in effects], columns=StudyEffect._fields
+        [(*each[:3], *map(scale.natural, (each.estimate, each.lower, each.upper)), each.corrected) for each in effects],
+        columns=["study", "treatment", "comparator", "estimate", "lower", "upper", "corrected"],
     )
     table = make_table(columns, map(cells, effects), print_rows=250, total=len(effects)).titled(
         "data",
         f"The data and the {scale.name} in each trial",
-        "Each arm is set against the trial’s most studied treatment, with a 95% confidence interval (CI) from that "
-        "trial alone.",
-        bool(attached["estimate"].isna().any())
-        and "With a zero cell it is undefined; the models use the counts themselves.",
+        f"Each arm is set against {view.run.reference_treatment}, or else against the trial’s most studied treatment, "
+        "with a 95% confidence interval (CI) from that trial alone.",
+        any(each.corrected for each in effects)
+        and "*\u00a0With 0.5 added to each cell, because one is zero; the models use the counts themselves.",
+        bool(attached["estimate"].isna().any()) and "A dash marks two arms that say nothing about the effect.",
         rest="data.csv and, with their effects, in the PDF’s attachment study_effects.csv",
     )
     source = network.source

@@ -38,7 +38,7 @@ def leader_sentence(view: View, past: bool = False) -> str:
         return f"{among + 'none' if among else 'No treatment'} {has} more than an even chance of {place}."
     main, chance = view.main(view.lead), numbers.probability
     chances = [row.p_first for row in view.rows(RankRow) if row.treatment == leader.treatment and row.analysis in main]
-    across = f" (from {chance(min(chances))} to {chance(max(chances))} over the priors)" if len(main) > 1 else ""
+    across = f" ({numbers.span(chance(min(chances)), chance(max(chances)))} over the priors)" if len(main) > 1 else ""
     # A treatment is clearly ahead only if its interval against every other one shows it.
     leads = (view.effect(view.run.primary, (leader.treatment, other.treatment)) for other in others)
     ahead = all(lead.lower > 0 if view.scale.better == "more" else lead.upper < 0 for lead in leads)

@@ -186,7 +186,11 @@ def _left_out(view: View) -> Text:
     """Say which of the file's data did not reach the model as they stood."""
     notes = [sentence(note.message) for note in view.network.notes if note.kind in ("left-out", "merged")]
     more = len(notes[_MOST_NOTES:])
-    rest: Text = more and [f"For {count(more, 'more note')} of this kind, see", See("notes", "the notes on the data"), "."]
+    rest: Text = more and [
+        f"For {count(more, 'more note')} of this kind, see",
+        See("notes", "the notes on the data"),
+        ".",
+    ]
     silent = uninformative_studies(view)
     return [notes[:_MOST_NOTES], rest, silent] if notes or silent else "No data were left out."
 
