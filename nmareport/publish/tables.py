@@ -50,7 +50,10 @@ class Cell:
     @property
     def exported(self) -> Mapping[str, float | str]:
         """The cell's quantities by their labels, for Excel and for downloads. A footnote's mark is kept beside them."""
-        if values := {label: value for label, value in (self.values or {}).items() if value == value}:
+        values = {label: value for label, value in (self.values or {}).items() if value == value}
+        if self.text.endswith("%"):
+            values = {label if "%" in label else f"{label} %".strip(): value for label, value in values.items()}
+        if values:
             return values | ({"note": "†"} if "†" in self.text else {})
         lines = {"": self.first_line, self.below_label or "note": self.below}
         return {label: line for label, line in lines.items() if line not in ("", UNDEFINED)}
