@@ -11,7 +11,7 @@ from scipy import special
 
 from nmareport.arrays import Floats
 from nmareport.network.graph import connected_parts
-from nmareport.network.study_effects import own_sites
+from nmareport.network.own_results import own_sites
 from nmareport.network.trials import Network
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from nmareport.network.study_effects import own_sites
+from nmareport.network.own_results import own_sites
 from nmareport.network.trials import Network
 from nmareport.outcomes.binomial import CountArm
 from nmareport.outcomes.means import MeanArm

@@ -14,7 +14,7 @@ from nmareport.models.approximation import approximate_at
 from nmareport.models.design import build_design
 from nmareport.models.mixture import NormalMixture
 from nmareport.network.estimability import Pair
-from nmareport.network.study_effects import own_sites
+from nmareport.network.own_results import own_sites
 from nmareport.network.trials import Network
 from nmareport.results.evidence.basis import Basis, Interval
 from nmareport.results.evidence.contributions import LEVEL_NAMES, rounded_level
