@@ -219,7 +219,7 @@ def _comfortable_width(table: Table) -> float:
 def _shared_out(table: Table, room: float) -> list[float]:
     """The columns' widths. Most of the spare room goes to the columns of words."""
     least = _column_widths(table)
-    claims = [1 if column.kind == "number" else 4 for column in table.columns if column.kind != "picture"]
+    claims = [4 if column.kind in ("text", "name") else 1 for column in table.columns if column.kind != "picture"]
     if sum(least) > room:
         return [width * room / sum(least) for width in least]
     return [width + (room - sum(least)) * claim / sum(claims) for width, claim in zip(least, claims, strict=True)]
