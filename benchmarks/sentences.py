@@ -1,13 +1,13 @@
 """Whether the report's sentences hold from seed to seed.
 
-python benchmarks/sentences.py FOLDER [SEEDS]
+python benchmarks/sentences.py FOLDER [--seeds N] [--only IDS]
 
 The results of each seed are kept in FOLDER, so that a run can be stopped and taken up again, and so that a change of
 wording needs no new fit. A sentence may differ between seeds only in a count of priors or in a number's last digit.
 """
 
+import argparse
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,10 +29,11 @@ NUMBER = re.compile(r"(?<![\w.])[<>]?−?\d[\d,]*(?:\.\d+)?(?<!,)")
 COUNT_OF_PRIORS = re.compile(r"\d+(?= of (?:the )?\d+ priors)")
 
 
-def results_of(name: str, seed: int, folder: Path) -> nmareport.Results:
-    file = folder / f"{name}-{seed}.json"
+def results_of(name: str, seed: int, folder: Path, only: str) -> nmareport.Results:
+    file = folder / f"{name}-{only or 'all'}-{seed}.json"
     if not file.exists():
-        file.write_bytes(to_json(nmareport.analyze(EXAMPLES / f"{name}.csv", seed=seed, quiet=True, **SETTINGS[name])))
+        results = nmareport.analyze(EXAMPLES / f"{name}.csv", seed=seed, only=only, quiet=True, **SETTINGS[name])
+        file.write_bytes(to_json(results))
     return nmareport.load(file)
 
 
@@ -76,12 +77,17 @@ def changes(by_seed: list[list[str]]) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    folder, seeds = Path(sys.argv[1]), range(1, int(sys.argv[2]) + 1 if len(sys.argv) > 2 else 21)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--only", default="")
+    options = parser.parse_args()
+    folder, seeds = options.folder, range(1, options.seeds + 1)
     folder.mkdir(parents=True, exist_ok=True)
     for name in SETTINGS:
         by_section: dict[str, list[list[str]]] = defaultdict(list)
         for seed in seeds:
-            for section in report_document(results_of(name, seed, folder)).sections:
+            for section in report_document(results_of(name, seed, folder, options.only)).sections:
                 sentences = [each for text in texts(section) for each in re.split(r"(?<=\.) (?=[A-Z])", plain(text))]
                 by_section[section.id].append(sentences)
         del by_section["record"]  # it names the seed
