@@ -10,7 +10,7 @@ from report_text import analyse, document_of, report_text, table_of
 
 from nmareport.publish.sections import READERS
 
-SPELLED = "no one two three four five six seven eight nine ten eleven twelve".split()
+SPELLED = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 N = rf"\b((?i:\d[\d,]*|{'|'.join(SPELLED)}))"
 
 
@@ -22,7 +22,9 @@ def said(text, pattern, otherwise=0):
 
 
 def column(table, heading):
-    place = next((place for place, each in enumerate(table.columns) if each.heading == heading), None) if table else None
+    place = (
+        next((place for place, each in enumerate(table.columns) if each.heading == heading), None) if table else None
+    )
     return [] if place is None else [row.cells[place] for row in table.rows]
 
 
@@ -58,7 +60,9 @@ def check_priors(results, text):
     if results.run.informs_tau:
         assert said(text, "largely on the prior under # of") == having(ordinary, "dominated")
     effects = select(results.effects, measure=results.scale.measure, estimable=True)
-    effects = effects[effects.analysis.isin(select(results.fits, role="matrix", family="cb", stress_test=False).analysis)]
+    effects = effects[
+        effects.analysis.isin(select(results.fits, role="matrix", family="cb", stress_test=False).analysis)
+    ]
     names = (effects.treatment + " vs " + effects.comparator, effects.comparator + " vs " + effects.treatment)
     clear = pd.concat(((effects.lower > 0) | (effects.upper < 0)).groupby(name).sum() for name in names)
     key = table_of(results, "key")
@@ -75,7 +79,7 @@ def check_key_results(results, text):
     expected = [len(cells) - differing - unestimated, differing, unestimated]
     assert counted(text, "key result", ["the same under", "differ", "cannot be"]) == (key.total, expected)
     resting = having(column(key, "Rests on"), r"^(?!$|No (?:one|single) trial|At )")
-    assert said(text, "# key results? (?:each )?rests? on one trial", "It rests on one" in text) == resting
+    assert said(text, "# (?:key results?|also) (?:each )?rests? on one trial", "It rests on one" in text) == resting
 
 
 def check_all_comparisons(results, text):
@@ -94,7 +98,9 @@ def check_all_comparisons(results, text):
     assert said(text, "# comparisons? cannot be estimated, since") == (zero_cells.total if zero_cells else 0)
     splits = column(table_of(results, "node-splits"), "p")
     assert said(text, "were compared for # comparison") == having(splits, r"\d")
-    assert said(text, "and # conflicts? w") == sum(each.strong for each in column(table_of(results, "node-splits"), "Comparison"))
+    assert said(text, "and # conflicts? w") == sum(
+        each.strong for each in column(table_of(results, "node-splits"), "Comparison")
+    )
 
 
 def check_page_one(results):

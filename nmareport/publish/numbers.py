@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from nmareport.outcomes.scales import Scale
@@ -60,6 +60,12 @@ def as_given(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value + 0.0:,.5g}".replace("-", "−")
 
 
+def column_format(values: Collection[float]) -> Format:
+    """Write a column of data with even digits: as many decimals as any of them needs, up to three."""
+    decimals = next((each for each in range(3) if all(round(value, each) == value for value in values)), 3)
+    return partial(fixed, decimals=decimals, lines=[0]) if decimals else whole
+
+
 def significant(value: float) -> str:
     """A parameter of a prior, to three significant digits."""
     return as_given(float(f"{value:.3g}"))
@@ -83,7 +89,7 @@ def percentage(share: float) -> str:
     """A risk or a difference of risks in percent, without the sign %."""
     if 0 < share < 0.00005:
         return "<0.01"
-    return fixed(100 * share, 2 if abs(share) < 0.00995 else 1, lines=[0])
+    return fixed(100 * share, 2, lines=[0])
 
 
 def probability(share: float, lines: Collection[float] = ()) -> str:

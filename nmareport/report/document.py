@@ -61,7 +61,7 @@ def report_document(results: AnalysisRecord, parent: Link | None = None) -> Docu
     """Compose the report. `parent` leads back to the review, if the results are those of one of its outcomes."""
     view = View(results)
     page_one, readers, text = summary.build(view), readers_sections(view), paper_text({view.outcome_name: view})
-    paper = paper_section(text)
+    paper = paper_section(text, readers)
     sections = [
         page_one,
         *(section for section in readers if not section.appendix),

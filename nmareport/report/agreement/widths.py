@@ -35,15 +35,16 @@ def agreement_sentence(view: View) -> str:
     most = f"{math.ceil(100 * (view.scale.natural(move) - 1)):,}%"
     if not view.scale.is_ratio:
         most = f"{numbers.as_given(_rounded_up(move))} {view.unit}".rstrip()
-    correlation = _rounded_down([row.r_median for row in rows], 2)
-    kappa = _rounded_down([row.kappa for row in rows], 1)
-    moved = f"Another prior moves an estimate by {most} at most"
-    moved += f" (correlation at least {correlation})." if correlation else "."
-    return moved + (f" On which intervals exclude {view.null}, kappa is at least {kappa} out of 1." if kappa else "")
+    lowest = {
+        "correlation": _rounded_down([row.r_median for row in rows], 2),
+        "kappa": _rounded_down([row.kappa for row in rows], 1),
+    }
+    measures = "; ".join(f"{name}\u00a0≥\u00a0{value}" for name, value in lowest.items() if value)
+    return f"Another prior moves an estimate by {most} at most{f' ({measures})' if measures else ''}."
 
 
 def _rounded_down(values: list[float], decimals: int) -> str:
-    """The least of the values that are defined, so written that "at least" is true of it; empty if none is."""
+    """The least of the values that are defined, rounded down; empty if none is."""
     defined = [value for value in values if not math.isnan(value)]
     return numbers.fixed(math.floor(round(min(defined) * 10**decimals, 6)) / 10**decimals, decimals) if defined else ""
 

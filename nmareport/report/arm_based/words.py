@@ -8,7 +8,7 @@ from nmareport.report.heterogeneity.words import priors_with
 from nmareport.report.sensitivity.grades import ALARMING, graded, tally
 from nmareport.report.sensitivity.words import name_pairs, why_incomplete
 from nmareport.report.view import View, pair_of
-from nmareport.results.calls import AcrossRow
+from nmareport.results.calls import AcrossRow, side_of
 from nmareport.results.findings import DOMINATED_WIDTH_SHARE
 from nmareport.words import agree, count, join
 
@@ -23,19 +23,27 @@ def models_differ(view: View) -> list[Pair]:
     return list(dict.fromkeys(view.oriented(pair_of(row)) for row in view.rows(AcrossRow) if row.differs))
 
 
-def other_model_sentence(view: View, family: Family, past: bool = False) -> str:
-    """Say whether the prior matters in the model that does not lead. It gives no count, which a seed could change."""
-    depending = graded(view, family, *ALARMING)
-    if tally(view, family)["incomplete"] and not depending:
-        return f"The check of that model {'was' if past else 'is'} incomplete: {why_incomplete(view, family)}."
-    which = "at least one conclusion" if depending else "no conclusion"
-    within = f"In that model, {which} {'depended' if past else 'depends'} on the prior"
+def other_model_sentences(view: View, family: Family, subject: str, past: bool = False) -> str:
+    """Compare the model that does not lead, the `subject`, with the one that does.
+
+    The sentences give no count of comparisons, because many of that model's lie near a line, where a seed moves them.
+    """
+    depending, own, primary = graded(view, family, *ALARMING), view.reference(family), view.run.primary
+    if tally(view, family)["incomplete"] and not (depending and own):
+        return f"{subject} {'was' if past else 'is'} not fully checked: {why_incomplete(view, family)}."
+    both = [(view.effect(own, pair), view.effect(primary, pair)) for pair in view.key_pairs]
+    sides = [{side_of(each.lower, each.upper, 0) for each in two} for two in both if two[0].defined and two[1].defined]
+    reaches = "another conclusion for at least one key comparison"
+    if all(len(each) == 1 for each in sides):
+        reaches = f"the same conclusion for {'each' if len(sides) > 1 else 'the'} key comparison"
+    compared = f"{'reached' if past else 'reaches'} {reaches}" if sides else "has no key result to compare"
+    which = "several conclusions" if len(depending) > 2 else "at least one conclusion" if depending else "no conclusion"
+    verb = "depended" if past else "depend" if len(depending) > 2 else "depends"
     thin = {name for name, trials in view.studies_of.items() if trials < LEAST_TRIALS_FOR_OWN_SD}
+    where = ""
     if family == "ab" and depending and all(thin & set(pair) for pair in depending):
-        within += (
-            f", but only where a treatment {'was' if past else 'is'} in fewer than {LEAST_TRIALS_FOR_OWN_SD} trials"
-        )
-    return f"{within}."
+        where = f", but only for treatments in fewer than {LEAST_TRIALS_FOR_OWN_SD} trials"
+    return f"{subject} {compared}. In it, {which} {verb} on the prior{where}."
 
 
 def arm_cautions(view: View) -> list[Caution]:

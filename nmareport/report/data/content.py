@@ -26,11 +26,19 @@ def build(view: View) -> Section:
     by_study = grouped(trial_effect_rows(network, view.run.reference_treatment), lambda effect: effect.study).values()
     effects = [each for found in by_study for each in found if each.comparator == found[0].comparator]
 
+    forms = {
+        role: numbers.column_format([value for arm in network.arms if (value := getattr(arm, role)) is not None])
+        for role in roles
+    }
+
     def arm_cells(study: str, treatment: str) -> Cells:
-        values = (getattr(arms[study, treatment], role) for role in roles)
+        values = {role: getattr(arms[study, treatment], role) for role in roles}
         return [
             treatment,
-            *(numbers.UNDEFINED if each is None else Cell(numbers.as_given(each), each) for each in values),
+            *(
+                numbers.UNDEFINED if each is None else Cell(forms[role](each), each, values={"": each})
+                for role, each in values.items()
+            ),
         ]
 
     def cells(effect: TrialEffectRow) -> Cells:

@@ -47,13 +47,13 @@ def dominance_sentence(view: View) -> str:
         return ""
     what = "how much the trials differ" if view.lead == "cb" else "how much a treatment’s risk varies between trials"
     dominated = [analysis for analysis in main if _fired(view, "prior-dominated", analysis, parameter)]
-    medians = f" Over the priors, τ (the SD between trials) is {median_range(view)}." if view.lead == "cb" else ""
+    medians = f" (their SD, τ, is {median_range(view)})" if view.lead == "cb" else ""
     if view.lead == "cb" and not view.run.informs_tau:
-        return f"The data cannot show {what}, so the prior sets it.{medians}"
+        return f"The data cannot show {what}, so the prior sets it{medians}."
     if not dominated:
-        return f"The data, more than the prior, set {what}.{medians}"
+        return f"The data, more than the prior, set {what}{medians}."
     primary = f", {'including' if view.run.primary in dominated else 'but not'} the {view.primary_word} one"
-    return f"{capitalised(what)} rests largely on the prior under {view.of_priors(len(dominated))}{primary}.{medians}"
+    return f"{capitalised(what)}{medians} rests largely on the prior under {view.of_priors(len(dominated))}{primary}."
 
 
 def tau_statement(view: View) -> str:

@@ -5,9 +5,8 @@ No sentence changes its form when one prior's interval crosses a line, since ano
 
 from collections.abc import Iterator
 
-from nmareport.network.estimability import Pair
 from nmareport.publish import numbers
-from nmareport.report.arm_based.words import other_model_sentence
+from nmareport.report.arm_based.words import other_model_sentences
 from nmareport.report.certainty import words as certainty
 from nmareport.report.consistency.words import consistency_summary, fits_better_without_consistency, global_check
 from nmareport.report.estimates.absolute import absolute_effects, absolute_words, baseline_words
@@ -19,7 +18,7 @@ from nmareport.report.sensitivity.grades import ALARMING, CHANGES, Assessment, a
 from nmareport.report.slopes import words as slopes
 from nmareport.report.summary.box import comparisons_sentence, other_clear_pairs
 from nmareport.report.trials import words as trials
-from nmareport.report.view import MODELS, View, leaning
+from nmareport.report.view import MODELS, View, leaning, versus
 from nmareport.sequences import grouped
 from nmareport.words import join
 
@@ -36,8 +35,8 @@ def results_paragraphs(view: View, brief: bool = False) -> list[str]:
         _absolute_effects(view),
         _all_comparisons(view),
         [*trials.results(view), *slopes.results(view)],
-        certainty.results(view),
         _checks(view, brief),
+        certainty.results(view),
     ]
     return [paragraph for part in parts if (paragraph := " ".join(filter(None, part)))]
 
@@ -72,7 +71,7 @@ def _key_comparisons(view: View) -> Iterator[str]:
         ("not-estimable", "Zero cells left no estimate for"),
     ):
         if found := having(grade):
-            yield f"{start} {join(_versus(key.pair) + _numbers(view, key) for key in found)}."
+            yield f"{start} {join(versus(key.pair) + _numbers(view, key) for key in found)}."
 
 
 def _differences(view: View, keys: list[Assessment], in_full: bool = True) -> Iterator[str]:
@@ -101,10 +100,6 @@ def _treatments(view: View, keys: list[Assessment], in_full: bool = True) -> str
     return join(key.pair[0] + _numbers(view, key, in_full) for key in keys)
 
 
-def _versus(pair: Pair) -> str:
-    return " versus ".join(pair)
-
-
 def _numbers(view: View, key: Assessment, in_full: bool = True) -> str:
     """The estimate in brackets. `in_full` adds how far the other priors move it."""
     if not key.estimate.defined:
@@ -127,7 +122,7 @@ def _thresholds(view: View) -> Iterator[str]:
     for threshold in view.clinical_thresholds if pairs else ():
         yield f"Against the clinical thresholds {view.notation.threshold(threshold)}, the intervals were as follows."
         for phrase, found in grouped((assess(view, pair, threshold) for pair in pairs), lambda key: key.phrase).items():
-            yield f"{join(_versus(key.pair) for key in found)}: {phrase}."
+            yield f"{join(versus(key.pair) for key in found)}: {phrase}."
 
 
 def _absolute_effects(view: View) -> Iterator[str]:
@@ -153,13 +148,13 @@ def _all_comparisons(view: View) -> Iterator[str]:
             yield f"Besides the key comparisons, every prior showed that {clauses}."
         yield "The supplement lists every comparison."
     if depending := [pair for pair, at in graded(view, view.lead, *ALARMING).items() if at != view.scale.null]:
-        yield f"At a clinical threshold, the conclusion depended on the prior for {join(map(_versus, depending), 8)}."
+        yield f"At a clinical threshold, the conclusion depended on the prior for {join(map(versus, depending), 8)}."
     if len(view.pairs) > 1:
         yield leader_sentence(view, past=True)
         if any(not each.minor for each in rank_cautions(view)):
             yield "The order at an end of the ranking depended on the prior."
     for family in view.families[1:] if view.estimable else ():
-        yield f"The supplement also reports the {MODELS[family]} model. {other_model_sentence(view, family, past=True)}"
+        yield other_model_sentences(view, family, f"The {MODELS[family]} model", past=True)
 
 
 def _checks(view: View, brief: bool) -> Iterator[str]:

@@ -80,8 +80,10 @@ def key_sentences(view: View) -> Iterator[Text]:
         yield [f"Of the {total:,} key results (", Numbered("table", "key"), f"){judged}, {join(parts)}."]
     if resting := counts.one_trial:
         subject = "It" if total == 1 else opening(count(len(resting), "key result"))
-        verb = agree(len(resting), "rests", "each rest")
-        yield f"{subject} {verb} on one trial{_named(resting) * (total > 1)}."
+        which = _named(resting) or ", as the table’s last column shows"
+        if resting == counts.differing and _named(resting) and list(said)[-1] == kind and len(said) > 1:
+            subject, which = agree(len(resting), "That one also", f"Those {len(resting)} also"), ""
+        yield f"{subject} {agree(len(resting), 'rests', 'each rest')} on one trial{which * (total > 1)}."
 
 
 def comparisons_by_kind(view: View) -> dict[str, list[Pair]]:

@@ -8,7 +8,7 @@ from nmareport.publish.sections import SCREEN, Callout, Cautions, Facts, Paragra
 from nmareport.publish.strips import IntervalStrip
 from nmareport.publish.tables import Cell, Column, Table, switched_table
 from nmareport.report.agreement.widths import agreement_sentence, width_range
-from nmareport.report.arm_based.words import other_model_sentence
+from nmareport.report.arm_based.words import other_model_sentences
 from nmareport.report.cells import Cells, effect_cell, effect_heading, interval_cell, prior_choice
 from nmareport.report.certainty.words import not_assessed
 from nmareport.report.consistency.words import consistency_summary
@@ -19,7 +19,6 @@ from nmareport.report.ranks.words import leader_sentence
 from nmareport.report.sensitivity.forest import effect_axis, threshold_marks
 from nmareport.report.sensitivity.grades import (
     ALARMING,
-    CHANGES,
     GRADE_NAMES,
     GRADES,
     Assessment,
@@ -42,8 +41,8 @@ from nmareport.words import capitalised, count, join, sentence
 
 _MOST_NOTES, _MOST_NAMED = 2, 2
 _SECOND_MODELS = {
-    "ab": "An “arm-based” model also compares patients across trials.",
-    "cb": "A “contrast-based” model compares patients within trials only.",
+    "ab": "An “arm-based” model, which also compares patients across trials,",
+    "cb": "A “contrast-based” model, which compares patients within trials only,",
 }
 
 
@@ -76,7 +75,7 @@ def _key_table(view: View) -> Table:
     pairs = key_pairs(view)
     keys = {family: [assess(view, pair, family=family) for pair in pairs] for family in view.families}
     axis = effect_axis(view, [each for key in keys[view.lead] for each in (key.estimate, key.most_cautious)])
-    strip = IntervalStrip(axis, threshold_marks(view), width=24)
+    strip = IntervalStrip(axis, threshold_marks(view), width=22)
     trials = {pair: rests_on(view, pair) for pair in pairs}
     has_trials = any(trials.values())
 
@@ -101,7 +100,7 @@ def _key_table(view: View) -> Table:
         Column("Most cautious"),
         Column("Probability"),
         Column("Across the priors", "text"),
-        *[Column("Rests on", "name")] * has_trials,
+        *[Column("Rests on", "text")] * has_trials,
     ]
     return switched_table(columns, [prior_choice(view)], rows).titled(
         "key",
@@ -110,8 +109,9 @@ def _key_table(view: View) -> Table:
         "The true effect lies in the credible interval (CrI) with 95% probability. “Most cautious” (the pale band) is "
         "the priors’ interval that reaches furthest against the estimate’s direction, and “probability” is that of "
         "this direction, over the priors.",
-        any(key.grade in CHANGES for key in keys[view.lead])
-        and f"Under the priors not counted, the interval includes {view.null}.",
+        view.stress_tests(view.lead) and "“Every prior” includes the extreme one, and a count of priors does not.",
+        any(key.grade == "inconclusive" for key in keys[view.lead])
+        and "“No clear difference” does not mean that there is none.",
         has_trials
         and "A difference rests on a trial if without it there is no estimate, or no difference even at 90%.",
         view.dagger_note,
@@ -143,7 +143,7 @@ def _results(view: View) -> dict[str, Text]:
         "Small trials": (small_trials(view), "slopes"),
     }
     for family in view.families[1:]:
-        lines["Other model"] = (f"{_SECOND_MODELS[family]} {other_model_sentence(view, family)}", "table-tally")
+        lines["Other model"] = (other_model_sentences(view, family, _SECOND_MODELS[family]), "table-comparisons")
     return {label: [text, See(anchor, "Details")] for label, (text, anchor) in lines.items() if text}
 
 
@@ -163,10 +163,7 @@ def _basis(view: View) -> dict[str, Text]:
     return {
         f"{capitalised(view.primary_word)} prior": _primary_prior(view),
         "Data": [source.analysed, source.example, _left_out(view)],
-        "Not assessed": [
-            f"{capitalised(join(not_assessed(view)))}.",
-            "“No clear difference” may still hide an important one.",
-        ],
+        "Not assessed": f"{capitalised(join(not_assessed(view)))}.",
     }
 
 
