@@ -39,7 +39,7 @@ def counted(text, noun, kinds):
     if sentence[1].startswith("Of"):
         return total, [said(sentence[0], rf"# \w* ?{kind}") for kind in kinds]
     words = sentence[0].replace("shows a clear", "no clear") if sentence[1].startswith("None") else sentence[0]
-    return total, [total * bool(re.search(kind, words)) for kind in kinds]
+    return total, [total * bool(re.search(rf"\b{kind}", words)) for kind in kinds]
 
 
 def check_sizes(results, text):
@@ -77,7 +77,7 @@ def check_key_results(results, text):
     differing = sum(bool(re.search(r"\d+ of \d+|extreme", cell.text + cell.below)) for cell in cells)
     unestimated = having(cells, "Cannot be estimated|No estimate")
     expected = [len(cells) - differing - unestimated, differing, unestimated]
-    assert counted(text, "key result", ["the same under", "differ", "cannot be"]) == (key.total, expected)
+    assert counted(text, "key result", ["(?<!not )the same under", r"(?:not\b|differs? only)(?! be| fully)", "cannot be"]) == (key.total, expected)
     resting = having(column(key, "Rests on"), r"^(?!$|No (?:one|single) trial|At )")
     assert said(text, "# (?:key results?|also) (?:each )?rests? on one trial", "It rests on one" in text) == resting
 
@@ -91,7 +91,7 @@ def check_all_comparisons(results, text):
     if every.total > key.total:
         cells = column(every, "Contrast-based")
         patterns = ["under every prior", "^No clear difference", r"\d+ of \d+|extreme", "Cannot be|No estimate"]
-        kinds = ["a difference under every", "no clear difference", "differs? between", "(?:cannot|can) be"]
+        kinds = ["a difference under every", "no clear difference", "not the same", "(?:cannot|can) be"]
         line = text.partition("All comparisons")[2]
         assert counted(line, "comparisons", kinds) == (every.total, [having(cells, each) for each in patterns])
     zero_cells = table_of(results, "zero-cells")

@@ -139,7 +139,7 @@ def test_the_treatments_are_in_the_order_that_was_asked_for():
 
 def test_the_box_is_green_only_if_no_key_result_differs(smoking, stroke, transplant):
     assert [headline(View(each)).tone for each in (smoking, stroke, transplant)] == ["calm", "neutral", "caution"]
-    differing = "2 differ between priors (Aspirin+Clopidogrel vs VKAs and Dabigatran 150mg vs VKAs)"
+    differing = "2 are not (Aspirin+Clopidogrel vs VKAs and Dabigatran 150mg vs VKAs)"
     assert f"Of the 7 key results (Table 1), 5 are the same under every prior and {differing}." in page_one(stroke)
     assert headline(View(off_time())).tone == "neutral"
     assert headline(View(off_time(key="Pramipexole vs Placebo"))).tone == "calm"

@@ -81,7 +81,7 @@ def positive(value: float, lines: Collection[float] = (), unit: float = 1.0) -> 
         return f"<{SMALLEST_RATIO * 10**power:.10g}"
     if size > LARGEST_RATIO:
         return f">{LARGEST_RATIO * 10**power:.10g}"
-    decimals = 3 if size < 0.00995 else 2 if size < 99.995 else 0
+    decimals = 3 if size < 0.0095 else 2 if size < 99.995 else 0
     return fixed(value, max(decimals - power, 0), lines)
 
 

@@ -5,6 +5,7 @@ No sentence changes its form when one prior's interval crosses a line, since ano
 
 from collections.abc import Iterator
 
+from nmareport.network.estimability import Pair
 from nmareport.publish import numbers
 from nmareport.report.arm_based.words import other_model_sentences
 from nmareport.report.certainty import words as certainty
@@ -14,7 +15,7 @@ from nmareport.report.heterogeneity.words import median_range, tau_statement
 from nmareport.report.network.content import size_words
 from nmareport.report.network.zero_cells import counts_side, direct_counts, uninformative_studies
 from nmareport.report.ranks.words import leader_sentence, rank_cautions
-from nmareport.report.sensitivity.grades import ALARMING, CHANGES, Assessment, assess, graded
+from nmareport.report.sensitivity.grades import ALARMING, CHANGES, Assessment, assess, fact_words, graded, standings
 from nmareport.report.slopes import words as slopes
 from nmareport.report.summary.box import comparisons_sentence, other_clear_pairs
 from nmareport.report.trials import words as trials
@@ -23,6 +24,7 @@ from nmareport.sequences import grouped
 from nmareport.words import join
 
 _MOST_IN_A_PARAGRAPH = 8  # estimates
+_PAST = {"rules": "ruled", "includes": "included"}
 
 
 def results_paragraphs(view: View, brief: bool = False) -> list[str]:
@@ -31,7 +33,7 @@ def results_paragraphs(view: View, brief: bool = False) -> list[str]:
     parts = [
         _network(view),
         *([keys] if len(view.key_pairs) <= _MOST_IN_A_PARAGRAPH else ([each] for each in keys)),
-        _thresholds(view),
+        _thresholds(view) if view.primary.converged else [],
         _absolute_effects(view),
         _all_comparisons(view),
         [*trials.results(view), *slopes.results(view)],
@@ -118,11 +120,27 @@ def _numbers(view: View, key: Assessment, in_full: bool = True) -> str:
 
 
 def _thresholds(view: View) -> Iterator[str]:
-    pairs = [pair for pair in view.key_pairs if view.effect(view.run.primary, pair).defined]
-    for threshold in view.clinical_thresholds if pairs else ():
-        yield f"Against the clinical thresholds {view.notation.threshold(threshold)}, the intervals were as follows."
-        for phrase, found in grouped((assess(view, pair, threshold) for pair in pairs), lambda key: key.phrase).items():
-            yield f"{join(versus(key.pair) for key in found)}: {phrase}."
+    """Say what the key comparisons' intervals rule out, and under how many priors."""
+    pairs = [pair for pair in view.key_pairs if assess(view, pair).grade not in ("incomplete", "not-estimable")]
+    for threshold in view.clinical_thresholds:
+        facts = {pair: fact_words(view, standings(view, view.lead, pair, threshold)) for pair in pairs}
+        start = f"Against the clinical thresholds {view.notation.threshold(threshold)}, the interval"
+        for fact, found in grouped(pairs, facts.__getitem__).items():
+            yield f"{start} {', and '.join(map(_in_the_past, fact.split('; ')))} for {_by_comparator(found)}."
+            start = "It"
+    if depending := [pair for pair, at in graded(view, view.lead, *ALARMING).items() if at != view.scale.null]:
+        yield f"At a clinical threshold, the conclusion depended on the prior for {join(map(versus, depending), 8)}."
+
+
+def _in_the_past(fact: str) -> str:
+    """Turn a table's "rules out 1.25 or more" or "below 0.8" into what an interval did."""
+    first, _, rest = fact.partition(" ")
+    return f"{_PAST.get(first, f'lay {first}')} {rest}"
+
+
+def _by_comparator(pairs: list[Pair]) -> str:
+    groups = grouped(pairs, lambda pair: pair[1]).items()
+    return ", and for ".join(f"{join(pair[0] for pair in found)} against {comparator}" for comparator, found in groups)
 
 
 def _absolute_effects(view: View) -> Iterator[str]:
@@ -147,8 +165,6 @@ def _all_comparisons(view: View) -> Iterator[str]:
             clauses = "; ".join(_differences(view, clear, in_full=False))
             yield f"Besides the key comparisons, every prior showed that {clauses}."
         yield "The supplement lists every comparison."
-    if depending := [pair for pair, at in graded(view, view.lead, *ALARMING).items() if at != view.scale.null]:
-        yield f"At a clinical threshold, the conclusion depended on the prior for {join(map(versus, depending), 8)}."
     if len(view.pairs) > 1:
         yield leader_sentence(view, past=True)
         if any(not each.minor for each in rank_cautions(view)):

@@ -18,7 +18,7 @@ _PHRASES = {
     "clear": ("shows", "show", "showed", "showed", "a difference under every prior"),
     "unclear": ("shows", "show", "showed", "showed", "no clear difference under any prior"),
     "same": ("is", "are", "was", "were", "the same under every prior"),
-    "differing": ("differs", "differ", "differed", "differed", "between priors"),
+    "differing": ("is", "are", "was", "were", "not the same under every prior"),
     "extreme": ("differs", "differ", "differed", "differed", "only under the extreme prior"),
     "unchecked": ("is", "are", "was", "were", "not fully checked"),
     "open": ("cannot", "cannot", "could not", "could not", "be estimated"),
@@ -76,6 +76,8 @@ def key_sentences(view: View) -> Iterator[Text]:
     if len(said) == 1:
         yield [opening(every(total, "key result")), "(", Numbered("table", "key"), f") {join(said.values())}{judged}."]
     else:
+        if {"same", "differing"} <= said.keys():
+            said["differing"] = agree(len(counts.differing), "is not", "are not")
         parts = (f"{len(lists[each]):,} {said[each]}{_named(lists[each]) * (each == kind)}" for each in said)
         yield [f"Of the {total:,} key results (", Numbered("table", "key"), f"){judged}, {join(parts)}."]
     if resting := counts.one_trial:

@@ -10,7 +10,7 @@ from nmareport.publish.tables import Cell, Column, Table, switched_table
 from nmareport.report.agreement.widths import agreement_sentence, width_range
 from nmareport.report.arm_based.words import other_model_sentences
 from nmareport.report.cells import Cells, effect_cell, effect_heading, interval_cell, prior_choice
-from nmareport.report.certainty.words import not_assessed
+from nmareport.report.certainty.words import design_sentence, not_assessed
 from nmareport.report.consistency.words import consistency_summary
 from nmareport.report.heterogeneity.words import dominance_sentence
 from nmareport.report.network.zero_cells import uninformative_studies
@@ -37,6 +37,7 @@ from nmareport.report.summary.box import (
 from nmareport.report.summary.headline import headline
 from nmareport.report.trials.words import rests_on
 from nmareport.report.view import View, leaning, versus
+from nmareport.results.evidence.certainty import DOUBTFUL_P, DesignTestRow
 from nmareport.words import capitalised, count, join, sentence
 
 _MOST_NOTES, _MOST_NAMED = 2, 2
@@ -139,12 +140,18 @@ def _results(view: View) -> dict[str, Text]:
             "table-comparisons",
         ),
         "Ranking": (leader_sentence(view) if several else "", "table-ranks"),
-        "Consistency": (consistency_summary(view) if several else "", "consistency"),
+        "Consistency": (_consistency(view) if several else "", "consistency"),
         "Small trials": (small_trials(view), "slopes"),
     }
     for family in view.families[1:]:
         lines["Other model"] = (other_model_sentences(view, family, _SECOND_MODELS[family]), "table-comparisons")
     return {label: [text, See(anchor, "Details")] for label, (text, anchor) in lines.items() if text}
+
+
+def _consistency(view: View) -> str:
+    """The node splits can find nothing where the test of the whole network does, so that is then given too."""
+    doubtful = any(test.df and test.p <= DOUBTFUL_P for test in view.rows(DesignTestRow))
+    return f"{consistency_summary(view)} {design_sentence(view)}" if doubtful else consistency_summary(view)
 
 
 def _all_comparisons(view: View) -> str:
