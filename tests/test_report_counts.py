@@ -77,7 +77,9 @@ def check_key_results(results, text):
     differing = sum(bool(re.search(r"\d+ of \d+|extreme", cell.text + cell.below)) for cell in cells)
     unestimated = having(cells, "Cannot be estimated|No estimate")
     expected = [len(cells) - differing - unestimated, differing, unestimated]
-    assert counted(text, "key result", ["(?<!not )the same under", r"(?:not\b|differs? only)(?! be| fully)", "cannot be"]) == (key.total, expected)
+    assert counted(
+        text, "key result", ["(?<!not )the same under", r"(?:not\b|differs? only)(?! be| fully)", "cannot be"]
+    ) == (key.total, expected)
     resting = having(column(key, "Rests on"), r"^(?!$|No (?:one|single) trial|At )")
     assert said(text, "# (?:key results?|also) (?:each )?rests? on one trial", "It rests on one" in text) == resting
 

@@ -39,7 +39,9 @@ def agreement_sentence(view: View) -> str:
         "correlation": _rounded_down([row.r_median for row in rows], 2),
         "kappa": _rounded_down([row.kappa for row in rows], 1),
     }
-    measures = "; ".join(f"{name}\u00a0{'=' if value.startswith('1') else '≥'}\u00a0{value}" for name, value in lowest.items() if value)
+    measures = "; ".join(
+        f"{name}\u00a0{'=' if value.startswith('1') else '≥'}\u00a0{value}" for name, value in lowest.items() if value
+    )
     return f"Another prior moves an estimate by {most} at most{f' ({measures})' if measures else ''}."
 
 

@@ -23,6 +23,7 @@ from nmareport.report.sensitivity.grades import (
     GRADES,
     Assessment,
     assess,
+    graded,
     key_pairs,
     tally,
 )
@@ -49,7 +50,7 @@ _SECOND_MODELS = {
 
 def build(view: View) -> Section:
     top, has_results = headline(view), view.primary.converged and bool(view.estimable)
-    found = tally(view, view.lead)
+    found = {*tally(view, view.lead), *["material" for _ in graded(view, view.lead, *ALARMING)]}
     links = [
         See("table-comparisons", GRADE_NAMES[each], each) for each in GRADES if each in found and each != "ungraded"
     ]
