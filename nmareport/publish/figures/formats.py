@@ -30,9 +30,12 @@ class Picture:
     def __init__(self, figure: Figure) -> None:
         self.figure = figure
         self.width, self.height = size_of(figure)
-        # In a PDF, Matplotlib embeds a font a second time for the sake of "fi" and "ff", which is slow.
+        # Both of these save time. Matplotlib would embed a PDF's font a second time for the joined letters "fi", and
+        # it looks up every fallback font whenever it measures a text, whether or not the text needs them.
         for text in figure.findobj(Text):
             text.set_fontfeatures(["-liga"])
+            if fonts.faces_for(text.get_text().replace("\n", "")) <= {fonts.SANS}:
+                text.set_fontfamily(fonts.SANS.family)
         marked = [line for axes in figure.axes for line in axes.lines if line.get_linestyle() == "None"]
         if sum(np.size(line.get_xdata()) for line in marked) > _MOST_MARKERS:
             for line in marked:

@@ -130,7 +130,7 @@ def add_axes(
             getattr(axes, f"set_{name}scale")("log")
             axis.set_minor_locator(NullLocator())
         getattr(axes, f"set_{name}lim")(span.shown([span.low, span.high]))
-        axis.set_major_locator(_RoundTicks())
+        axis.set_major_locator(NullLocator() if name in hide else _RoundTicks())
         axis.set_major_formatter(FuncFormatter(_label))
         axis.set_label_text(span.title)
         axis.set_visible(name not in hide)

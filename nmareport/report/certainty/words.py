@@ -130,8 +130,9 @@ def concerns_sentences(view: View, past: bool = False) -> Iterator[str]:
         yield f"{rules} {none} about {join(graded, word='or')} in the {keys} assessed."
     if ungraded:
         yield (
-            f"For {join(map(versus, ungraded), _MOST_NAMED)}, direct and indirect evidence may differ (unadjusted "
-            f"p\u00a0<\u00a0{COHERENT_P:.2f}), which the rules cannot grade without a clinical threshold."
+            f"For {join(map(versus, ungraded), _MOST_NAMED)}, direct and indirect evidence may differ "
+            f"(p\u00a0<\u00a0{COHERENT_P:.2f}, with no adjustment for the number of comparisons), which CINeMA’s rules "
+            "cannot grade without a clinical threshold."
         )
     if changed := changed_pairs(view):
         names = join(map(versus, changed), _MOST_NAMED)

@@ -34,8 +34,9 @@ def build(view: View) -> Section | None:
     if not (size := on_size(view)):
         return None
     covariates, fitted = on_covariates(view), [each for each in regressions(view) if each.slopes()]
+    others = " and under the other priors on τ" * (len(view.analyses("cb")) > 1)
     method = Paragraph(
-        f"The trials’ effects were regressed on one thing at a time, in {basis(view)} and under the other priors on τ. "
+        f"The trials’ effects were regressed on one thing at a time, in {basis(view)}{others}. "
         f"One slope is shared by every treatment against {view.run.reference_treatment}, and so cancels between the "
         "other treatments.",
         [See("adjusted", "Adjusted effects"), "."],

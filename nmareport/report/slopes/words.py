@@ -106,7 +106,7 @@ def cautions(view: View) -> list[Caution]:
             "when you judge reporting bias."
         )
         # Page one has a line of its own for this.
-        found.append(Caution("The effects depend on the size of the trials.", NO_PROOF, advice, "slopes", minor=True))
+        found.append(Caution("Small and large trials find different effects.", NO_PROOF, advice, "slopes", minor=True))
     if names := [f"“{each.name}”" for each in on_covariates(view) if each.row.flagged]:
         facts = (
             "This compares trials, not patients, so it does not show a cause. If the trials of different comparisons "

@@ -19,6 +19,7 @@ from nmareport.sequences import grouped
 from nmareport.words import count, join
 
 _MAIN_ROWS, _OUTLIER_ROWS, _APPENDIX_ROWS, _LARGEST_SHARES = 12, 6, 40, 3
+_FEW_TRIALS = 10
 
 
 def build(view: View) -> Section | None:
@@ -39,8 +40,8 @@ def build(view: View) -> Section | None:
         not words.outliers(view) and words.outlier_sentence(view),
         bool(view.rows(OutlierRow))
         and f"A trial counts as unpredicted if the p-value of its results, given all the other trials, is below "
-        f"{OUTLIER_LEVEL} after it is multiplied by the number of trials. Among few trials, even a large "
-        "difference can pass.",
+        f"{OUTLIER_LEVEL} after it is multiplied by the number of trials.",
+        0 < len(view.rows(OutlierRow)) < _FEW_TRIALS and "Among so few trials, even a large difference can pass.",
     )
     blocks = [bool(reliances(view)) and left_out, table, Cautions(words.cautions(view)), predicted, _outliers(view)]
     return Section("trials", "What the results rest on", blocks)
