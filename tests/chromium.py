@@ -32,11 +32,11 @@ def visit(browser):
     def open_report(out, width=1280, **options):
         pages.append(page := browser.new_page(viewport={"width": width, "height": 800}, **options))
         page.set_default_timeout(20_000)
-        own = ((out / "report.html").as_uri(), "data:", "blob:")
+        own = (out.as_uri(), "data:", "blob:")
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda happening: events.append(happening))
         page.on("request", lambda sent: sent.url.startswith(own) or events.append(sent))
-        page.goto(own[0])
+        page.goto((out / "report.html").as_uri())
         return page
 
     yield open_report

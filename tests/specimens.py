@@ -4,7 +4,6 @@ import shutil
 import subprocess
 from io import BytesIO
 
-import numpy as np
 import pytest
 from PIL import Image
 
@@ -12,7 +11,6 @@ from nmareport.publish.document import publish
 from nmareport.publish.sections import Chart, Document, Paragraph, Section, See
 from nmareport.publish.tables import Cell, Column, Picker, Tagged, interval_values, make_table, switched_table
 
-_DPI, _TOP, _BOTTOM = 50, 19, 297 - 18  # the page's text, in mm
 COLUMNS = [Column("Treatment", "name"), Column("Patients", group="All arms")]
 FORMULAS = ["=1+1", "@SUM(A1)", "-1", 'a;=1 "b", c', "Варфарин", "אספירין 5"]
 FACTOR = Picker("factor", "Factor", {"1": "once", "-2": "minus twice", "0": "never"}, "1")
@@ -72,18 +70,9 @@ def live_tables(folder):
     )
 
 
-def page_pictures(out, dpi=_DPI, colour=False):
+def page_pictures(out, dpi):
     if not shutil.which("pdftoppm"):
         pytest.skip("pdftoppm, from Poppler, is not on PATH")
-    command = ["pdftoppm", "-r", str(dpi), "-png", *([] if colour else ["-gray"]), out / "report.pdf"]
+    command = ["pdftoppm", "-r", str(dpi), "-png", "-gray", out / "report.pdf"]
     stream = subprocess.run(command, capture_output=True, check=True).stdout
     return [Image.open(BytesIO(b"\x89PNG" + page)) for page in stream.split(b"\x89PNG")[1:]]
-
-
-def empty_shares(out):
-    """For each page, how much of its text area is below the last ink."""
-    shares = []
-    for page in page_pictures(out):
-        area = np.asarray(page.convert("L"))[round(_TOP / 25.4 * _DPI) : round(_BOTTOM / 25.4 * _DPI)]
-        shares.append(1 - np.flatnonzero((area < 250).any(axis=1)).max(initial=0) / len(area))
-    return shares

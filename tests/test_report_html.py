@@ -4,11 +4,24 @@ import re
 from base64 import b64decode
 from xml.etree import ElementTree
 
+import openpyxl
 import pytest
 from chromium import downloaded, dragged_and_pasted, printed_pages, rows_shown
 from click.testing import CliRunner
-from report_files import exported, log_ratios, pdf_pages, shows, star_of_ratios, written
+from report_files import (
+    NUMBER,
+    exported,
+    log_ratios,
+    pdf_pages,
+    sheet_rows,
+    shows,
+    star_of_ratios,
+    word_tables,
+    written,
+)
+from review_files import hazard_ratios, review_file
 
+import nmareport
 from nmareport.cli import main
 
 pytestmark = pytest.mark.pdf
@@ -54,8 +67,15 @@ def test_the_reader_picks_a_prior_for_the_key_comparisons_and_the_league(visit, 
     key, league = page.locator("#table-key"), page.locator("#table-league")
     key.locator("[data-choice]").select_option(analysis)
     assert len(rows_shown(key)) == 7
-    for name, estimate, *_ in rows_shown(key):
-        assert shows(estimate, effects[analysis, *name.split(" vs ")]), name
+    verdicts = exported(out, "verdicts").query("family == @analysis[:2]").set_index(["treatment", "comparator"])
+    estimates = {}
+    for name, estimate, _, cautious, probability, *_ in rows_shown(key):
+        pair = tuple(name.split(" vs "))
+        estimates[pair] = re.findall(NUMBER, estimate)
+        assert shows(estimate, effects[analysis, *pair]), name
+        # The other columns are those of the picked prior's own model.
+        assert shows(cautious, effects[verdicts.least_favourable[pair], *pair][1:]), name
+        assert int(re.search(r"\d+", probability)[0]) == min(99, round(100 * verdicts.p_lowest[pair]))
     comparators = league.locator("thead th").all_inner_texts()[1:]
     cells = {
         (name, other): cell
@@ -65,6 +85,7 @@ def test_the_reader_picks_a_prior_for_the_key_comparisons_and_the_league(visit, 
     }
     assert len(cells) == 28
     assert [pair for pair, cell in cells.items() if not shows(cell, effects[analysis, *pair])] == []
+    assert {pair: re.findall(NUMBER, cells[pair]) for pair in estimates} == estimates
     label = exported(out, "fits").set_index("analysis").label[analysis]
     assert all(label in table.locator(".caption").text_content() for table in (key, league))
 
@@ -83,15 +104,46 @@ def test_the_reader_finds_any_comparison_under_every_prior(visit, out):
         assert shows(estimate, log_ratios(out)[prior.analysis, *name.split(" vs ")])
 
 
-def test_each_warning_of_page_one_leads_to_its_section(visit, transplant, tmp_path_factory):
-    page = visit(written(transplant, tmp_path_factory))
-    reached = []
-    for warning in page.locator("#summary .warnings li").all():
-        warning.get_by_role("link").click()
-        section = page.locator("section:target")
-        assert 0 <= section.bounding_box()["y"] < 100
-        reached.append(section.get_attribute("id"))
-    assert {"sensitivity", "heterogeneity", "network"} <= set(reached)
+def test_all_the_lists_of_priors_agree(visit, out):
+    page = visit(out)
+    page.locator("#table-league select").select_option("cb-u-2")
+    lists = page.get_by_label(re.compile("^Prior"), exact=False).and_(page.locator("select")).all()
+    assert len(lists) > 3
+    assert {each.input_value() for each in lists} == {"cb-u-2"}
+
+
+def test_each_link_to_details_lands_on_what_it_promises(visit, out):
+    page, promised = visit(out), {"Agreement": "kappa", "Widths": "width", "Heterogeneity": "τ", "Ranking": "SUCRA"}
+    for link in page.locator("#summary").get_by_role("link", name="Details").all():
+        label = link.evaluate("link => link.parentElement.previousElementSibling?.textContent")
+        link.click()
+        target = page.locator(":target")
+        assert 0 <= target.bounding_box()["y"] < 100
+        assert promised.pop(label, "") in target.locator("> *").first.inner_text()
+    assert not promised
+
+
+def test_the_filter_knows_the_headlines_own_words(visit, transplant, tmp_path_factory):
+    out = written(transplant, tmp_path_factory)
+    page, counted = visit(out), exported(out, "verdicts").query("family == 'cb' and degree == 'material'")
+    (word,) = re.findall(r"depends? on", page.locator(".headline").inner_text())
+    (table := page.locator("#table-comparisons")).get_by_label("Filter rows").fill(word)
+    assert pairs_shown(table) >= set(map(frozenset, zip(counted.treatment, counted.comparator, strict=True))) != set()
+
+
+def test_an_outcomes_report_has_its_own_title_and_leads_back_to_the_review(visit, tmp_path):
+    text = 'format = "html"\nonly = "cb-u-2,cb-hn-1"\n[[outcomes]]\noutcome = "Survival"\n'
+    file = review_file(tmp_path, text, Survival=hazard_ratios())
+    nmareport.review(file, quiet=True, jobs=1).write(tmp_path / "out")
+    page = visit(tmp_path / "out")
+    own = page.title()
+    page.locator("a[href$='Survival/report.html']").first.click()
+    assert "Survival" in page.title() != own
+    with page.expect_download() as download:
+        page.locator("#table-key").get_by_role("button", name="Download CSV").click()
+    assert download.value.suggested_filename == "Survival-table-key.csv"
+    page.get_by_role("link", name="Back to the review").click()
+    assert page.title() == own
 
 
 @pytest.mark.parametrize(("example", "degree"), [("transplant", "material"), ("stroke", "marginal")])
@@ -143,7 +195,8 @@ def test_a_phone_can_read_every_figure(visit, out):
     assert len(images) >= 12
     for address, pixels in images:
         svg = ElementTree.fromstring(b64decode(address.partition(",")[2]))
-        smallest = min(float(text.get("font-size")) for text in svg.iterfind(".//{*}text"))
+        styles = " ".join(text.get("style") for text in svg.iterfind(".//{*}text"))
+        smallest = min(map(float, re.findall(rf"({NUMBER})px", styles)))
         assert smallest * pixels / float(svg.get("viewBox").split()[2]) >= 9
 
 
@@ -174,11 +227,11 @@ def test_a_table_dragged_from_its_heading_pastes_as_its_rows(visit, out, name):
     lines = dragged_and_pasted(table.locator("th").first, table.locator("td").last).strip("\n").splitlines()
     headings, *rows = ([cell.strip() for cell in line.split("\t")] for line in lines)
     assert headings == table.locator("thead th").all_text_contents()
-    assert rows == rows_shown(table)
+    assert [[re.sub(r"; [^:]*:", "", cell) for cell in row] for row in rows] == rows_shown(table)
 
 
 def test_copied_references_keep_their_numbers(visit, out):
-    entries = visit(out).locator("#paper .references p")
+    entries = visit(out).locator(".references p")
     lines = [line for line in dragged_and_pasted(entries.first, entries.last).splitlines() if line]
     assert [line.split()[0] for line in lines] == [f"{n + 1}." for n in range(entries.count())]
     assert len(lines) > 5
@@ -203,11 +256,19 @@ def test_names_are_text_in_the_html(visit, code_like):
 
 
 def test_names_are_text_in_the_pdf_and_its_figures(code_like):
-    # A page's figures come after its text, so the network graph's labels follow the table of treatments.
-    table, rest = pdf_pages(code_like[0])[1].split("2 Main results")
-    assert [name for name in CODE_LIKE if name not in table or name not in rest] == []
+    figure, table = re.search(r"Figure 1\.(.*?)Table 2\.(.*?)2 Main results", pdf_pages(code_like[0])[1]).groups()
+    assert [name for name in CODE_LIKE if name not in table or name not in figure] == []
     labels = ElementTree.parse(code_like[0] / "figures" / "network.svg").iterfind(".//{*}text")
     assert {label.text for label in labels} >= set(CODE_LIKE)
+
+
+def test_names_are_text_in_word_and_excel(code_like):
+    out = code_like[0]
+    assert {row["Treatment"] for row in sheet_rows(out, "Treatments")} == set(CODE_LIKE)
+    assert {
+        cell.data_type for sheet in openpyxl.load_workbook(out / "tables.xlsx") for row in sheet for cell in row
+    } == {"s", "n"}
+    assert {cell for row in word_tables(out)["League table"] for cell in row} >= set(CODE_LIKE)
 
 
 def test_names_are_text_on_the_terminal(code_like):

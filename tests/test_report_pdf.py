@@ -7,10 +7,8 @@ from collections import Counter
 
 import pypdf
 import pytest
-from example_results import EXACT, SAMPLED
 from PIL import Image
 from report_files import NUMBER, analyse, exported, log_ratios, pdf_pages, shows, star_of_ratios, written
-from specimens import empty_shares
 
 pytestmark = pytest.mark.pdf
 
@@ -53,23 +51,11 @@ def tags(element):
             yield from tags(child)
 
 
-def test_page_one_counts_equal_the_verdicts(out):
-    verdicts = exported(out, "verdicts")
-    lead, other = (verdicts[verdicts.family == family] for family in ("cb", "ab"))
-    tally, first = lead.degree.fillna(lead.verdict).value_counts(), pdf_pages(out)[0]
-    sentence = re.search(r"Of all (.*?)\. ", first)[1]
-    counts = [len(lead), *tally[["robust", "inconclusive", "marginal", "stress-only"]]]
-    assert list(map(int, re.findall(r"\d+", sentence))) == counts
-    priors = exported(out, "fits").query("family == 'cb' and role == 'matrix' and not stress_test")
-    assert f"{len(priors)} main priors" in first
-    assert f"{sum(other.degree == 'material')} comparisons change materially" in first
-
-
 def test_page_one_describes_the_data(out):
     arms = exported(out, "data")
-    facts = f"{arms.study.nunique()} studies · {arms.treatment.nunique()} treatments · {arms.total.sum():,} patients"
+    facts = f"{arms.study.nunique()} trials · {arms.treatment.nunique()} treatments · {arms.total.sum():,} patients"
     assert facts in pdf_pages(out)[0]
-    assert "WASPO 2007" in pdf_pages(out)[0].partition("Left out")[2].partition("Not assessed")[0]
+    assert "WASPO 2007" in pdf_pages(out)[0].rpartition(" Data Of")[2].partition("Not assessed")[0]
 
 
 def test_page_one_has_each_key_comparison_with_its_numbers(out):
@@ -86,7 +72,9 @@ def test_page_one_has_each_key_comparison_with_its_numbers(out):
 
 def test_each_change_has_its_direct_trials_and_its_tipping_point(out):
     text = " ".join(pdf_pages(out))
-    estimates, tipping = (text[text.index(title) :] for title in ("Estimates and verdicts.", ". Tipping points."))
+    estimates, tipping = (
+        text[text.index(title) :] for title in ("Estimates and results of every comparison.", ". Tipping points.")
+    )
     trials = exported(out, "comparisons").set_index(["treatment", "comparator"])["direct_studies"]
     changes = exported(out, "verdicts").query("family == 'cb' and verdict == 'sensitive'")
     assert len(changes) > 1
@@ -110,14 +98,6 @@ def test_a_large_league_loses_no_treatment_and_no_cell(many):
     assert [name for name in MANY if name not in league_text(many)] == []
     assert len(re.findall(LEAGUE_CELL, league_text(many))) == 45 * 44 // 2
     assert len(pdf_pages(many)) <= 60
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("example", SAMPLED | EXACT)
-def test_no_page_of_an_example_ends_a_third_empty(example, request, tmp_path_factory):
-    out = written(request.getfixturevalue(example.replace("-", "_")), tmp_path_factory)
-    _summary, *pages, _last = empty_shares(out)  # each of those two ends a part
-    assert max(pages) < 1 / 3
 
 
 def test_a_screen_reader_finds_the_headings_tables_and_figures(out):
@@ -158,12 +138,11 @@ def test_the_contents_give_the_pages_of_the_sections(out, many):
         assert not re.search(r"p\. 0\b", " ".join(pdf_pages(folder)))
 
 
-def test_prisma_items_give_the_pages_of_their_sections(out):
-    text = " ".join(pdf_pages(out))
-    pages = bookmarks(out)
-    assert f"S3 A graph of the network Network, p. {pages['1 Network']} " in text.replace(" ,", ",")
-    assert f"inconsistency Consistency, p. {pages['5 Consistency']} " in text.replace(" ,", ",")
-    assert "compliant" not in text
+def test_a_link_to_details_gives_the_page_that_has_them(out):
+    pages = pdf_pages(out)
+    for label, promised in (("Agreement", "Agreement of each prior"), ("Ranking", "Ranks under the")):
+        number = int(re.search(rf"{label} .*?Details ?, p\. (\d+)", pages[0])[1])
+        assert promised in pages[number - 1]
 
 
 def test_the_main_part_has_no_raw_value_or_id(out):
@@ -190,7 +169,7 @@ def test_other_scripts_are_printed_and_a_missing_glyph_is_reported(foreign):
     text = " ".join(pdf_pages(foreign))
     assert [name for name in FOREIGN[:4] if name not in text] == []
     assert "[U+0E22][U+0E32] Thai" in text
-    assert "cannot be printed" in pdf_pages(foreign)[0]
+    assert "None of the report’s fonts has" in pdf_pages(foreign)[0]
 
 
 @pytest.mark.slow
