@@ -12,7 +12,8 @@ from nmareport.publish.text import Numbered
 
 def exhibit_labels(blocks: Iterable[Block]) -> dict[str, str]:
     """Each table's and figure's label, as in "Table 3", by its anchor."""
-    labels, counters = {}, {"Table": count(1), "Figure": count(1)}
+    labels: dict[str, str] = {}
+    counters = {"Table": count(1), "Figure": count(1)}
     for each in exhibits_of(blocks):
         kind = "Table" if isinstance(each, Table) else "Figure"
         earlier = isinstance(each, Table) and labels.get(f"table-{each.continues}")

@@ -27,6 +27,7 @@ class Column:
     kind: Literal["text", "name", "id", "number", "picture"] = "number"
     group: str = ""
     picture: Strip | None = None
+    note: str = ""  # a sentence of the legend that explains the pictures, which Word and Excel do not have
     blank: bool = False  # only the Word file has this column, for the authors to fill in; rows give it no cell
 
 
