@@ -48,22 +48,22 @@ def test_the_protocol_plans_what_the_analysis_does(stroke):
     others = len(fits.query("family == 'cb' and not stress_test")) - 1
     assert all(" will " in sentence for sentence in re.split(r"\. (?=[A-Z])", text))
     assert "meanlog=-3.23" in text.replace("−", "-").replace(" ", "")
-    assert f"under {others} other main priors" in text
-    assert "inverse-gamma(0.1, 0.1) as a stress test" in text
+    assert f"under {others} other priors" in text
+    assert re.search(r"extreme prior[^.]*inverse-gamma\(0.1, 0.1\)", text)
     assert f"an arm-based model under {(fits['family'] == 'ab').sum()} covariance priors" in text
 
 
 def test_the_protocol_is_in_the_measures_own_words():
     text = protocol("--measure", "md")
     assert "We will estimate mean differences" in text
-    assert "material if the 95% interval shows a difference" in text
+    assert "if the 95% interval shows a difference" in text
     assert "divided by the within-arm SD" in text
     assert not re.search("odds|arm-based|excludes 1", text)
     assert "derived for odds ratios and borrowed for hazard ratios" in protocol("--measure", "hr")
 
 
-def test_a_stress_test_that_is_the_primary_prior_is_no_stress_test():
-    assert "stress test" not in protocol("--primary", "cb-ig-0.1")
+def test_the_extreme_prior_is_not_set_apart_if_it_is_the_primary_one():
+    assert "extreme" not in protocol("--primary", "cb-ig-0.1")
 
 
 def test_an_unknown_primary_prior_is_refused_with_the_choices():

@@ -96,7 +96,7 @@ def _checks(view: View, cite: Citations) -> Iterator[str]:
     has_absolute = any(row.primary for row in view.rows(AbsoluteRow))
     yield "absolute effects were derived at a baseline risk that was taken as known." if has_absolute else ""
     yield (
-        f"treatments were ranked by the surface under the cumulative ranking curve {cite('salanti2011')}."
+        f"treatments were ranked by the surface under the cumulative ranking curve (SUCRA) {cite('salanti2011')}."
         if view.rows(RankRow) and len(view.pairs) > 1
         else ""
     )

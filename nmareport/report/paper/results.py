@@ -14,7 +14,7 @@ from nmareport.report.estimates.absolute import absolute_effects, absolute_words
 from nmareport.report.heterogeneity.words import median_range, tau_statement
 from nmareport.report.network.content import size_words
 from nmareport.report.network.zero_cells import counts_side, direct_counts, uninformative_studies
-from nmareport.report.ranks.words import leader_sentence, rank_cautions
+from nmareport.report.ranks.words import leader_sentence, rank_cautions, ranking
 from nmareport.report.sensitivity.grades import ALARMING, CHANGES, Assessment, assess, fact_words, graded, standings
 from nmareport.report.slopes import words as slopes
 from nmareport.report.summary.box import comparisons_sentence, other_clear_pairs
@@ -166,11 +166,21 @@ def _all_comparisons(view: View) -> Iterator[str]:
             yield f"Besides the key comparisons, every prior showed that {clauses}."
         yield "The supplement lists every comparison."
     if len(view.pairs) > 1:
+        yield _sucras(view)
         yield leader_sentence(view, past=True)
         if any(not each.minor for each in rank_cautions(view)):
             yield "The order at an end of the ranking depended on the prior."
     for family in view.families[1:] if view.estimable else ():
         yield other_model_sentences(view, family, f"The {MODELS[family]} model", past=True)
+
+
+def _sucras(view: View) -> str:
+    """The treatments are in their usual order, because a seed can swap two whose ranks are close."""
+    sucras = {row.treatment: numbers.probability(row.sucra) for row in ranking(view, view.run.primary)}
+    if len(sucras) > _MOST_IN_A_PARAGRAPH:
+        return "The supplement gives each treatment’s rank."
+    listed = join(f"{sucras[name]} for {name}" for name in view.treatments if name in sucras)
+    return listed and f"SUCRA was {listed}."
 
 
 def _checks(view: View, brief: bool) -> Iterator[str]:

@@ -50,6 +50,13 @@ def missing_settings(view: View) -> Iterator[Text]:
         yield [Strong("No result is called better or worse."), "Say which way is better with", Code(option), "."]
     if view.network.measure == "md" and not view.unit:
         yield [Strong("The differences have no unit."), "Give it as in", Code("--unit hours"), "."]
+    if settings.outcome_type and not settings.comparison_type:
+        yield [
+            Strong("The default prior assumes trials of one drug against another."),
+            "Confirm or change that with",
+            Code("--comparison-type"),
+            ".",
+        ]
     if not settings.primary:
         yield [
             Strong("The methods say that you kept the software’s default prior."),
