@@ -12,7 +12,7 @@ from nmareport.outcomes.scales import ODDS_RATIO, STANDARDISED_DIFFERENCE, Scale
 from nmareport.priors.tau import Citation, TauFamily, TauPrior
 from nmareport.settings import Area, ComparisonType, OutcomeType
 
-Cell = tuple[float, ...]
+Parameters = tuple[float, ...]
 _COMPARISONS: dict[ComparisonType, str] = dict(
     zip(get_args(ComparisonType), ("drug v placebo", "drug v drug", "non-drug"), strict=True)
 )
@@ -36,9 +36,9 @@ class EmpiricalTable:
     citation: Citation
     derived_for: Scale
     distribution: str
-    general: Cell
-    rows: Mapping[OutcomeType, Sequence[Cell]]  # in the order of ComparisonType
-    shared_parameters: Cell = ()
+    general: Parameters
+    rows: Mapping[OutcomeType, Sequence[Parameters]]  # in the order of ComparisonType
+    shared_parameters: Parameters = ()
     area: Area | None = None  # the one that the rows are for, if they are not for all
     corrections: Mapping[tuple[str, str], str] = field(default_factory=dict)  # in words, by outcome and comparison
 
@@ -71,7 +71,7 @@ class EmpiricalTable:
             for kind in sorted(cells, key=lambda kind: kind != chosen)
         ]
 
-    def _prior(self, name: str, label: str, cell: Cell, setting: str) -> TauPrior:
+    def _prior(self, name: str, label: str, cell: Parameters, setting: str) -> TauPrior:
         source, parameters = f"{self.author} et al. {self.year}, {setting}", (*cell, *self.shared_parameters)
         label = f"{self.author} ({label})"
         return TauPrior(name, label, self.prior_family, "tau2", self.distribution, parameters, source, self.citation)
@@ -101,7 +101,7 @@ TURNER = EmpiricalTable(
 @cache
 def _rhodes(area: Area) -> EmpiricalTable:
     """Reads an area's table (J Clin Epidemiol 68:52, Tables 3, A.3.1 and A.3.2). A cell is (location, scale)."""
-    rows: dict[Any, list[Cell]] = {}
+    rows: dict[Any, list[Parameters]] = {}
     corrections = {}
     with Path(__file__).with_name("rhodes2015.csv").open(encoding="utf-8", newline="") as file:
         for row in (row for row in csv.DictReader(file) if row["area"] == area):

@@ -38,10 +38,6 @@ class VerdictRow(NamedTuple):
     p_highest: float = math.nan
     least_favourable: str = ""  # the main prior whose interval reaches furthest against the reference's side, or call
 
-    @property
-    def changers(self) -> list[str]:
-        return self.changed_by.split(";") if self.changed_by else []
-
 
 class LineRow(NamedTuple):
     """The verdict on one of a clinical threshold's two lines. The probabilities are of an effect on `side` of it."""
@@ -62,13 +58,13 @@ class LineRow(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Judgement:
+class LineJudgement:
     verdict: list[Verdict]  # of each pair
     changed_by: Bools  # (analysis, pair)
     left_open_by: Bools  # the intervals that more draws might settle, where that could change the verdict
 
 
-def judge(sides: Sides, reference: int | None, complete: bool) -> Judgement:
+def judge(sides: Sides, reference: int | None, complete: bool) -> LineJudgement:
     """Judges one line. `reference` is the reference prior's row, and `complete` is false if an analysis is missing."""
     analyses, pairs = sides.side.shape
     taken = sides.side == np.arange(len(SIDES))[:, None, None]
@@ -84,7 +80,7 @@ def judge(sides: Sides, reference: int | None, complete: bool) -> Judgement:
     # Where the reference failed, the commonest firm side stands in for its side.
     standard = firm_votes.argmax(axis=0) if reference is None else sides.side[reference]
     left_open = ~sides.firm & too_close & ~sensitive & (analyses > 1)
-    return Judgement(verdict.tolist(), (sides.side != standard) & sensitive, left_open)
+    return LineJudgement(verdict.tolist(), (sides.side != standard) & sensitive, left_open)
 
 
 def degree_of(taken: set[int], possible: set[int], below: Floats, error: Floats) -> Degree:

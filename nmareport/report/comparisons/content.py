@@ -37,7 +37,6 @@ from nmareport.words import capitalised, count
 
 _PRINT_ROWS, _MOST_PANELS = 50, 48
 _ALL_PAIRS_UP_TO, _MOST_MAPPED = 66, 60
-_TALLY_HEADINGS = GRADE_NAMES | {"robust": "excluded under every prior", "inconclusive": "included under every prior"}
 
 
 def build(view: View) -> Section:
@@ -66,13 +65,14 @@ def _tally(view: View) -> Table:
         [capitalised(MODELS[family]), line_words(view, line), *(count_cell(found[each]) for each in shown)]
         for (family, line), found in counts.items()
     ]
-    columns = [Column("Model", "text"), Column("Value", "text")]
-    columns += (Column(capitalised(_TALLY_HEADINGS[each])) for each in shown)
+    columns = [Column("Model", "text"), Column("Judged against", "text")]
+    columns += (Column(capitalised(GRADE_NAMES[each])) for each in shown)
     # With one row, page one has said it all.
     return make_table(columns, rows if len(rows) > 1 else []).titled(
         "tally",
-        "Number of comparisons whose intervals exclude or include each value",
+        "Number of comparisons with each result",
         len(view.families) > 1 and "Each model’s priors are compared among themselves.",
+        bool(view.clinical_thresholds) and "Against a threshold, a difference is an interval wholly on one side of it.",
     )
 
 

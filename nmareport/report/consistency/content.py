@@ -5,7 +5,7 @@ from functools import partial
 
 from nmareport.models.checks import UNRELATED
 from nmareport.publish import numbers
-from nmareport.publish.sections import Blocks, Cautions, Chart, Heading, Paragraph, Section, See
+from nmareport.publish.sections import SCREEN, Blocks, Cautions, Chart, Heading, Paragraph, Section, See
 from nmareport.publish.tables import Cell, Column, Table, make_table, switched_table
 from nmareport.report.cells import Cells, count_cell, estimate_cell, prior_choice, range_cell
 from nmareport.report.consistency.figure import split_forest
@@ -20,8 +20,8 @@ _MOST_PANELS, _PRINT_ROWS = 12, 16
 
 
 def build(view: View) -> Section:
-    summary = [Paragraph(consistency_summary(view)), Cautions(consistency_cautions(view))]
-    return Section("consistency", "Consistency", summary, _splits(view), _global_check(view))
+    summary, cautions = Paragraph(consistency_summary(view)), Cautions(consistency_cautions(view))
+    return Section("consistency", "Consistency", summary, cautions, _splits(view), _global_check(view))
 
 
 def _splits(view: View) -> Blocks:
@@ -47,7 +47,12 @@ def _splits(view: View) -> Blocks:
         ),
         alt="For each split comparison, its direct, indirect and network estimates. The table has the numbers.",
     )
-    return [method, _table(view), figure]
+    picking = Paragraph(
+        f"Only the contrast-based model is split. If you pick an arm-based prior, the table is under {prior}.",
+        style="note",
+        audience=SCREEN,
+    )
+    return [method, _table(view), picking if view.analyses("ab") and view.primary.converged else None, figure]
 
 
 def _table(view: View) -> Table:
@@ -81,8 +86,7 @@ def _table(view: View) -> Table:
         "node-splits",
         "Direct against indirect evidence (node-splitting)",
         "The smallest p-values come first; any conflict is in bold. A dash is an estimate that the data leave open.",
-        view.analyses("ab")
-        and f"Only the contrast-based model is split, so {view.label(baseline)} stands in for any arm-based prior.",
+        view.lead == "ab" and f"The splits are of the contrast-based model, under {view.label(baseline)}.",
         rest="node_splits.csv",
     )
 

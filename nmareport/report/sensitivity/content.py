@@ -48,15 +48,15 @@ def build(view: View) -> Section:
 
 def _method(view: View) -> list[Text]:
     extreme = [view.label(analysis) for analysis in view.stress_tests(view.lead)]
-    rule = [
+    rule: Text = [
         f"Under each prior, a comparison’s 95% credible interval lies below {view.null} or above it, or includes it.",
         "A conclusion is said to",
         Strong("depend on the prior"),
         f"if {material_rule(past=False)}{'' if view.run.exact else ', to within the precision of the simulation'}.",
         "Where the priors disagree by less than that, the report only counts those under which it is shown.",
     ]
-    further = [
-        view.clinical_thresholds
+    further: Text = [
+        bool(view.clinical_thresholds)
         and f"The same is done at {thresholds_name(view)}. Each value is judged on its own, since an interval can rule "
         "out an effect of that size in one direction and leave it open in the other.",
         extreme
@@ -85,7 +85,7 @@ def forest_legend(view: View, family: Family) -> Text:
     return [
         "Posterior medians and 95% credible intervals; an arrow marks one that runs off the axis.",
         view.reference(family) and f"The shaded row is {shaded}.",
-        view.clinical_thresholds and "Dashed lines are the clinical thresholds.",
+        bool(view.clinical_thresholds) and "Dashed lines are the clinical thresholds.",
         family == "ab" and view.abbreviations,
     ]
 
@@ -122,9 +122,10 @@ def changes_table(view: View, family: Family) -> Table:
         reference and f"Estimates are under {view.label(reference)}.",
         view.direction(),
         f"The probability is that of an effect on the estimate’s side of {line}, from lowest to highest over the "
-        "priors. The most cautious interval is the one that reaches furthest towards the other side. Under the priors "
-        "that a result does not count, the interval includes that value.",
-        view.clinical_thresholds and "A comparison has a row for each value at which the priors differ.",
+        "priors. The most cautious interval is the one that reaches furthest towards the other side. A result says under "
+        f"how many priors it holds; under the others, the interval includes {view.null}"
+        + (" or that threshold." if view.clinical_thresholds else "."),
+        bool(view.clinical_thresholds) and "A comparison can have several rows.",
         view.dagger_note,
         rest="verdicts.csv" + (" and line_verdicts.csv" if view.clinical_thresholds else ""),
     )

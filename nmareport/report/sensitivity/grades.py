@@ -26,7 +26,7 @@ from nmareport.words import capitalised
 Grade = Literal[
     "material", "ungraded", "marginal", "stress-only", "robust", "incomplete", "inconclusive", "not-estimable"
 ]
-Tone = Literal["", "caution", "quiet"]
+_Tone = Literal["", "caution", "quiet"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
 ALARMING: tuple[Grade, ...] = ("material", "ungraded")
 DIFFERING: tuple[Grade, ...] = (*ALARMING, "marginal")  # between the priors other than the extreme one
@@ -41,7 +41,7 @@ GRADE_NAMES: dict[Grade, str] = {
     "inconclusive": "no clear difference",
     "not-estimable": "cannot be estimated",
 }
-_TONES: dict[Grade, Tone] = {"material": "caution", "ungraded": "caution", "not-estimable": "quiet"}
+_TONES: dict[Grade, _Tone] = {"material": "caution", "ungraded": "caution", "not-estimable": "quiet"}
 
 
 class Standing(NamedTuple):
@@ -75,7 +75,7 @@ class Assessment(NamedTuple):
         return capitalised(self.phrase)
 
     @property
-    def tone(self) -> Tone:
+    def tone(self) -> _Tone:
         return _TONES.get(self.grade, "")
 
 
@@ -207,27 +207,23 @@ def fact_words(view: View, found: Sequence[Standing]) -> str:
     both = " and ".join(line_words(view, standing.line) for standing in found)
     if len(found) > 1 and low.grade == high.grade == "robust" and low.sides != high.sides:
         return f"between {both} under every prior"
-    is_brief = len(found) > 1
     # What lies beyond one line under every prior is on that side of the other line too.
     if low.grade == "robust" and low.sides["below"]:
         found = [low]
     elif high.grade == "robust" and high.sides["above"]:
         found = [high]
     shown = (
-        f"{shown_words(view, side, standing.line)} {_under(view, standing, side, is_brief)}"
+        f"{shown_words(view, side, standing.line)} {_under(view, standing, side)}"
         for standing, side in product(found, SIDES)
         if side != "spanning" and (standing.sides[side] or standing.extreme == side)
     )
     return "; ".join(shown) or (f"includes {both}" if low.line else GRADE_NAMES["inconclusive"])
 
 
-def _under(view: View, standing: Standing, side: Side, is_brief: bool) -> str:
-    """Counts the priors that put the interval on that side. A brief count says nothing of the extreme prior."""
+def _under(view: View, standing: Standing, side: Side) -> str:
+    """Counts the priors that put the interval on that side. "Every prior" takes in the extreme one too."""
     if standing.grade == "robust":
         return "under every prior"
     if not standing.sides[side]:
         return "only under the extreme prior"
-    counted = f"under {view.of_priors(standing.sides[side], standing.row.family)}"
-    if is_brief or not standing.extreme:
-        return counted
-    return f"{counted}, {'and' if standing.extreme == side else 'not'} the extreme one"
+    return f"under {view.of_priors(standing.sides[side], standing.row.family)}"

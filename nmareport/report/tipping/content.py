@@ -54,7 +54,7 @@ def build(view: View) -> Section | None:
         "The interval as a function of τ",
         "The line is the median and the band its 95% credible interval.",
         view.direction(),
-        points and "A dashed line is a tipping point.",
+        bool(points) and "A dashed line is a tipping point.",
         "The symbols along the foot are the posterior medians of τ under each prior.",
         len(points) > 1 and "The least settled comparisons come first.",
         alt="Estimates and their intervals against tau, with tipping points marked.",
