@@ -116,7 +116,8 @@ def _absolute(view: View, pairs: list[Pair]) -> Iterator[_Part]:
     missing = Cell(numbers.UNDEFINED, values=interval_values(math.nan, math.nan, math.nan))
     others = any(pair not in rows and view.comparison(pair).estimable for pair in pairs)
     legend = [
-        f"The difference per {PER:,} has its credible interval beneath. It is at a risk of {baseline_words(next(iter(rows.values())))}"
+        f"The difference per {PER:,} has its credible interval beneath.",
+        f"It is at a risk of {baseline_words(next(iter(rows.values())))}"
         + (", from the contrast-based model" if view.lead != "cb" else "")
         + (", and is given only against that treatment." if others else "."),
         not all(is_possible(view, row) for row in rows.values()) and PAST_CERTAINTY,

@@ -122,8 +122,8 @@ def changes_table(view: View, family: Family) -> Table:
         reference and f"Estimates are under {view.label(reference)}.",
         view.direction(),
         f"The probability is that of an effect on the estimate’s side of {line}, from lowest to highest over the "
-        "priors. The most cautious interval is the one that reaches furthest towards the other side. A result says under "
-        f"how many priors it holds; under the others, the interval includes {view.null}"
+        "priors. The most cautious interval is the one that reaches furthest towards the other side. A result says "
+        f"under how many priors it holds; under the others, the interval includes {view.null}"
         + (" or that threshold." if view.clinical_thresholds else "."),
         bool(view.clinical_thresholds) and "A comparison can have several rows.",
         view.dagger_note,
