@@ -12,7 +12,7 @@ LISTED = 50  # studies or arms named in one note
 
 
 def count(number: int, noun: str) -> str:
-    """As in "no study", "1 study" and "1,200 studies"."""
+    """A number with its noun, as in "no study", "1 study" and "1,200 studies"."""
     if number < 2:
         return f"{number or 'no'} {noun}"
     return f"{number:,} {plural(noun)}"
@@ -28,14 +28,14 @@ def agree(number: int, one: str, many: str) -> str:
 
 
 def every(number: int, noun: str) -> str:
-    """As in "the only prior", "both priors" and "all 12 priors"."""
+    """All of some things, as in "the only prior", "both priors" and "all 12 priors"."""
     if number == 1:
         return f"the only {noun}"
     return f"both {plural(noun)}" if number == 2 else f"all {count(number, noun)}"
 
 
 def join(items: Iterable[str], limit: int | None = None, word: str = "and") -> str:
-    """As in "a, b and c", or past the `limit`, "a, b and 5 others"."""
+    """List the items as "a, b and c", or if there are more than the `limit`, "a, b and 5 others"."""
     names = list(items)
     if limit is not None and len(names) > limit + 1:
         names = [*names[:limit], f"{len(names) - limit:,} others"]
@@ -47,7 +47,7 @@ def join(items: Iterable[str], limit: int | None = None, word: str = "and") -> s
 
 
 def quoted(text: str) -> str:
-    """The user's own text, in a message."""
+    """Put the user's own text in quotation marks for a message, and shorten it if it is long."""
     return f'"{text}"' if len(text) <= _LONGEST_QUOTE else f'"{text[: _LONGEST_QUOTE - 3]}..."'
 
 
@@ -56,7 +56,7 @@ def quoted_list(names: Iterable[str], limit: int = 10, word: str = "and") -> str
 
 
 def bullets(items: Sequence[str], limit: int = 200) -> str:
-    """Each on an indented line of its own, to follow a colon in a message."""
+    """Put each item on an indented line of its own, to follow a colon in a message."""
     shown = list(items) if len(items) <= limit else [*items[:limit], f"and {len(items) - limit:,} more"]
     return "".join(f"\n  {item}" for item in shown)
 
@@ -69,12 +69,12 @@ def did_you_mean(typed: str, names: Iterable[str]) -> str:
 
 
 def capitalised(text: str) -> str:
-    """For the report's own words only: a treatment's name is never recased."""
+    """Start the report's own words with a capital. It must not be used on a treatment's name."""
     return text[:1].upper() + text[1:]
 
 
 def opening(text: str) -> str:
-    """As the start of a sentence, where a small number is spelled out."""
+    """Make the text fit to start a sentence, with a capital and with a small number spelled out."""
     number, space, rest = text.partition(" ")
     return capitalised(_SPELLED.get(number, number) + space + rest)
 

@@ -66,9 +66,11 @@ def check_priors(results, text):
     names = (effects.treatment + " vs " + effects.comparator, effects.comparator + " vs " + effects.treatment)
     clear = pd.concat(((effects.lower > 0) | (effects.upper < 0)).groupby(name).sum() for name in names)
     key = table_of(results, "key")
-    for name, cell in zip(column(key, "Comparison"), column(key, "Across the priors"), strict=True):
-        everywhere = len(ordinary) * bool(re.search("under every prior|all but the extreme", cell.text))
-        assert said(cell.text, r"under # of \d+ priors", everywhere) == clear.get(name.text, 0), name.text
+    against = key.title.partition(", each against ")[2]
+    for row, cell in zip(key.rows, column(key, "Across the priors"), strict=True):
+        name = row.cells[0].text + (f" vs {against}" if against else "")
+        everywhere = len(ordinary) * bool(re.search("under every prior", cell.text))
+        assert said(cell.text, r"under # of \d+ priors", everywhere) == clear.get(name, 0), name
 
 
 def check_key_results(results, text):

@@ -115,7 +115,7 @@ def interval(estimate: Estimate, form: Format) -> str:
 
 
 def with_interval(estimate: Estimate, form: Format, name: str = "", end_form: Format | None = None) -> str:
-    """As in "0.62 (0.45 to 0.88)", or with a `name`, "0.62 (95% CrI 0.45 to 0.88)"."""
+    """An estimate as "0.62 (0.45 to 0.88)", or if its interval has a `name`, "0.62 (95% CrI 0.45 to 0.88)"."""
     if not estimate.defined:
         return UNDEFINED
     ends = f"{name} {interval(estimate, end_form or form)}".lstrip()
@@ -159,7 +159,7 @@ class Notation:
         return [as_given(end) for end in self._rounded_ends(threshold)]
 
     def threshold(self, threshold: float, word: str = "and") -> str:
-        """As in "0.8 and 1.25". The null is its own mirror image."""
+        """A threshold with its mirror image, as in "0.8 and 1.25". No effect is its own mirror image."""
         return f" {word} ".join(dict.fromkeys(self.threshold_ends(threshold)))
 
     def _rounded_ends(self, threshold: float) -> list[float]:

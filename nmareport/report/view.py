@@ -146,7 +146,7 @@ class View:
         return [fit for fit in self.fits.values() if fit.family == family and fit.role == "matrix"]
 
     def analyses(self, family: Family) -> list[str]:
-        """Those of the family's that have a result."""
+        """The ids of the family's analyses that have a result."""
         return [fit.analysis for fit in self.matrix(family) if fit.converged]
 
     def main(self, family: Family) -> list[str]:
@@ -157,11 +157,11 @@ class View:
         return [analysis for analysis in self.analyses(family) if self.fits[analysis].stress_test]
 
     def of_priors(self, number: int, family: Family | None = None) -> str:
-        """As in "7 of 11 priors". The deliberately extreme prior is never part of such a count."""
+        """A count as in "7 of 11 priors". The deliberately extreme prior is never part of such a count."""
         return f"{number} of {count(len(self.main(family or self.lead)), 'prior')}"
 
     def priors(self, *families: Family) -> list[PlottedPrior]:
-        """The `analyses` of the `families`, or of all, as figures draw them."""
+        """The priors that have a result, in the form that figures take. They are every model's unless some are named."""
         fits = (fit for family in families or self.families for fit in self.matrix(family) if fit.converged)
         references = self.run.references.values()
         return [
@@ -176,7 +176,7 @@ class View:
 
     @property
     def primary_word(self) -> str:
-        """The report never says that the authors chose a prior which they did not name."""
+        """The prior is called "primary" if the authors named it, and "default" if they did not."""
         return "primary" if self.settings.primary else "default"
 
     # Comparisons
@@ -193,7 +193,7 @@ class View:
         return list(self.run.key_pairs) if self.settings.key else [pair for pair in self.pairs if pair in self._keys]
 
     def oriented(self, pair: Pair) -> Pair:
-        """As a reader sees it: as a key comparison has it, or else with the reference treatment second."""
+        """Turn a pair the way that readers see it: as the key comparisons have it, or else with the reference second."""
         if pair in self._keys:
             return pair
         return reverse(pair) if reverse(pair) in self._keys or pair[0] == self.run.reference_treatment else pair
@@ -222,7 +222,7 @@ class View:
         return {frozenset(pair) for pair in self.estimable if self.comparison(pair).evidence != "estimable"}
 
     def effect(self, analysis: str, pair: Pair, measure: str = "") -> Estimate:
-        """In the run's own measure, unless another is named. Undefined where there is none."""
+        """A pair's estimate, in the run's own measure unless another is named. It is undefined if there is none."""
         stored = self._effects.get((analysis, measure or self.scale.measure), {})
         return stored[pair] if pair in stored else stored.get(reverse(pair), Estimate()).flipped()
 
@@ -232,7 +232,7 @@ class View:
 
     @cached_property
     def parameters(self) -> dict[tuple[str, Parameter, str], ParameterRow]:
-        """By analysis, parameter and treatment. Those of two treatments are left out."""
+        """The parameters by their analysis, name and treatment. Correlations between two treatments are left out."""
         return {
             (row.analysis, row.parameter, row.treatment): row for row in self.rows(ParameterRow) if not row.comparator
         }
@@ -261,7 +261,7 @@ class View:
 
     @cached_property
     def _effects(self) -> dict[tuple[str, str], dict[Pair, Estimate]]:
-        """The regularised analysis exists for the pairs that no other can estimate."""
+        """Only estimable effects are kept, except in the regularised analysis, which is there to estimate the rest."""
         shown = (row for row in self.rows(EffectRow) if row.estimable or row.analysis == REGULARISED)
         groups = grouped(shown, lambda row: (row.analysis, row.measure))
         return {key: {pair_of(row): estimate_of(row) for row in rows} for key, rows in groups.items()}

@@ -14,7 +14,7 @@ from nmareport.words import agree, count, join
 
 
 def is_priors_doing(view: View, analysis: str, *treatments: str) -> bool:
-    """Whether a treatment's SD is dominated. Its risk is an average over that SD, and so is no estimate."""
+    """Whether a treatment's SD is dominated. Its risk, an average over that SD, then reflects the prior."""
     dominated = (row.treatment for row in view.findings("prior-dominated", "sd") if row.analysis == analysis)
     return any(name in ("", *treatments) for name in dominated)  # "" is the common SD
 

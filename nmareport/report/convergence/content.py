@@ -1,4 +1,4 @@
-"""The sampler's diagnostics and traces. Exact posteriors have neither."""
+"""The sampler's diagnostics and traces. An analysis that is computed exactly has neither."""
 
 import math
 from functools import partial

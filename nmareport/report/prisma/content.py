@@ -122,7 +122,7 @@ def prisma_items(views: Iterable[View]) -> list[Item]:
 
 
 def _consistency_is_answered(view: View) -> bool:
-    """It is also an answer that the network leaves nothing to check."""
+    """Whether a check of consistency has a result, or the network leaves nothing to check."""
     found = splits(view)
     checked = any(split.tested for split in found) or dic_gain(view, UNRELATED) is not None
     return checked or not (found or view.run.consistency_constraints)

@@ -80,12 +80,16 @@ def key_sentences(view: View) -> Iterator[Text]:
             said["differing"] = agree(len(counts.differing), "is not", "are not")
         parts = (f"{len(lists[each]):,} {said[each]}{_named(lists[each]) * (each == kind)}" for each in said)
         yield [f"Of the {total:,} key results (", Numbered("table", "key"), f"){judged}, {join(parts)}."]
+        if len(counts.differing) > _MOST_NAMED:
+            yield [Numbered("table", "changes"), "lists those that differ."]
     if resting := counts.one_trial:
         subject = "It" if total == 1 else opening(count(len(resting), "key result"))
-        which = _named(resting) or ", as the table’s last column shows"
-        if resting == counts.differing and _named(resting) and list(said)[-1] == kind and len(said) > 1:
-            subject, which = agree(len(resting), "That one also", f"Those {len(resting)} also"), ""
-        yield f"{subject} {agree(len(resting), 'rests', 'each rest')} on one trial{which * (total > 1)}."
+        which: Text = [f"on one trial{_named(resting) * (total > 1)}."]
+        if len(resting) > _MOST_NAMED:
+            which = ["on one trial (", Numbered("table", "reliance"), ")."]
+        elif resting == counts.differing and list(said)[-1] == kind and len(said) > 1:
+            subject, which = agree(len(resting), "That one also", f"Those {len(resting)} also"), "on one trial."
+        yield [subject, agree(len(resting), "rests", "each rest"), which]
 
 
 def comparisons_by_kind(view: View) -> dict[str, list[Pair]]:

@@ -42,6 +42,7 @@ from nmareport.results.evidence.certainty import DOUBTFUL_P, DesignTestRow
 from nmareport.words import capitalised, count, join, sentence
 
 _MOST_NOTES, _MOST_NAMED = 2, 2
+_LONGEST_REPEATED = 20  # characters of a comparator's name
 _SECOND_MODELS = {
     "ab": "An “arm-based” model, which also compares patients across trials,",
     "cb": "A “contrast-based” model, which compares patients within trials only,",
@@ -80,44 +81,47 @@ def _key_table(view: View) -> Table:
     strip = IntervalStrip(axis, threshold_marks(view), width=22)
     trials = {pair: rests_on(view, pair) for pair in pairs}
     has_trials = any(trials.values())
+    # Room is short. What the intervals rule out takes the probability's place, and a long comparator is named once.
+    has_probability, comparators = not view.clinical_thresholds, {comparator for _, comparator in pairs}
+    against = next((name for name in comparators if len(comparators) == 1 and len(name) > _LONGEST_REPEATED), "")
 
     def rows(analysis: str) -> Iterator[Cells]:
         family = view.fits[analysis].family
         for key in keys[family]:
             estimate = view.effect(analysis, key.pair)
             yield [
-                versus(key.pair),
+                key.pair[0] if against else versus(key.pair),
                 replace(effect_cell(view, analysis, key.pair), strong=False),
                 Cell("", picture=strip.row(estimate, key.most_cautious)) if estimate.defined else "",
                 interval_cell(view, key.most_cautious),
-                key.probability,
+                *[key.probability] * has_probability,
                 verdict_cell(view, key, family),
                 *[trials[key.pair] if family == "cb" else "Not assessed"] * has_trials,
             ]
 
     columns = [
-        Column("Comparison", "name"),
+        Column("Treatment" if against else "Comparison", "name"),
         Column(effect_heading(view)),
         Column("", "picture", picture=strip.heading()),
         Column("Most cautious"),
-        Column("Probability"),
+        *[Column("Probability")] * has_probability,
         Column("Across the priors", "text"),
         *[Column("Rests on", "text")] * has_trials,
     ]
     return switched_table(columns, [prior_choice(view)], rows).titled(
         "key",
-        "Key comparisons",
-        view.direction(),
+        f"Key comparisons{f', each against {against}' if against else ''}",
+        view.direction("the treatment" if against else "the first treatment"),
         "The true effect lies in the credible interval (CrI) with 95% probability. “Most cautious” (the pale band) is "
-        "the priors’ interval that reaches furthest against the estimate’s direction, and “probability” is that of "
-        "this direction, over the priors.",
+        "the priors’ interval that reaches furthest against the estimate’s direction.",
+        has_probability and "“Probability” is that of this direction, over the priors.",
         view.stress_tests(view.lead) and "“Every prior” includes the extreme one, and a count of priors does not.",
         any(key.grade == "inconclusive" for key in keys[view.lead])
         and "“No clear difference” does not mean that there is none.",
         has_trials
         and "A difference rests on a trial if without it there is no estimate, or no difference even at 90%.",
         view.dagger_note,
-        rest="the HTML report, and in effects.csv and verdicts.csv",
+        rest="the summary of findings",
     )
 
 
