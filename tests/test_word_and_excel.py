@@ -22,7 +22,19 @@ from nmareport.publish.sections import (
 )
 from nmareport.publish.tables import Cell, Column, interval_values, make_table
 
-NAMES = ["=1+1", "@SUM(A1)", "+1", "{=A1}", "https://example.org", "<w:b/>&amp;", "1.50", "007", "אספירין 5", "ยา"]
+NAMES = [
+    "=1+1",
+    "@SUM(A1)",
+    "+1",
+    "{=A1}",
+    "https://example.org",
+    "<w:b/>&amp;",
+    "<r>x</r>",
+    "1.50",
+    "007",
+    "אספירין 5",
+    "ยา",
+]
 
 
 @pytest.fixture(scope="module")

@@ -1,1 +1,1 @@
-"""HTML, PDF, the output folder, and the kit that figures and sentences share."""
+"""Turns a report's sections into HTML, PDF, Word and Excel files, and writes the output folder."""

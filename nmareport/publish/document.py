@@ -83,7 +83,7 @@ def write_figures(drawings: Mapping[str, Drawing], folder: Path, formats: Collec
 
 
 def _files(document: Document) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    """The files for the folder, and those that are attached to the PDF."""
+    """Return the files for the folder, and those that are attached to the PDF."""
     files, attached = dict(document.files), dict(document.attached)
     for section in document.sections:
         files |= section.files
@@ -95,7 +95,7 @@ def _files(document: Document) -> tuple[dict[str, bytes], dict[str, bytes]]:
 
 
 def _figure_files(pictures: Mapping[str, Sequence[Picture]], formats: Collection[str]) -> Iterator[tuple[str, bytes]]:
-    """NAME.svg, NAME.png and the other formats, or NAME-1.svg and so on for a figure in parts."""
+    """Yield each figure's files, such as NAME.svg and NAME.png. A figure in parts has NAME-1.svg and so on."""
     for name, parts in pictures.items():
         for number, part in enumerate(parts, 1):
             stem = name if len(parts) == 1 else f"{name}-{number}"

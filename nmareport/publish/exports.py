@@ -25,7 +25,7 @@ def _plain_values(column: pd.Series) -> list[object]:
 
 
 def exported_files(results: AnalysisRecord) -> dict[str, bytes]:
-    """Each file's content, by its path inside the output folder."""
+    """Return each file's content, by its path inside the output folder."""
     tables = {name: results.tables[name] for name in _RESULT_TABLES}
     tables["cinema"] = results.cinema
     headers, *rows = results.network.plain_form()

@@ -12,7 +12,7 @@ from nmareport.publish.manifest import MANIFEST, checksum, read_manifest, write_
 from nmareport.publish.swap import hidden_folder, swap
 from nmareport.words import agree, join
 
-# A folder is the work of the first command here whose file it has. No other command's files take their place.
+# Each command writes a file that tells its folders apart. One command never replaces another's output.
 _SIGNATURES = {
     "review": "tables/outcomes.csv",
     "batch": "tables/networks.csv",
@@ -59,7 +59,7 @@ def check_destination(
 
 @contextmanager
 def staged(out: Path, settings_were_read: bool = False) -> Iterator[Path]:
-    """An empty folder to write in. If the block succeeds, its files replace those of the last run in `out`."""
+    """Give an empty folder to write in. If the block succeeds, its files replace those of the last run in `out`."""
     needless_if_empty = {folder for folder in (out, *out.parents) if not os.path.lexists(folder)}
     before = read_manifest(out)
     try:
@@ -112,7 +112,7 @@ def _refuse_to_replace_others(out: Path, files: Collection[str], folders: set[st
 def _cause(error: OSError) -> str:
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "the disk is full"
-    if isinstance(error, PermissionError) and error.filename2:  # a move
+    if isinstance(error, PermissionError) and error.filename2:  # only a move has a second file name
         return f"{Path(error.filename).name} is open in another program, or its folder is read-only"
     return (error.strerror or str(error)).rstrip(".")
 

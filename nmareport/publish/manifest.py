@@ -20,7 +20,7 @@ def write_manifest(folder: Path) -> list[str]:
 
 
 def read_manifest(folder: Path) -> dict[str, str]:
-    """The recorded files that are still there, with the checksums that they had. Without a sound manifest, none."""
+    """Return the recorded files that are still there, with their checksums. A missing or damaged list gives none."""
     try:
         files = json.loads((folder / MANIFEST).read_bytes())["files"]
         return {name: digest for name, digest in files.items() if _stays_inside(name) and (folder / name).is_file()}

@@ -19,7 +19,7 @@ class PdfError(NmaReportError):
 
 
 class PdfPress:
-    """Sets one PDF: `submit` hands it over, and `collect` waits for it. Leaving the block ends the process."""
+    """Makes one PDF: `submit` hands it over, and `collect` waits for it. Leaving the block ends the process."""
 
     def __enter__(self) -> Self:
         self._errors = tempfile.TemporaryFile()

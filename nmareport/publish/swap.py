@@ -15,8 +15,8 @@ _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 @contextmanager
 def hidden_folder(inside: Path) -> Iterator[Path]:
-    """An empty folder from which a move into `inside` is a rename."""
-    # Not tempfile's: on Windows its files stay private after a move, and it retries for hours where it may not write.
+    """Make an empty folder within `inside`, so that moving a file out of it is only a rename."""
+    # tempfile is not used. On Windows its files stay private after a move, and it can retry for hours.
     folder = inside / f"{_PREFIX}{uuid.uuid4().hex[:8]}"
     folder.mkdir()
     try:
@@ -44,6 +44,6 @@ def swap(out: Path, outgoing: Iterable[str], stage: Path, incoming: Iterable[str
             ) from error
         shutil.rmtree(old, ignore_errors=True)
         raise
-    for folder in out.glob(f"{_PREFIX}*"):  # with those of runs that were killed outright
+    for folder in out.glob(f"{_PREFIX}*"):  # runs that were killed may have left theirs too
         if folder == old or time.time() - folder.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
             shutil.rmtree(folder, ignore_errors=True)

@@ -21,7 +21,10 @@ _PADDING, _LEAST_FOR_WORDS, _LONGEST_WORD = 3.2, 20.0, 34.0  # in mm
 
 @dataclass(frozen=True)
 class Column:
-    """A "name" is users' text. An "id" or a "number" is never broken. `picture` goes under the heading."""
+    """A column of the kind "name" holds users' text, and one of "id" or "number" is never broken across lines.
+
+    Neighbours with the same `group` share a heading above their own. A column of pictures has its axis as `picture`.
+    """
 
     heading: str
     kind: Literal["text", "name", "id", "number", "picture"] = "number"
@@ -33,11 +36,12 @@ class Column:
 
 @dataclass(frozen=True)
 class Cell:
-    text: str  # with a picture, what a screen reader says
+    """What a cell shows, and the numbers behind it."""
+
+    text: str  # if the cell has a picture, this is what a screen reader says
     order: float = math.nan  # what the HTML sorts by, where the text would not do
     strong: bool = False
     below: str = ""  # a second, quieter line
-    link: str = ""  # where the text leads, as "#anchor"
     tone: Literal["", "calm", "caution", "failed", "quiet"] = ""
     picture: Strip | None = None
     see: Sequence[tuple[str, str]] = ()  # links after the text, each an anchor and its words, with pages in the PDF
@@ -76,11 +80,11 @@ class TableRow:
 
 @dataclass(frozen=True)
 class Picker:
-    """A drop-down list of the HTML. All of one `name` move together. The PDF shows what is `chosen`."""
+    """A drop-down list in the HTML. Lists with the same `name` move together. Other formats show what is `chosen`."""
 
     name: str
     label: str
-    options: Mapping[str, str]  # value -> its words
+    options: Mapping[str, str]  # the words for each value
     chosen: str
 
 
@@ -89,13 +93,13 @@ Rows = Iterable[Sequence[Cell | str] | Tagged]
 
 @dataclass(frozen=True)
 class Table:
-    """`rows` may be only the first of `total`."""
+    """A table, which `titled` makes into a block. A very long one keeps only the first of its `total` rows."""
 
     columns: Sequence[Column]
     rows: Sequence[TableRow]
     total: int
     print_rows: int
-    subsets: Mapping[str, str] = field(default_factory=dict)  # tag -> its words
+    subsets: Mapping[str, str] = field(default_factory=dict)  # the words for each tag that a row can have
     pickers: Sequence[Picker] = ()
     rows_for: Callable[..., Rows] | None = None
     name: str = ""
@@ -135,7 +139,7 @@ class Table:
 
     @property
     def groups(self) -> list[tuple[str, int]]:
-        """The headings that span columns, with their widths; empty if there are none."""
+        """The headings that span columns, each with its number of columns. The list is empty if there are none."""
         runs = [(group, len(list(run))) for group, run in groupby(column.group for column in self.columns)]
         return runs if any(group for group, _ in runs) else []
 
@@ -160,7 +164,7 @@ class Table:
         return replace(self, rows=self.rows[:rows])
 
     def views(self) -> Iterator[tuple[str, list[TableRow]]]:
-        """The rows for each setting of the pickers, after the positions of its options, as in "0 3"."""
+        """Yield each setting of the pickers, as the positions of its options (such as "0 3"), with its rows."""
         if self.rows_for:
             for setting in product(*(enumerate(picker.options) for picker in self.pickers)):
                 positions, values = zip(*setting, strict=True)
@@ -205,7 +209,7 @@ def make_table(
     total: int | None = None,
     subsets: Mapping[str, str] | None = None,
 ) -> Table:
-    """With `total`, rows that no medium would show are never drawn from `rows`."""
+    """The PDF and Word show `print_rows` at most. If `total` is given, rows that no format shows are never made."""
     if total is None:
         total = len(rows := list(rows))
     return Table(columns, _table_rows(rows), total, print_rows, subsets or {})
@@ -218,7 +222,7 @@ def switched_table(
     print_rows: int = 200,
     subsets: Mapping[str, str] | None = None,
 ) -> Table:
-    """`rows_for` takes a value for each of the `pickers`. The HTML carries the rows of every setting."""
+    """Make a table whose rows a reader can switch. `rows_for` takes a value from each picker, and gives the rows."""
     table = make_table(columns, rows_for(*(picker.chosen for picker in pickers)), print_rows, subsets=subsets)
     return replace(table, pickers=pickers, rows_for=rows_for)
 

@@ -51,14 +51,14 @@ class Numbered:
         return f"{self.kind}-{self.name}"
 
 
-Span: TypeAlias = str | Strong | Code | Link | See | Numbered
+Inline: TypeAlias = str | Strong | Code | Link | See | Numbered
 # Whatever is false is left out, so that a sentence can be written as `condition and "sentence"`.
-Text: TypeAlias = "Span | int | Sequence[Text] | None"
+Text: TypeAlias = "Inline | int | Sequence[Text] | None"
 
 
-def spans(text: Text) -> list[Span]:
+def spans(text: Text) -> list[Inline]:
     """The parts of the text with spaces between them, except after an opening bracket or before punctuation."""
-    joined: list[Span] = []
+    joined: list[Inline] = []
     for part in _flattened(text):
         last = joined[-1] if joined else None
         opens = isinstance(last, str) and last.endswith(("(", " "))
@@ -75,8 +75,8 @@ def plain(text: Text, label: Callable[[Numbered], str] = lambda cited: f"the {ci
     )
 
 
-def _flattened(text: Text) -> Iterator[Span]:
-    if isinstance(text, Span):
+def _flattened(text: Text) -> Iterator[Inline]:
+    if isinstance(text, Inline):
         yield from [text] if text else []
     elif isinstance(text, Sequence):
         for part in text:

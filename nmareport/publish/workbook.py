@@ -35,7 +35,7 @@ def workbook(document: Document) -> bytes:
         return b""
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         book.set_properties({"title": document.title})
-        writer = _Writer(book)
+        writer = _SheetWriter(book)
         contents = writer.sheet("Contents", document.title, "Numbers are unrounded where the report gives an interval.")
         contents.set_column(0, 0, 34)
         for row, table in enumerate(tables, HEADING_ROW):
@@ -108,7 +108,7 @@ def _unused(name: str, taken: Mapping[str, Any], longest: int = 1000) -> str:
     return candidate
 
 
-class _Writer:
+class _SheetWriter:
     """Text is always written as a string, so that a name such as "=A1" is never a formula."""
 
     def __init__(self, book: Any) -> None:

@@ -1,4 +1,4 @@
-"""What the typesetter is sent."""
+"""The message that the typesetter's process is sent."""
 
 import msgspec
 

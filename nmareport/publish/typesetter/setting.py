@@ -1,4 +1,4 @@
-"""Sets a `Job`. Pango must be loaded before this module is."""
+"""Makes the PDF with WeasyPrint. Pango must be loaded before this module is imported."""
 
 import logging
 from io import BytesIO
@@ -11,7 +11,7 @@ from nmareport.publish.typesetter.job import FIRST_PAGE, WARNING, Job
 
 _FIRST_PAGE_HEIGHT = 262.5 * 96 / 25.4  # in pixels, just within the margins of print.css
 _LEAST_SCALE = 0.92
-# Page one is measured alone, so it has room to grow, and stand-ins for the numbers of the pages that it cites.
+# Page one is measured alone on a very long page, with stand-ins for the page numbers that it cites.
 _TRIAL = '@page { size: 210mm 5000mm } .page::after { content: ", p.\xa000" !important }'
 
 
@@ -33,7 +33,10 @@ class Typesetter:
         return self._page(html).write_pdf(**options, pdf_variant="pdf/a-3u", pdf_tags=True, attachments=attachments)
 
     def _first_page(self, versions: list[str], options: dict[str, Any]) -> str:
-        """The first that fits with its type shrunk a little at most; failing that, the last, shrunk until it fits."""
+        """Return the longest version of page one that fits once its type is shrunk a little.
+
+        If none does, the shortest is shrunk as far as it needs.
+        """
         options = options | {"stylesheets": [*options["stylesheets"], self._style(_TRIAL)]}
         for version in versions:
             trial = self._page(f'<div id="top"></div><div class="one-page">{version}</div><div id="end"></div>')

@@ -44,7 +44,7 @@ def manuscript(document: Document, pictures: Mapping[str, Sequence[Picture]]) ->
     sections = authors_sections(document)
     if not sections:
         return b""
-    writer = _Writer(document, sections, pictures)
+    writer = _WordWriter(document, sections, pictures)
     writer.paragraph(document.title, "Title")
     writer.paragraph(document.subtitle, "Subtitle")
     for section in sections:
@@ -71,7 +71,7 @@ def authors_sections(document: Document) -> list[Section]:
     return [each for each in (*sections[:place], *gathered, *sections[place:]) if each.blocks]
 
 
-class _Writer:
+class _WordWriter:
     def __init__(self, document: Document, sections: list[Section], pictures: Mapping[str, Sequence[Picture]]) -> None:
         self.file, self._pictures = empty_manuscript(_writable(document.title)), pictures
         self._styles = {style.name: style for style in self.file.styles}
