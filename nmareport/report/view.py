@@ -12,7 +12,7 @@ from nmareport.network.estimability import Pair
 from nmareport.priors.tau import Family
 from nmareport.publish.figures.style import PlottedPrior
 from nmareport.publish.numbers import Estimate, Notation
-from nmareport.results.calls import CallRow, Side
+from nmareport.results.calls import Side
 from nmareport.results.comparisons import ComparisonRow
 from nmareport.results.effects import EffectRow
 from nmareport.results.findings import Code, FindingRow
@@ -161,7 +161,7 @@ class View:
         return f"{number} of {count(len(self.main(family or self.lead)), 'prior')}"
 
     def priors(self, *families: Family) -> list[PlottedPrior]:
-        """The priors that have a result, in the form that figures take. They are every model's unless some are named."""
+        """The priors that have a result, in the form that figures take. With no `families`, those of every model."""
         fits = (fit for family in families or self.families for fit in self.matrix(family) if fit.converged)
         references = self.run.references.values()
         return [
@@ -193,7 +193,7 @@ class View:
         return list(self.run.key_pairs) if self.settings.key else [pair for pair in self.pairs if pair in self._keys]
 
     def oriented(self, pair: Pair) -> Pair:
-        """Turn a pair the way that readers see it: as the key comparisons have it, or else with the reference second."""
+        """Turn a pair the way readers see it: as the key comparisons have it, or else with the reference second."""
         if pair in self._keys:
             return pair
         return reverse(pair) if reverse(pair) in self._keys or pair[0] == self.run.reference_treatment else pair
@@ -242,12 +242,6 @@ class View:
     def verdict(self, family: Family, pair: Pair, threshold: float) -> VerdictRow:
         return self._verdicts.get((family, threshold, pair)) or self._verdicts[family, threshold, reverse(pair)]
 
-    def call(self, analysis: str, pair: Pair, threshold: float) -> CallRow | None:
-        if found := self._calls.get((analysis, threshold, pair)):
-            return found
-        found = self._calls.get((analysis, threshold, reverse(pair)))
-        return found and found.reversed()
-
     def findings(self, code: Code, parameter: str) -> list[FindingRow]:
         return self._findings.get((code, parameter), [])
 
@@ -269,10 +263,6 @@ class View:
     @cached_property
     def _verdicts(self) -> dict[tuple[Family, float, Pair], VerdictRow]:
         return {(row.family, row.threshold, pair_of(row)): row for row in self.rows(VerdictRow)}
-
-    @cached_property
-    def _calls(self) -> dict[tuple[str, float, Pair], CallRow]:
-        return {(row.analysis, row.threshold, pair_of(row)): row for row in self.rows(CallRow)}
 
     @cached_property
     def _findings(self) -> dict[tuple[Code, str], list[FindingRow]]:
