@@ -67,7 +67,7 @@ def assert_is_for_readers(results):
     ids = [section.id for section in document_of(results).sections if section.id != "record"]
     text = " ".join(report_text(results, READERS, each) for each in ids)
     assert re.findall(f"(?i:{TROUBLESOME})|{ADVICE}", text) == []
-    assert text.count("deliberately extreme") == 1
+    assert text.count("deliberately extreme") == bool(results.fits.stress_test.any())
 
 
 @pytest.mark.parametrize("example", SEVEN)
@@ -105,6 +105,7 @@ def test_older_results_claim_nothing_that_was_not_computed(stored):
         "Rests on|on one trial|Small trials|CINeMA’s|left out each", page_one(results) + paper(results)
     )
     assert re.search("(?i)Not assessed .*risk of bias", page_one(results))
+    assert results.run.graded or "onclusion depended on the prior" not in paper(results)
     assert_is_for_readers(results)
 
 

@@ -15,7 +15,7 @@ from nmareport.report.heterogeneity.words import median_range, tau_statement
 from nmareport.report.network.content import size_words
 from nmareport.report.network.zero_cells import counts_side, direct_counts, uninformative_studies
 from nmareport.report.ranks.words import leader_sentence, rank_cautions, ranking
-from nmareport.report.sensitivity.grades import ALARMING, CHANGES, Assessment, assess, fact_words, graded, standings
+from nmareport.report.sensitivity.grades import CHANGES, Assessment, assess, fact_words, graded, standings
 from nmareport.report.slopes import words as slopes
 from nmareport.report.summary.box import comparisons_sentence, other_clear_pairs
 from nmareport.report.trials import words as trials
@@ -95,7 +95,7 @@ def _differing(view: View, key: Assessment) -> str:
         (", and under the extreme one" if showing(extreme) else ", but not under the extreme one") if extreme else ""
     )
     estimate = _numbers(view, key).strip(" ()")
-    return f"{under}, {claim}: {estimate}.{' That conclusion depended on the prior.' * (key.grade in ALARMING)}"
+    return f"{under}, {claim}: {estimate}.{' That conclusion depended on the prior.' * (key.grade == 'material')}"
 
 
 def _treatments(view: View, keys: list[Assessment], in_full: bool = True) -> str:
@@ -128,7 +128,7 @@ def _thresholds(view: View) -> Iterator[str]:
         for fact, found in grouped(pairs, facts.__getitem__).items():
             yield f"{start} {', and '.join(map(_in_the_past, fact.split('; ')))} for {_by_comparator(found)}."
             start = "It"
-    if depending := [pair for pair, at in graded(view, view.lead, *ALARMING).items() if at != view.scale.null]:
+    if depending := [pair for pair, at in graded(view, view.lead, "material").items() if at != view.scale.null]:
         yield f"At a clinical threshold, the conclusion depended on the prior for {join(map(versus, depending), 8)}."
 
 
