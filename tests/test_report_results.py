@@ -212,6 +212,10 @@ def test_a_model_that_was_not_fitted_is_named_as_a_whole(smoking):
     assert dropped_priors(view) == "the arm-based model was not fitted"
     view.run = replace(smoking.run, dropped_priors={"cb-u-5": "uniform(0, 5)"} | arm_based)
     assert dropped_priors(view) == "the arm-based model was not fitted, and the prior uniform(0, 5) was not compared"
+    assert (
+        dropped_priors(View(star(only="cb-turner,cb-u-2")))
+        == "only the priors uniform(0, 2) and Turner (general) were used"
+    )
 
 
 def test_the_area_and_a_corrected_slip_are_disclosed_wherever_the_prior_is_described():

@@ -62,7 +62,7 @@ def test_a_margin_that_was_missed_is_found_in_the_stored_intervals():
     results = opened("non-inferiority")
     assert set(results.verdicts.verdict) == {"inconclusive"}
     assert results.line_verdicts.set_index("line").verdict.to_dict() == {0.8: "sensitive", 1.25: "inconclusive"}
-    assert "The conclusion depends on the prior for Alvo vs Placebo at a clinical threshold." in titles(results)
+    assert "The conclusion may depend on the prior for Alvo vs Placebo at a clinical threshold." in titles(results)
     assert table_of(results, "changes").rows[0].cells[-1].text.startswith("Rules out 1.25 or more under ")
 
 

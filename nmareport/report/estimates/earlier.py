@@ -12,7 +12,7 @@ from nmareport.report.view import View
 
 def earlier_release_cautions(view: View) -> list[Caution]:
     facts = list(_faults(view)) if view.run.computed_for < 3 else []
-    title = f"These results are from nmareport {view.run.versions.get('nmareport')}, and later releases differ here."
+    title = f"These results are from nmareport {view.run.versions['nmareport']}, and a new analysis would differ."
     return [Caution(title, facts, "Analyse the data again before reporting them.", "estimates")] if facts else []
 
 

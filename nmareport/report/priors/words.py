@@ -79,9 +79,14 @@ def dropped_priors(view: View) -> str:
     # The checks need the contrast-based model, so it is always fitted.
     fates = {"ab": "was not fitted", "cb": "was fitted only for the checks"}
     clauses = [f"the {MODELS[each]} model {fates[each]}" for each in MODELS if each in by_family.keys() - view.families]
-    if labels := [view.run.dropped_priors[analysis] for each in view.families for analysis in by_family.get(each, [])]:
+    left_out = [view.run.dropped_priors[analysis] for each in view.families for analysis in by_family.get(each, [])]
+    kept = [fit.label for each in view.families for fit in view.matrix(each)]
+    if left_out:
+        is_shorter = len(kept) < len(left_out)
+        labels = kept if is_shorter else left_out
         noun, verb = agree(len(labels), "prior was", "priors were").split()
-        clauses.append(f"the {noun} {join(labels)} {verb} not compared")
+        named = f"the {noun} {join(labels)} {verb}"
+        clauses.append(f"only {named} used" if is_shorter else f"{named} not compared")
     return ", and ".join(clauses)
 
 

@@ -61,7 +61,8 @@ def change_cautions(view: View) -> Iterator[Caution]:
         named = material.items() if len(material) <= _MOST_NAMED else ()
         facts = [f"{versus(pair)}: {'; '.join(fact_words(view, [one]) for one in each)}." for pair, each in named]
         advice = f"{_quoting(view, found[0], len(material))}, and {RATING_DOWN.format('imprecision')}."
-        yield Caution(f"The conclusion depends on the prior for {_which(material)}.", facts, advice, "table-changes")
+        depends = "may depend" if any(each.grade == "ungraded" for each in found) else "depends"
+        yield Caution(f"The conclusion {depends} on the prior for {_which(material)}.", facts, advice, "table-changes")
     if slight := grouped((each for each in found if each.pair not in material), lambda each: each.pair):
         advice = "Report the most cautious interval too, and rest no claim on an interval that only just clears a line."
         title = f"The result is not the same under every prior for {_which(slight, other=bool(material))}."
