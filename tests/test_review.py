@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from review_files import command, counts, hazard_ratios, means, review_file, unr
 
 import nmareport
 from nmareport.batch import jobs
+from nmareport.publish.exports import exported_files
 from nmareport.reviews import writing
 from nmareport.reviews.api import run_review
 
@@ -49,25 +51,20 @@ def files_in(folder):
     return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
-def assert_same_tables(out, outcome, variant, alone):
-    """`out` is a review's folder, and `alone` one that `analyze` wrote."""
-    names = {file.stem for file in (alone / "tables").iterdir()}
-    assert names | {"outcomes"} == {file.stem for file in (out / "tables").iterdir()}
+def analysed(table, **settings):
+    """The files that `analyze` would write for the table, without drawing its report."""
+    files = exported_files(nmareport.analyze(table, reference="Placebo", quiet=True, **settings))
+    return {Path(name).stem: content for name, content in files.items() if name.startswith("tables/")}
+
+
+def assert_same_tables(out, outcome, variant, alone, names):
     for name in names:
-        table, expected = (pd.read_csv(folder / "tables" / f"{name}.csv", dtype=str) for folder in (out, alone))
+        table, expected = (
+            pd.read_csv(each, dtype=str) for each in (out / "tables" / f"{name}.csv", BytesIO(alone[name]))
+        )
         assert list(table.columns[:2]) == ["outcome", "variant"]
         rows = select(table, outcome=outcome, variant=variant)[expected.columns]
         assert rows.fillna("").to_numpy().tolist() == expected.fillna("").to_numpy().tolist(), name
-
-
-def analysed(folder, table, *options):
-    folder.mkdir()
-    table.to_csv(folder / "data.csv", index=False)
-    done = command(
-        "analyze", folder / "data.csv", "--reference", "Placebo", "--format", "html", "--out", folder / "out", *options
-    )
-    assert done.exit_code == 0, done.output
-    return folder / "out"
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +88,7 @@ def test_an_unreadable_outcome_is_named_and_stops_no_other(mixed):
     }
     assert {manifest.parent.name for manifest in out.glob("*/results.json")} == {"Stroke", "Pain", "Survival"}
     report = (out / "report.html").read_text("utf-8")
-    assert "1 outcome could not be analysed" in report
+    assert "there is no result for Bleeding" in report
     assert "900" in report
 
 
@@ -103,23 +100,24 @@ def test_a_variant_that_disconnects_the_network_names_the_treatments_lost(mixed)
 
 
 @pytest.mark.parametrize(
-    ("outcome", "options"),
+    ("outcome", "settings"),
     [
-        ("Pain", ["--measure", "md", "--better", "lower"]),
-        ("Survival", ["--threshold", 0.8]),
-        ("Stroke", ["--events", "bad", "--only", "cb"]),
+        ("Pain", {"measure": "md", "better": "lower"}),
+        ("Survival", {"threshold": 0.8}),
+        ("Stroke", {"events": "bad", "only": "cb"}),
     ],
 )
-def test_the_tables_are_those_of_analyze(outcome, options, mixed, no_cache, tmp_path):
+def test_the_tables_are_those_of_analyze(outcome, settings, mixed, no_cache):
     out, table = mixed[0], SHEETS[outcome]
-    alone = analysed(tmp_path / "main", table, *options)
-    assert_same_tables(out, outcome, "main", alone)
-    assert files_in(out / outcome / "tables") == files_in(alone / "tables")
+    alone = analysed(table, **settings)
+    assert {file.stem: file.read_bytes() for file in (out / outcome / "tables").iterdir()} == alone
+    assert_same_tables(out, outcome, "main", alone, alone.keys() - {"cinema"})
 
     if outcome == "Pain":  # the unit is that of all the trials
-        options = [*options, "--outcome-sd", np.sqrt(np.average(table.sd**2, weights=table.total - 1))]
-    kept = table[table.study.isin(LOW_AND_CONNECTED)]
-    assert_same_tables(out, outcome, "Low", analysed(tmp_path / "low", kept, *options, "--only", "cb"))
+        settings = settings | {"outcome_sd": np.sqrt(np.average(table.sd**2, weights=table.total - 1))}
+    kept = analysed(table[table.study.isin(LOW_AND_CONNECTED)], **settings | {"only": "cb"})
+    assert_same_tables(out, outcome, "Low", kept, ("effects", "parameters", "verdicts", "ranks", "node_splits", "data"))
+    assert select(exported(out, "influence"), variant="Low").empty  # only the main analysis weighs single trials
 
 
 def test_a_second_run_fits_only_what_changed(fitted, tmp_path):
