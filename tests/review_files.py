@@ -6,6 +6,8 @@ from click.testing import CliRunner
 from networks import EXAMPLES
 
 from nmareport.cli import main
+from nmareport.publish.exports import exported_files
+from nmareport.publish.folder import staged
 
 # The only link between C and D and the rest is a trial at high risk of bias.
 DESIGN = [
@@ -122,6 +124,14 @@ def review_file(folder, text, **sheets):
     workbook(folder / "extraction.xlsx", **sheets)
     (folder / "review.toml").write_text(f'data = "extraction.xlsx"\n{text}', encoding="utf-8")
     return folder / "review.toml"
+
+
+def write_tables_only(results, folder):
+    """Stands in for a report where a test needs none, since its figures take seconds to draw."""
+    with staged(folder) as stage:
+        for name, content in exported_files(results).items():
+            (stage / name).parent.mkdir(exist_ok=True)
+            (stage / name).write_bytes(content)
 
 
 def command(*arguments):

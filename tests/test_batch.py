@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from networks import EXAMPLES, run, select
 from pypdf import PdfReader
-from review_files import MEASURES, command, hazard_ratios
+from review_files import MEASURES, command, hazard_ratios, write_tables_only
 
 import nmareport
 from nmareport import resources
+from nmareport.batch import jobs
 from nmareport.runtime import cache
 
 
@@ -77,7 +78,8 @@ def test_one_prior_judges_no_network(tmp_path):
 
 
 @pytest.mark.stan
-def test_every_measure_in_one_batch(tmp_path):
+def test_every_measure_in_one_batch(monkeypatch, tmp_path):
+    monkeypatch.setattr(jobs, "write_report", write_tables_only)
     config = ""
     for name, (table, measure, _) in MEASURES.items():
         table.to_csv(tmp_path / f"{name}.csv", index=False)
@@ -105,10 +107,13 @@ def test_every_measure_in_one_batch(tmp_path):
 @pytest.mark.stan
 def test_a_change_to_the_stan_code_is_a_change_to_every_network(empty_cache, monkeypatch, tmp_path):
     hazard_ratios().to_csv(tmp_path / "survival.csv", index=False)
+    monkeypatch.setattr(jobs, "write_report", write_tables_only)
 
     def first_line():
         cache.code_fingerprint.cache_clear()
-        done = command("batch", tmp_path / "survival.csv", "--format", "html", "--out", tmp_path / "out")
+        done = command(
+            "batch", tmp_path / "survival.csv", "--only", "cb-u-2", "--format", "html", "--out", tmp_path / "out"
+        )
         cache.code_fingerprint.cache_clear()
         return done.stderr.splitlines()[0]
 

@@ -12,12 +12,13 @@ import pytest
 from dask_cluster import cluster
 from networks import select, start
 from report_files import exported
-from review_files import command, counts, hazard_ratios, means, review_file, unreadable
+from review_files import command, counts, hazard_ratios, means, review_file, unreadable, write_tables_only
 
 import nmareport
 from nmareport.batch import jobs
 from nmareport.publish.exports import exported_files
-from nmareport.reviews import writing
+from nmareport.publish.manifest import MANIFEST
+from nmareport.reviews import api, writing
 from nmareport.reviews.api import run_review
 
 pytestmark = pytest.mark.stan
@@ -45,6 +46,18 @@ def fitted(monkeypatch, empty_cache):
         jobs, "fit_plan", lambda plan, pool: outcomes.append(plan.network.source.sheet) or fit_plan(plan, pool)
     )
     return outcomes
+
+
+@pytest.fixture
+def few_figures(monkeypatch):
+    """The outcomes get their tables but no report, and all are written in this process."""
+    monkeypatch.setattr(api, "available_cores", lambda: 1)
+    monkeypatch.setattr(writing, "_write_outcome", _write_tables)
+
+
+def _write_tables(results, protocol, folder):
+    write_tables_only(results, folder)
+    (folder / MANIFEST).unlink()  # the review writes its own
 
 
 def files_in(folder):
@@ -90,6 +103,9 @@ def test_an_unreadable_outcome_is_named_and_stops_no_other(mixed):
     report = (out / "report.html").read_text("utf-8")
     assert "there is no result for Bleeding" in report
     assert "900" in report
+    for name in ("Stroke", "Pain", "Survival"):
+        assert f'href="./{name}/report.html"' in report
+        assert 'href="../report.html"' in (out / name / "report.html").read_text("utf-8")
 
 
 def test_a_variant_that_disconnects_the_network_names_the_treatments_lost(mixed):
@@ -133,7 +149,7 @@ def test_a_second_run_fits_only_what_changed(fitted, tmp_path):
     assert refitted(PAIN, Survival=hazard_ratios(seed=2)) == ["Survival", "Survival"]
 
 
-def test_an_outcome_that_fails_in_its_fit_stops_no_other(monkeypatch, no_cache, tmp_path):
+def test_an_outcome_that_fails_in_its_fit_stops_no_other(monkeypatch, few_figures, no_cache, tmp_path):
     fit_plan = jobs.fit_plan
 
     def short_of_memory(plan, pool):
@@ -147,7 +163,7 @@ def test_an_outcome_that_fails_in_its_fit_stops_no_other(monkeypatch, no_cache, 
     assert done.exit_code == 1
     assert "Not analysed: Pain. The computer ran out of memory" in done.stdout
     before = files_in(out)
-    assert (out / "Survival" / "report.html").exists()
+    assert (out / "Survival" / "results.json").exists()
 
     done = command("review", review_file(tmp_path, SHARED + PAIN, **SHEETS), "--out", out)
     assert (done.exit_code, files_in(out)) == (1, before)
@@ -155,7 +171,7 @@ def test_an_outcome_that_fails_in_its_fit_stops_no_other(monkeypatch, no_cache, 
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it signals a process group")
-def test_ctrl_c_loses_no_report_and_no_finished_fit(fitted, tmp_path):
+def test_ctrl_c_loses_no_report_and_no_finished_fit(fitted, few_figures, tmp_path):
     out = tmp_path / "out"
     assert command("review", review_file(tmp_path, SHARED + SURVIVAL, **SHEETS), "--out", out).exit_code == 0
     before = files_in(out)
@@ -174,7 +190,7 @@ def test_ctrl_c_loses_no_report_and_no_finished_fit(fitted, tmp_path):
     assert (done.exit_code, fitted) == (0, [])
 
 
-def test_ctrl_c_while_writing_leaves_every_earlier_report(monkeypatch, tmp_path):
+def test_ctrl_c_while_writing_leaves_every_earlier_report(monkeypatch, few_figures, tmp_path):
     out = tmp_path / "out"
     nmareport.review(review_file(tmp_path, SHARED + PAIN, **SHEETS), quiet=True).write(out)
     before = files_in(out)
@@ -189,7 +205,7 @@ def test_ctrl_c_while_writing_leaves_every_earlier_report(monkeypatch, tmp_path)
     assert not (out / "Survival").exists()
 
 
-def test_a_renamed_outcome_leaves_no_stale_report_and_nothing_of_the_users_is_lost(tmp_path):
+def test_a_renamed_outcome_leaves_no_stale_report_and_nothing_of_the_users_is_lost(few_figures, tmp_path):
     out = tmp_path / "review-report"  # beside the file, so that another folder's review.toml never replaces it
 
     def run_as(name):
@@ -206,7 +222,7 @@ def test_a_renamed_outcome_leaves_no_stale_report_and_nothing_of_the_users_is_lo
         (out / "Ache" / name).write_bytes(content)
     assert str(out / "Ache") in run_as("Soreness").stderr
     assert (files_in(out / "Ache"), files_in(out / "Kept for the record")) == (own, copy)
-    assert (out / "Soreness" / "report.html").exists()
+    assert (out / "Soreness" / "results.json").exists()
 
 
 def test_a_folder_opens_with_its_outcomes_variants_and_failures(mixed):
@@ -230,7 +246,7 @@ def test_a_folder_of_release_0_2_opens_and_gives_a_report(tmp_path):
     pd.testing.assert_frame_equal(nmareport.load(tmp_path / "new").tables["effects"], effects)
 
 
-def test_a_run_can_be_followed(empty_cache, tmp_path):
+def test_a_run_can_be_followed(empty_cache, few_figures, tmp_path):
     heard = []
     text = f'{SHARED}only = "cb-u-2"\n{PAIN}[[outcomes]]\noutcome = "Bleeding"\n{LOW}'
     run_review(review_file(tmp_path, text, **SHEETS, Bleeding=unreadable()), heard.append)

@@ -13,7 +13,6 @@ from nmareport.publish.sections import BOTH, Chart, See
 from nmareport.report.cells import dagger
 from nmareport.report.sensitivity.forest import threshold_marks
 from nmareport.report.sensitivity.grades import CHANGES, assess, graded
-from nmareport.report.summary.box import verdict_words
 from nmareport.report.trials.words import resting_pairs, rests_on
 from nmareport.report.view import View, leaning, versus
 from nmareport.reviews.changes import estimate_in
@@ -82,7 +81,7 @@ def _outcome_rows(outcome: OutcomeView) -> OutcomeRows:
 
     def row(pair: Pair) -> ForestRow:
         key = assess(view, pair)
-        notes = [verdict_words(view, key)]
+        notes = [key.words]
         if key.grade == "incomplete" and key.estimate.excludes_zero:
             notes = [f"{capitalised(view.finding(leaning(key.estimate)))}, but {key.phrase}"]
         notes += ["differs between priors at a threshold"] * (pair in differing and key.grade not in CHANGES)

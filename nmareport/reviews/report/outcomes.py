@@ -40,6 +40,7 @@ from nmareport.report.view import View
 from nmareport.reviews.report.view import OutcomeView, ReviewView
 from nmareport.words import capitalised, sentence
 
+_LONGEST_LIST = 80  # characters
 _GRAPH_WIDTH = 84.0  # mm, so that two fit side by side
 
 
@@ -104,7 +105,7 @@ def _details(outcome: OutcomeView, folder: str) -> Iterator[Blocks]:
     if kind := next((kind for kind in ("html", "pdf") if kind in formats), None):
         yield Paragraph(Link(f"./{quote(folder)}/report.{kind}", f"Full report on {outcome.name}"), audience=SCREEN)
     yield Cautions([within_review(outcome, each) for each in outcome.cautions])
-    notes = [sentence(note.message) for note in view.network.notes if note.kind in ("left-out", "merged")]
+    notes = [_shortened(view, note.message) for note in view.network.notes if note.kind in ("left-out", "merged")]
     left_out = [*notes, uninformative_studies(view)]
     data = [
         f"From {source.name}.",
@@ -113,6 +114,13 @@ def _details(outcome: OutcomeView, folder: str) -> Iterator[Blocks]:
         left_out if any(left_out) else "No data were left out.",
     ]
     yield Facts({**(_checks(view) if outcome.has_results else {}), "Data": data})
+
+
+def _shortened(view: View, note: str) -> str:
+    """A long list of names is left to the outcome's own report, unless the authors' reason comes with it."""
+    what, colon, names = note.partition(": ")
+    has_reason = any(reason.rstrip(".") in note for reason in view.settings.reason.values())
+    return sentence(what if colon and len(names) > _LONGEST_LIST and not has_reason else note)
 
 
 def _checks(view: View) -> dict[str, str]:

@@ -78,9 +78,6 @@ def _of_outcome(outcome: OutcomeView) -> Iterator[Blocks]:
             f"{first}-{start}" if start else first,
             f"{outcome.name}: {main.scale.name}s{f', in {main.unit},' * bool(main.unit)} in each variant",
             not start and main.direction(),
-            not start
-            and "The lines follow the columns. The pale band spans the main analysis’s intervals over the priors.",
-            not all(each.same_measure for each in shown.values()) and "A variant in another measure is not drawn.",
             outcome.view.lead != "cb" and "The main analysis is here the contrast-based one.",
             next((each.dagger_note for each in (main, *(one.view for one in shown.values())) if each.resting), ""),
             rest="the HTML report and tables.xlsx",
@@ -128,7 +125,9 @@ def _table(outcome: OutcomeView, main: View, variants: Mapping[str, Variation]) 
         trials = count(len(view.network.studies), "trial").replace(" ", "\u00a0")
         return Column(f"{name} ({trials}{measure})")
 
-    columns = [Column(outcome.name, "name"), Column("", "picture", picture=strip.heading())]
+    note = "The lines follow the columns" + ", without a variant in another measure" * (len(drawn) < len(variants))
+    note += "." + " The pale band spans the main analysis’s intervals over the priors." * (len(main.main("cb")) > 1)
+    columns = [Column(outcome.name, "name"), Column("", "picture", picture=strip.heading(), note=note)]
     columns += [heading("Main analysis", main), *(heading(name, each.view) for name, each in variants.items())]
     if len(pairs) > _MOST_PRINTED and not main.settings.key:  # the PDF must not cut off what the variants found
         pairs.sort(key=lambda pair: pair not in new and pair not in outcome.changed_keys)
