@@ -11,8 +11,10 @@ import sys
 import time
 import tomllib
 from contextlib import contextmanager, suppress
+from typing import ClassVar
 from urllib.parse import urlencode, urlsplit
 
+import jinja2
 import psutil
 
 from nmareport.page.app import create_app
@@ -116,12 +118,26 @@ def served(target, **environment):
             process.kill()
 
 
+class CompiledTemplates(jinja2.BytecodeCache):
+    """Each test has an application of its own, and would otherwise spend most of its time compiling templates."""
+
+    kept: ClassVar = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self.kept.get(bucket.key)
+
+    def dump_bytecode(self, bucket):
+        self.kept[bucket.key] = bucket.code
+
+
 class User:
     """Uses the page with no browser and no script, in this process."""
 
     def __init__(self, target):
         self.shelf = shelf_for(target)
-        self.client = create_app(self.shelf).test_client()
+        app = create_app(self.shelf)
+        app.jinja_env.bytecode_cache = CompiledTemplates()
+        self.client = app.test_client()
 
     def _land(self, response):
         self.status, self.page, self.text = response.status_code, response.text, text_of(response.text)

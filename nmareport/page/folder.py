@@ -1,6 +1,7 @@
 """A review's folder, as the page reads and writes it, and the shelf of reviews that the page can open."""
 
 import os
+import threading
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -39,6 +40,7 @@ class ReviewFolder:
         self.file, self.path, self.report = file, file.parent, report_folder(file)
         self.notices: list[str] = []  # for the next screen
         self.run: Background | None = None
+        self.turn = threading.Lock()  # held by the request that is using the review
         self._own = self.path / f".{file.stem}-page"
 
     @property

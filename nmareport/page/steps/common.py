@@ -1,6 +1,7 @@
 """What the steps of one review share: their address, the bar that lists them, and how a form is saved."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, abort, current_app, g, redirect, render_template, request, url_for
@@ -54,6 +55,15 @@ def go(step: str, **values: Any) -> Redirect:
 def _find_review(endpoint: str | None, values: dict[str, Any] | None) -> None:
     """The name in the address is looked up among the reviews, and never used as a path."""
     g.folder = shelf().reviews.get((values or {}).pop("review")) or abort(404)
+    # Requests take turns, so that each sees one state of the files, and Windows never has one open that is replaced.
+    g.turn = ExitStack()
+    g.turn.enter_context(folder().turn)
+
+
+@steps.teardown_request
+def _end_turn(error: BaseException | None = None) -> None:
+    if "turn" in g:
+        g.turn.close()
 
 
 @steps.url_defaults
@@ -132,10 +142,11 @@ def save_form(table: TomlTable, keys: Collection[str], inherited: TomlTable | No
     return changed
 
 
-def figure(drawn: list[Figure]) -> Response:
-    """Its address holds an id of what is drawn, so the browser may keep it."""
+def figure(draw: Callable[[], list[Figure]]) -> Response:
+    """A figure's address holds an id of what is drawn, so the browser may keep it."""
+    _end_turn()  # the next screen need not wait for the drawing
     headers = {"Content-Security-Policy": _FIGURE_POLICY, "Cache-Control": "private, max-age=3600"}
-    return Response(pictures_of(drawn)[0].svg, mimetype="image/svg+xml", headers=headers)
+    return Response(pictures_of(draw())[0].svg, mimetype="image/svg+xml", headers=headers)
 
 
 def uploaded() -> tuple[str, bytes]:

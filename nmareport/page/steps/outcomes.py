@@ -57,4 +57,4 @@ def choose_outcomes() -> Redirect:
 @steps.get("/outcomes/<outcome_id>/<version>.svg")
 def graph(outcome_id: str, version: str) -> Response:
     network = next((each.network for each in overview().listed if each.id == outcome_id), None) or abort(404)
-    return figure(network_graph(network, width=_GRAPH_WIDTH))
+    return figure(lambda: network_graph(network, width=_GRAPH_WIDTH))

@@ -44,8 +44,15 @@ def _to_plan(now: Overview) -> list[ListedOutcome]:
 
 def _faults_of(outcome: ListedOutcome, now: Overview) -> list[Fault]:
     faults = [fault for fault in now.faults if outcome.name in fault.outcomes and not fault.variant]
-    refused = outcome.network and not outcome.plan and not outcome.questions
-    return faults or [Fault(str(outcome.result), (outcome.name,))] * bool(refused)
+    return faults + _refusal_of(outcome, now)
+
+
+def _refusal_of(outcome: ListedOutcome, now: Overview) -> list[Fault]:
+    """The data can be read, but not with a column that the plan asks for, such as a covariate that never varies."""
+    is_explained = outcome.questions or any(outcome.name in fault.outcomes for fault in now.faults)
+    if outcome.network and not outcome.plan and not is_explained:
+        return [Fault(f"{outcome.name}: {outcome.result}", (outcome.name,))]
+    return []
 
 
 def _show(template: str, groups: Groups, faults: list[Fault], **values: Any) -> str:
@@ -76,6 +83,8 @@ def plan() -> Redirect:
     if not (outcomes := _to_plan(now)):
         return go("questions" if now.questions else "outcomes")
     unanswered = [each for each in outcomes if each.unanswered]
+    if "onward" in request.args and not unanswered:
+        return go("plan_review")
     return go("plan_outcome", outcome_id=(unanswered or outcomes)[0].id)
 
 
@@ -150,7 +159,7 @@ def _share(outcome_id: str, key: str) -> None:
 def prior_figure(outcome_id: str, version: str) -> Response:
     outcome = overview().outcomes.get(outcome_id)
     planned = (outcome and outcome.plan) or abort(404)
-    return figure(implied_spread(planned.matrix.check_prior, planned.scale))
+    return figure(lambda: implied_spread(planned.matrix.check_prior, planned.scale))
 
 
 @steps.get("/plan/review")
@@ -161,6 +170,7 @@ def plan_review() -> str:
     paragraphs = protocol_paragraphs(now.checked) if now.is_planned else []
     groups = plan_fields.review_fields(now, [fault for fault in faults if not fault.variant])
     faults = [fault._replace(key="") if fault.variant else fault for fault in faults]
+    faults += [fault for outcome in now.outcomes.values() for fault in _refusal_of(outcome, now)]
     return _show("plan-review.html", groups, faults, paragraphs=paragraphs)
 
 

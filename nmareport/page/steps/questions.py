@@ -35,8 +35,9 @@ def answer() -> Redirect:
         with folder().editing() as answers:
             answers.answer(asked.question.text, asked.question.choices[number].label, settings)
         settle(folder())
-    # A question that the plan raised leads back to the plan.
-    return go("plan") if "from_plan" in request.args and not overview().questions else go("questions", **request.args)
+    if "from_plan" in request.args and not overview().questions:
+        return go("plan", onward=1)
+    return go("questions", **request.args)
 
 
 @steps.post("/questions/undo")

@@ -1,7 +1,5 @@
 """Step 5: starts the review in a process of its own, shows how far it has come, and stops it."""
 
-import threading
-
 from flask import request
 from werkzeug.wrappers import Response as Redirect
 
@@ -11,8 +9,6 @@ from nmareport.page.steps.common import Screen, folder, go, overview, shelf, sho
 from nmareport.page.steps.plan import unfinished_screen
 from nmareport.reviews.protocol import BLANK
 from nmareport.runtime.progress import duration
-
-_starting = threading.Lock()  # two tabs may press Run together
 
 
 @steps.get("/run")
@@ -33,19 +29,18 @@ def run() -> Screen:
 @steps.post("/run")
 def start() -> Redirect:
     review = folder()
-    with _starting:
-        if review.run and review.run.running:
-            return go("run", watch=1)
-        if unfinished := unfinished_screen(overview()):
-            return unfinished
-        with review.editing() as answers:  # the blanks that are left are optional, so they take their defaults
-            for table in answers.tables:
-                for key in [key for key, value in plain(table).items() if value == BLANK]:
-                    put(table, key, None)
-        toolchain = shelf().toolchain
-        if toolchain and toolchain.news.state == "failed":  # the run tries again, and says so itself if it fails
-            toolchain.news.state = "stopped"
-        review.run = Background("review", str(review.file))
+    if review.run and review.run.running:
+        return go("run", watch=1)
+    if unfinished := unfinished_screen(overview()):
+        return unfinished
+    with review.editing() as answers:  # the blanks that are left are optional, so they take their defaults
+        for table in answers.tables:
+            for key in [key for key, value in plain(table).items() if value == BLANK]:
+                put(table, key, None)
+    toolchain = shelf().toolchain
+    if toolchain and toolchain.news.state == "failed":  # the run tries again, and says so itself if it fails
+        toolchain.news.state = "stopped"
+    review.run = Background("review", str(review.file))
     return go("run", watch=1)
 
 
