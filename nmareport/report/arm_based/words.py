@@ -39,7 +39,7 @@ def other_model_sentences(view: View, family: Family, subject: str, past: bool =
     compared = f"{'reached' if past else 'reaches'} {reaches}" if sides else "has no key result to compare"
     which = "several conclusions" if len(depending) > 2 else "at least one conclusion" if depending else "no conclusion"
     verb = "depended" if past else "depend" if len(depending) > 2 else "depends"
-    if depending and not view.run.graded:  # such results do not say by how much the priors differ
+    if graded(view, family, "ungraded"):  # older results do not say by how much the priors differ
         verb = "may have depended" if past else "may depend"
     thin = {name for name, trials in view.studies_of.items() if trials < LEAST_TRIALS_FOR_OWN_SD}
     where = ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from nmareport.network.estimability import Pair
 from nmareport.publish.sections import Numbered, Text
 from nmareport.report.priors.words import dropped_priors
-from nmareport.report.sensitivity.grades import CHANGES, DIFFERING, Assessment, Grade, grade, graded
+from nmareport.report.sensitivity.grades import CHANGES, DIFFERING, Grade, grade, graded
 from nmareport.report.sensitivity.words import thresholds_name
 from nmareport.report.trials.words import resting_pairs
 from nmareport.report.view import View, versus
@@ -125,7 +125,3 @@ def _phrase(kind: str, number: int, past: bool = False) -> str:
 
 def _named(pairs: list[Pair]) -> str:
     return f" ({join(map(versus, pairs))})" if len(pairs) <= _MOST_NAMED else ""
-
-
-def verdict_words(view: View, key: "Assessment") -> str:  # TEMPORARY
-    return key.words

@@ -98,7 +98,7 @@ def _depending(view: View) -> str:
     changed, total = graded(view, view.lead, *ALARMING), len(view.pairs)
     if not changed:
         return ""
-    depends = "depends" if view.run.graded else "may depend"
+    depends = "may depend" if graded(view, view.lead, "ungraded") else "depends"
     if total == 1:
         at = "" if view.scale.null in changed.values() else " at a clinical threshold"
         return f"the conclusion{at} {depends} on {ASSUMPTION}"
