@@ -6,13 +6,16 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from networks import EXAMPLES
 from review_files import DESIGN, command, counts, hazard_ratios, means, review_file, unreadable, workbook
 
 import nmareport
+from nmareport.cli import asking, main
+from nmareport.reading.read import read_network
 from nmareport.reviews.prepare import check_review
 from nmareport.reviews.protocol import REVIEW_VERSION, folder_of, read_protocol
-from nmareport.settings import DESCRIPTIONS
+from nmareport.settings import DESCRIPTIONS, make_settings
 
 PAIN = '[[outcomes]]\noutcome = "Pain"\nmeasure = "md"\n'
 SURVIVAL = '[[outcomes]]\noutcome = "Survival"\n'
@@ -102,6 +105,51 @@ def test_every_setting_that_plan_offers_works_as_it_is_written(tmp_path):
         "indirectness",
     )
     assert [key for key in offered if not getattr(settings, key)] == []
+
+
+DOUBTFUL = "study,arm A,arm B,HR,lower,upper\nOrm,Alvo,Chemotherapy,0.6,0.4,0.9\nPike,Alvo,Chemotherapy,0.7,0.5,0.98\n"
+
+
+def effects_in(file):
+    (plan,) = plans_of(without_blanks(file)).values()
+    return plan.network.plain_form()
+
+
+@pytest.mark.parametrize("answer", [1, 2])
+def test_plan_saves_the_answer_that_is_typed_or_offers_it_in_the_file(answer, monkeypatch, tmp_path):
+    (data := tmp_path / "survival.csv").write_text(DOUBTFUL)
+    with pytest.raises(nmareport.InputError) as refused:
+        nmareport.check(data)
+    choice = refused.value.questions[0].choices[answer - 1]
+    expected = read_network(data, make_settings(choice.settings)).plain_form()
+
+    assert "TO ANSWER" in command("plan", data, "--out", tmp_path / "script.toml").stdout
+    assert check_review(tmp_path / "script.toml").questions["survival", "main"] == list(refused.value.questions)
+    before, label, after = (tmp_path / "script.toml").read_text("utf-8").partition(choice.label[:60])
+    after = re.sub(r"^# (?=\w+ = )", "", after, count=len(choice.settings), flags=re.MULTILINE)
+    (tmp_path / "script.toml").write_text(before + label + after, "utf-8")
+    assert effects_in(tmp_path / "script.toml") == expected
+
+    monkeypatch.setattr(asking, "is_interactive", lambda: True)
+    done = CliRunner().invoke(main, ["plan", str(data), "--out", str(tmp_path / "asked.toml")], input=f"{answer}\n")
+    assert choice.label in done.output
+    assert "TO ANSWER" not in (tmp_path / "asked.toml").read_text("utf-8")
+    assert effects_in(tmp_path / "asked.toml") == expected
+
+
+def test_the_path_of_a_table_of_trials_starts_from_the_folder_of_the_review(monkeypatch, tmp_path):
+    for folder, level in (("data", "high"), ("review", "low"), ("elsewhere", "high")):
+        (tmp_path / folder).mkdir()
+        pd.DataFrame({"study": means().study.unique(), "Overall": level}).to_csv(
+            tmp_path / folder / "rob.csv", index=False
+        )
+    means().drop(columns="rob").to_csv(tmp_path / "data" / "pain.csv", index=False)
+    text = 'data = "../data/pain.csv"\ntrials = "rob.csv"\nrisk_of_bias = "Overall"\n[[outcomes]]\nmeasure = "md"'
+    (tmp_path / "review" / "review.toml").write_text(text)
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    plan = plans_of(Path("../review/review.toml"))["pain", "main"]
+    assert set(plan.network.risk_of_bias.levels.values()) == {1}
+    assert plan.settings.trials == "../review/rob.csv"  # as `analyze` finds it, beside the data
 
 
 def test_plan_never_replaces_a_file(written):

@@ -122,6 +122,9 @@ def test_a_variant_is_compared_at_each_line_of_a_threshold(reviewed):
     assert "at no effect, and at 0.8 and 1.25: the interval came to include 1.25 for A vs Placebo" in words
     assert ReviewView(results).headline.tone != "calm"
 
+    own_threshold = reviewed(f"{SURVIVAL}threshold = 1.25\n{LOW}threshold = 1.1", Survival=trials(rows))
+    assert "now includes 1.25; rules out neither 0.909 nor 1.1" in words_of(own_threshold, "variants")
+
 
 def test_a_variant_that_splits_a_treatment_shows_the_new_ones(reviewed):
     table = trials([("A", 0.4, 0.1, "low"), ("A", 0.9, 0.1, "low"), ("B", 1.0, 0.1, "low")] * 3)

@@ -83,7 +83,8 @@ class Review:
         trials = Counter(arm.treatment for found in self.outcomes.values() for arm in found.network.arms)
         views = {}
         for name, found in self.outcomes.items():
-            order = found.settings.order or (found.run.reference_treatment, *(each for each, _ in trials.most_common()))
+            shared = (each for each, _ in trials.most_common() if each in found.network.treatments)
+            order = found.settings.order or (found.run.reference_treatment, *shared)
             settings = msgspec.structs.replace(found.settings, order=tuple(dict.fromkeys(order)))
             views[name] = View(replace(found, settings=settings))
         return views

@@ -44,13 +44,16 @@ def review_document(results: Review, pdfs: Mapping[str, bytes]) -> Document:
     attached = {f"{protocol.folders[name]}.pdf": pdf for name, pdf in pdfs.items()}
     attached |= {f"{name}.csv": files[f"tables/{name}.csv"] for name in _ATTACHED if name in results.tables}
     attached |= {"review.toml": protocol.content} if protocol.content else {}
-    sizes = [count(len(protocol.outcomes), "outcome"), protocol.variants and count(len(protocol.variants), "variant")]
+    sizes = [
+        count(len(protocol.outcomes), "outcome"),
+        *[count(len(protocol.variants), "variant")] * bool(protocol.variants),
+    ]
     data = join(dict.fromkeys(outcome.view.network.source.name for outcome in review.outcomes), 3)
     return Document(
         protocol.settings.title or _DEFAULT_TITLE,
         [*sections, prisma, references_section(text), _record(results, attached)],
         kicker="Bayesian network meta-analysis · prior sensitivity report for a review",
-        subtitle=" · ".join(filter(None, [*sizes, data])),
+        subtitle=" · ".join([*sizes, data]),
         subject="review",
         one_page=len(forest) <= 1,
         pasted=PASTED,

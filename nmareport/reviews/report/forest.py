@@ -12,13 +12,13 @@ from nmareport.publish.numbers import Estimate
 from nmareport.publish.sections import BOTH, Chart, See
 from nmareport.report.cells import dagger
 from nmareport.report.sensitivity.forest import threshold_marks
-from nmareport.report.sensitivity.grades import CHANGES, assess, graded
+from nmareport.report.sensitivity.grades import ALARMING, CHANGES, GRADES, assess, grade
 from nmareport.report.trials.words import resting_pairs, rests_on
 from nmareport.report.view import View, leaning, versus
 from nmareport.reviews.changes import estimate_in
 from nmareport.reviews.report.figure import ForestRow, OutcomeRows, outcome_forest
 from nmareport.reviews.report.view import OutcomeView
-from nmareport.words import capitalised, join
+from nmareport.words import capitalised
 
 _MOST_ROWS = 15  # of one outcome, unless the authors chose its key comparisons
 _MOST_CHOSEN_ROWS = 30
@@ -47,14 +47,16 @@ def forest_chart(outcomes: Sequence[OutcomeView], parts: list[list[OutcomeRows]]
     return Chart(
         "forest",
         partial(_draw, parts),
-        "The key comparisons of every outcome",
+        "The key comparisons, by outcome",
         "The true effect lies in the credible interval (CrI) with 95% probability.",
-        any(len(view.main(view.lead)) > 1 for view in views) and "The pale band spans the intervals of all the priors.",
+        any(len(view.main(view.lead)) > 1 for view in views) and "The pale band spans the priors’ intervals.",
+        any(view.stress_tests(view.lead) for view in views)
+        and "“Every prior” includes the extreme one, and the band and counts of priors do not.",
         any(view.clinical_thresholds for view in views) and "Dashed lines are the clinical thresholds.",
         any(map(resting_pairs, views))
         and "A difference rests on a trial if without it there is no estimate, or no difference even at 90%.",
         "“No clear difference” may still hide an important one.",
-        join(dict.fromkeys(f"{view.scale.abbreviation}: {view.scale.name}" for view in views)) + ".",
+        "; ".join(dict.fromkeys(f"{view.scale.abbreviation}: {view.scale.name}" for view in views)) + ".",
         next((view.dagger_note for view in views if view.resting), ""),
         any(len(_shown(view)) < len(view.key_pairs) for view in views)
         and ["The other key comparisons are in the", See("findings", "summary of findings"), "."],
@@ -77,14 +79,17 @@ def _draw(parts: list[list[OutcomeRows]]) -> list[Figure]:
 
 def _outcome_rows(outcome: OutcomeView) -> OutcomeRows:
     view, shown = outcome.view, _shown(outcome.view)
-    differing, resting = graded(view, view.lead, *CHANGES), resting_pairs(view)
+    resting = resting_pairs(view)
 
     def row(pair: Pair) -> ForestRow:
         key = assess(view, pair)
         notes = [key.words]
         if key.grade == "incomplete" and key.estimate.excludes_zero:
             notes = [f"{capitalised(view.finding(leaning(key.estimate)))}, but {key.phrase}"]
-        notes += ["differs between priors at a threshold"] * (pair in differing and key.grade not in CHANGES)
+        at_thresholds = (grade(view, view.lead, pair, threshold) for threshold in view.clinical_thresholds)
+        worst = min([key.grade, *at_thresholds], key=GRADES.index)
+        if worst in CHANGES and (key.grade not in CHANGES or (worst in ALARMING and key.grade not in ALARMING)):
+            notes.append(f"{'depends on the prior' if worst in ALARMING else 'differs between priors'} at a threshold")
         notes += [f"rests on {rests_on(view, pair)}".replace("on Each of", "on each of", 1)] * (pair in resting)
         notes += ["a variant changes it"] * (pair in outcome.changed_keys)
         text = view.notation.estimate(key.estimate) + dagger(view, pair)

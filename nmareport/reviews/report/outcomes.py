@@ -38,7 +38,7 @@ from nmareport.report.summary.box import comparisons_sentence
 from nmareport.report.summary.headline import headline
 from nmareport.report.view import View
 from nmareport.reviews.report.view import OutcomeView, ReviewView
-from nmareport.words import capitalised, sentence
+from nmareport.words import capitalised, join, sentence
 
 _LONGEST_LIST = 80  # characters
 _GRAPH_WIDTH = 84.0  # mm, so that two fit side by side
@@ -79,7 +79,7 @@ def details(review: ReviewView) -> Section:
     graphs = [_graph(outcome) for outcome in review.outcomes if len(outcome.view.treatments) <= MOST_NAMED]
     return Section(
         "outcomes",
-        "Each outcome",
+        "Checks by outcome",
         Paragraph(
             "Each outcome has a full report of its own, with every comparison, every check and the data as read."
         ),
@@ -101,7 +101,7 @@ def within_review(outcome: OutcomeView, caution: Caution) -> Caution:
 def _details(outcome: OutcomeView, folder: str) -> Iterator[Blocks]:
     view, source, formats = outcome.view, outcome.view.network.source, outcome.view.settings.format
     yield Heading(outcome.name, outcome.anchor)
-    yield Paragraph(Strong(f"{headline(view).text}."), f"The network has {', '.join(size_words(view))}.")
+    yield Paragraph(Strong(f"{headline(view).text}."), f"The network has {join(size_words(view))}.")
     if kind := next((kind for kind in ("html", "pdf") if kind in formats), None):
         yield Paragraph(Link(f"./{quote(folder)}/report.{kind}", f"Full report on {outcome.name}"), audience=SCREEN)
     yield Cautions([within_review(outcome, each) for each in outcome.cautions])

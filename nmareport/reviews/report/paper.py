@@ -35,16 +35,25 @@ def actions(review: ReviewView) -> Section:
     missing = [
         [text, len(names) < len(review.outcomes) and f"This is for {join(names)}."] for text, names in asking.values()
     ]
-    spelling = ["In review.toml an option has no dashes:", Code("--unit hours"), "is", Code('unit = "hours"'), "."]
+    spelling: Text = [
+        "In review.toml an option has no dashes:",
+        Code("--unit hours"),
+        "is",
+        Code('unit = "hours"'),
+        ".",
+    ]
     return Section(
         "actions",
         "Before you submit",
         Cautions(list(_cautions(review))) or Paragraph("The checks raise no warning."),
-        missing and [Paragraph("These would make the documents clearer or more complete.", spelling), Bullets(missing)],
+        bool(missing)
+        and [Paragraph("These would make the documents clearer or more complete.", spelling), Bullets(missing)],
         Paragraph(
             "Attach report.pdf as a supplement. It has the findings, and none of the advice given here. Each outcome’s "
             "own PDF is attached to it, but some journals strip attachments, so upload those from their folders too."
-        ),
+        )
+        if "pdf" in review.protocol.settings.format
+        else None,
         audience=AUTHORS,
     )
 
@@ -74,6 +83,7 @@ def review_text(review: ReviewView) -> PaperText:
     results |= {name: ["This outcome could not be analysed."] for name in review.failed_outcomes}
     names = [outcome.name for outcome in review.outcomes]
     opening = f"We analysed {count(len(names), 'outcome')}{', each on its own' * (len(names) > 1)}: {join(names)}."
+    opening += " The supplement includes a full report on each." * (len(names) > 1)
     first, *others = text.methods
     return replace(text, methods=[f"{opening} {first}", *others, *_variant_methods(review)], results=results)
 

@@ -7,8 +7,10 @@ from nmareport.publish import numbers
 from nmareport.publish.sections import Callout, Facts, Paragraph, Section, See, Text
 from nmareport.report.certainty.words import not_assessed
 from nmareport.report.priors.words import dropped_priors
+from nmareport.report.sensitivity.grades import DIFFERING, graded
 from nmareport.report.summary.box import key_counts
 from nmareport.report.summary.headline import ASSUMPTION, headline
+from nmareport.reviews.protocol import MAIN
 from nmareport.reviews.report import variant_words
 from nmareport.reviews.report.figure import OutcomeRows
 from nmareport.reviews.report.forest import forest_chart
@@ -23,10 +25,10 @@ _MOST_NAMED, _MOST_WARNINGS = 4, 3
 def build(review: ReviewView, forest: list[list[OutcomeRows]]) -> Section:
     top = review.headline
     failed = [[f"{name} was not analysed.", cause_for_readers(why)] for name, why in review.failed_outcomes.items()]
-    empty = [
+    empty: Text = [
         [f"{each.name} has no estimates.", See(each.anchor, "Why")] for each in review.outcomes if not each.has_results
     ]
-    facts = {
+    facts: dict[str, Text] = {
         "No result": [failed, empty],
         "Variants": _variants(review),
         "Warnings": _warnings(review),
@@ -47,11 +49,11 @@ def _priors(review: ReviewView) -> str:
     views = [outcome.view for outcome in review.outcomes]
     tried = [len(view.main(view.lead)) for view in views]
     extreme = sum(bool(view.stress_tests(view.lead)) for view in views)
-    each = "Each outcome" if len(views) > 1 else "The outcome"
+    each = ("Each outcome" if len(views) > 1 else "The outcome") + " analysed" * bool(review.failed_outcomes)
     number = (
         count(tried[0], "prior") if len(set(tried)) == 1 else f"{numbers.span(str(min(tried)), str(max(tried)))} priors"
     )
-    apart = f", and{' some' * (extreme < len(views))} under one deliberately extreme prior, which is counted apart"
+    apart = f", and{' some' * (extreme < len(views))} under one deliberately extreme prior"
     dropped = {dropped_priors(view) for view in views}
     left_out = ""
     if any(dropped):
@@ -69,9 +71,13 @@ def _key_results(review: ReviewView) -> str:
     if not counts:
         return ""
     *kinds, resting = (sum(map(len, lists)) for lists in zip(*counts, strict=True))
+    # Where only the extreme prior moves them, the box can still be green, and must say why.
+    views = (outcome.view for outcome in review.outcomes if outcome.has_results)
+    by_any = any(graded(view, view.lead, *DIFFERING).keys() & set(view.key_pairs) for view in views)
+    differing = "between priors" if by_any else "only under the extreme prior"
     phrases = (
         ("is the same under every prior", "are the same under every prior"),
-        ("differs between priors", "differ between priors"),
+        (f"differs {differing}", f"differ {differing}"),
         ("is not fully checked", "are not fully checked"),
         ("cannot be estimated", "cannot be estimated"),
     )
@@ -90,17 +96,19 @@ def _key_results(review: ReviewView) -> str:
 
 
 def _variants(review: ReviewView) -> Text:
-    if review.review.stored_tables and (review.review.stored_tables["outcomes"].variant != "main").any():
+    if (stored := review.review.stored_tables) and (stored["outcomes"].variant != MAIN).any():
         return (
             "An earlier release ran them, and kept their results only in the tables. This report does not judge them."
         )
-    return review.varied and [variant_words.overall(review.varied), See("variants", "Details")]
+    return [variant_words.overall(review.varied), See("variants", "Details")] if review.varied else None
 
 
 def _warnings(review: ReviewView) -> Text:
     warned = [outcome for outcome in review.outcomes if outcome.cautions]
     if sum(len(outcome.cautions) for outcome in warned) <= _MOST_WARNINGS:
-        return [[f"{each.name}:", [one.title for one in each.cautions], See(each.anchor, "Details")] for each in warned]
+        return [
+            [f"{each.name}:", [one.title for one in each.cautions], See(each.anchor, "Details"), "."] for each in warned
+        ]
     links = [See(each.anchor, f"{each.name} has {len(each.cautions)}") for each in warned]
     return [[link, "." if link is links[-1] else ";"] for link in links]
 

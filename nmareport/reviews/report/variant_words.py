@@ -90,7 +90,7 @@ def results(name: str, variation: Variation) -> Iterator[str]:
     if others:
         changed = [pair for pair in others if pair in variation.changes]
         names = f" ({join(map(versus, changed))})" * (0 < len(changed) <= _MOST_NAMED)
-        yield f"Among the comparisons that were not key, {len(changed) or 'none'} of {len(others):,} changed{names}."
+        yield f"Of {count(len(others), 'other comparison')}, {len(changed) or 'none'} changed{names}."
     if may_be_inconsistent(view) and not may_be_inconsistent(main):
         yield "In this variant, direct and indirect evidence may have disagreed."
 
@@ -105,7 +105,7 @@ def estimates(variation: Variation) -> str:
     listed = join(f"{view.notation.estimate(estimate_in(view, pair))} for {' versus '.join(pair)}" for pair in quoted)
     measure = f"{view.scale.abbreviation} (95% CrI{f'; {view.unit}' * bool(view.unit)})"
     rest = "The table of this outcome’s variants has all its key estimates." * (len(quoted) < len(pairs))
-    return " ".join(filter(None, (quoted and f"Its {measure} was {listed}.", rest)))
+    return (f"Its {measure} was {listed}. " * bool(quoted) + rest).strip()
 
 
 def _extent(variation: Variation) -> str:
@@ -154,6 +154,14 @@ def _setting(key: str, value: Any, primaries: Sequence[str]) -> str:
         return f"as {SCALES[value].name}s"
     if key == "primary" and primaries:
         return f"with {join(dict.fromkeys(primaries), word='or')} as the primary prior"
+    if key in ("outcome", "sheet"):
+        return f"with the data of the {key} “{value}”"
+    if key == "column":
+        return "with " + join(
+            f"the column “{header}” as the {role.replace('_', ' ')}" for role, header in value.items()
+        )
+    if key == "rename":
+        return "with " + join(f"{old} counted as {new}" for old, new in value.items())
     label = DESCRIPTIONS[key].about.label
     return f"{label[0].lower()}{label[1:]}: {_plain(value)}"
 

@@ -1,6 +1,6 @@
 """The section that sets each variant's key comparisons beside the main analysis's."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from nmareport.network.estimability import Pair
@@ -43,8 +43,7 @@ def build(review: ReviewView) -> Section | None:
             "other, or lies on opposite sides of it. A clinical threshold and its mirror image are each judged in the "
             "same way. Changes are in amber, and variant_changes.csv lists them for every comparison. "
             "Fewer trials widen an interval, so a lost difference need not mean "
-            "that the estimate has moved. The variants or the priors “move it more” if they move an end of the "
-            f"interval further, by at least {_CLEAR_LEAD:.0%} of its width."
+            "that the estimate has moved."
         ),
         map(_of_outcome, review.varied),
     )
@@ -78,6 +77,10 @@ def _of_outcome(outcome: OutcomeView) -> Iterator[Blocks]:
             f"{first}-{start}" if start else first,
             f"{outcome.name}: {main.scale.name}s{f', in {main.unit},' * bool(main.unit)} in each variant",
             not start and main.direction(),
+            not start
+            and len(main.main("cb")) > 1
+            and "“Priors” spans the main analysis’s intervals under all but the extreme prior. Variants or priors "
+            f"“move it more” if they move an end of the interval further, by at least {_CLEAR_LEAD:.0%} of its width.",
             outcome.view.lead != "cb" and "The main analysis is here the contrast-based one.",
             next((each.dagger_note for each in (main, *(one.view for one in shown.values())) if each.resting), ""),
             rest="the HTML report and tables.xlsx",
@@ -114,7 +117,7 @@ def _table(outcome: OutcomeView, main: View, variants: Mapping[str, Variation]) 
                 own, below=f"priors: {spread.text}", below_label="range", values={**(own.values or {}), **ends}
             )
         return [
-            Cell(versus(pair), below=_mover(outcome, main, pair), below_label="note"),
+            Cell(versus(pair), below=_mover(main, drawn, pair), below_label="note"),
             Cell("", picture=strip.stack([(estimate_in(main, pair), ACCENT), *lines], band)),
             own,
             *(_variant_cell(each, pair, {pair, pair[::-1]} & depending[each].keys()) for each in variants.values()),
@@ -126,7 +129,7 @@ def _table(outcome: OutcomeView, main: View, variants: Mapping[str, Variation]) 
         return Column(f"{name} ({trials}{measure})")
 
     note = "The lines follow the columns" + ", without a variant in another measure" * (len(drawn) < len(variants))
-    note += "." + " The pale band spans the main analysis’s intervals over the priors." * (len(main.main("cb")) > 1)
+    note += "." + " The pale band is the span of the priors." * (len(main.main("cb")) > 1)
     columns = [Column(outcome.name, "name"), Column("", "picture", picture=strip.heading(), note=note)]
     columns += [heading("Main analysis", main), *(heading(name, each.view) for name, each in variants.items())]
     if len(pairs) > _MOST_PRINTED and not main.settings.key:  # the PDF must not cut off what the variants found
@@ -147,7 +150,7 @@ def _variant_cell(variation: Variation, pair: Pair, depends_on_the_prior: object
     view, cell, changes = variation.view, _estimate_cell(variation.view, pair), variation.changes.get(pair, ())
     if cell.values is None:
         return cell
-    notes = [variant_words.change_words(view, change) for change in changes]
+    notes = [variant_words.change_words(variation.main, change) for change in changes]
     own_thresholds = (each for each in view.clinical_thresholds if each not in variation.thresholds)
     notes += [rules_out(view, estimate_in(view, pair), threshold) for threshold in own_thresholds]
     notes += ["depends on the prior"] * bool(depends_on_the_prior)
@@ -156,10 +159,10 @@ def _variant_cell(variation: Variation, pair: Pair, depends_on_the_prior: object
     return replace(cell, below=note, below_label="note", values=values, tone="caution" if changes else "")
 
 
-def _mover(outcome: OutcomeView, main: View, pair: Pair) -> str:
-    """Say whether the variants or the priors move the interval further. Variants in another measure do not count."""
+def _mover(main: View, variants: Sequence[Variation], pair: Pair) -> str:
+    """Say whether the variants, which must be in the main measure, or the priors move the interval further."""
     own, band = estimate_in(main, pair), across_priors(main, pair)
-    alike = (estimate_in(each.view, pair) for each in outcome.variants.values() if each.same_measure)
+    alike = (estimate_in(each.view, pair) for each in variants)
     if not (band.defined and (varied := [each for each in alike if each.defined])):
         return ""
 
