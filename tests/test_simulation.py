@@ -73,6 +73,7 @@ def test_performance_leaves_out_failed_fits_and_counts_them():
         (["--mu", "1,x"], "numbers with commas"),
         (["--mu", "0,1", "--sd", "1", "--correlation", "0", "--missing", "mar"], "three treatments"),
         (["--like", "data.csv", "--studies", "5"], "leave out --studies"),
+        (["--missing", "999"], "none, mar or mnar"),
     ],
 )
 def test_impossible_studies_are_refused(options, cause, tmp_path):

@@ -1,6 +1,7 @@
 """Runs several analyses side by side, here or on a cluster. One that fails stops no other."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -22,7 +23,7 @@ from nmareport.runtime.readiness import get_ready
 from nmareport.runtime.tasks import as_finished, completed
 from nmareport.runtime.workers import cluster_workers
 from nmareport.sampling.pool import Pool, available_cores
-from nmareport.words import agree, count, join
+from nmareport.words import agree, count, join, sentence
 
 log = logging.getLogger("nmareport")
 T = TypeVar("T")
@@ -56,6 +57,12 @@ class Failure:
         """Announce the failure at once, since the other analyses may take long."""
         log.warning("%s was not analysed. %s", name, explanation(error))
         return Failure(explanation(error), isinstance(error, InputError))
+
+
+def cause_for_readers(failure: str) -> str:
+    """Return the first sentence of a failure's message, unless that asks a question or names a setting."""
+    first = re.split(r"(?<=[.?:])\s+(?=[A-Z])|\n", failure)[0].rstrip(":")
+    return "" if re.search(r"--|[`?]", first) else sentence(first)
 
 
 @dataclass(frozen=True)

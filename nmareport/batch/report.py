@@ -4,30 +4,43 @@ import math
 from collections.abc import Iterator
 
 from nmareport.batch.agreement import PooledAgreement
+from nmareport.batch.jobs import cause_for_readers
 from nmareport.batch.pooling import UNSETTLED, Batch
 from nmareport.priors.tau import Family
 from nmareport.publish import numbers
 from nmareport.publish.exports import table_csv
-from nmareport.publish.sections import Callout, Document, Facts, Heading, Paragraph, Section
+from nmareport.publish.sections import SCREEN, Callout, Document, Paragraph, Section, Strong
 from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.cells import Cells, count_cell
 from nmareport.report.sensitivity.grades import GRADE_NAMES, GRADES
 from nmareport.report.sensitivity.words import material_rule
 from nmareport.report.summary.headline import Headline, State, pooled_headline
 from nmareport.report.view import MODELS, versus
-from nmareport.words import capitalised, join
+from nmareport.words import agree, capitalised, count, join
 
-_HEADINGS = dict(zip(UNSETTLED, ("Depends", "Not checked", "Differs slightly", "Extreme only"), strict=True))
+# A grade's heading, its verb for one comparison and for several, and the rest of its sentence.
+_WORDS = {
+    "material": ("Depends", "depends", "depend", "on the prior"),
+    "incomplete": ("Not checked", "is", "are", "not fully checked"),
+    "marginal": ("Differs slightly", "differs", "differ", "slightly between priors"),
+    "stress-only": ("Extreme only", "differs", "differ", "only under the extreme prior"),
+}
 
 
 def batch_document(batch: Batch, title: str | None) -> Document:
     top = _headline(batch)
-    failures = {file.path.name: failure.message[:1200] for file, failure in batch.failures.items()}
+    failures = [
+        [
+            Paragraph(Strong(f"{file.path.name} was not analysed."), cause_for_readers(failure.message)),
+            Paragraph(failure.message[:1200], style="note", audience=SCREEN),
+        ]
+        for file, failure in batch.failures.items()
+    ]
     summary = Section(
         "summary",
         "Summary",
         Callout(top.tone, top.text, [Paragraph(sentence) for sentence in _sentences(batch)]),
-        [Heading("Not analysed"), Facts(failures)] if failures else None,
+        failures,
         _index(batch),
     )
     attached = {f"{name}.csv": table_csv(table) for name, table in batch.tables.items()}
@@ -62,9 +75,11 @@ def _sentences(batch: Batch) -> Iterator[str]:
     for family in _families(batch):
         for grade in UNSETTLED:
             found = {name: digest.unsettled[family][grade] for name, digest in digests if family in digest.unsettled}
-            if names := [f"{name} ({number})" for name, number in found.items() if number]:
-                words = f"is {GRADE_NAMES[grade]}" if grade == "incomplete" else GRADE_NAMES[grade]
-                yield f"In the {MODELS[family]} model, a comparison {words} in {join(names, 12)}."
+            if total := sum(found.values()):
+                _, one, many, rest = _WORDS[grade]
+                places = join((f"{number:,} in {name}" for name, number in found.items() if number), 12)
+                subject = f"{count(total, 'comparison')} {agree(total, one, many)} {rest}"
+                yield f"In the {MODELS[family]} model, {subject}: {places}."
     if empty := [name for name, digest in digests if all(row.verdict == "not-estimable" for row in digest.verdicts)]:
         yield f"Zero cells leave no comparison estimable in {join(empty)}."
 
@@ -72,7 +87,7 @@ def _sentences(batch: Batch) -> Iterator[str]:
 def _index(batch: Batch) -> Table:
     families = _families(batch)
     columns = [Column("Network", "name"), *map(Column, ("Trials", "Treatments", "Patients"))]
-    columns += [Column(heading, group=capitalised(MODELS[each])) for each in families for heading in _HEADINGS.values()]
+    columns += [Column(_WORDS[grade][0], group=capitalised(MODELS[each])) for each in families for grade in UNSETTLED]
     rows = []
     for name, digest in batch.digests.items():
         about = " · ".join(filter(None, (digest.outcome, digest.scale.abbreviation)))

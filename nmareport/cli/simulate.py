@@ -10,7 +10,9 @@ import click
 from nmareport.cli import options
 from nmareport.cli.analyze import settings_from
 from nmareport.cli.console import say, set_quiet
+from nmareport.settings import ReadingSettings
 
+_MISSING_ARMS = ("none", "mar", "mnar")
 _TRUE_VALUES = ("mu", "sd", "correlation", "studies", "patients")
 _WITHOUT_A_FILE = ("only", "outcome_type", "comparison_type", "prior", "title", "format", "figure_format", "seed")
 
@@ -29,9 +31,9 @@ def _numbers(context: click.Context, parameter: click.Parameter, text: str | Non
 )
 @click.option(
     "--missing",
-    type=click.Choice(["none", "mar", "mnar"], case_sensitive=False),
     multiple=True,
-    help="How arms go missing. Repeatable.  [default: all three]",
+    metavar="none|mar|mnar",
+    help="How arms go missing. Repeatable. With --like, the file's code for no value.  [default: all three]",
 )
 @click.option("--mu", callback=_numbers, metavar="A,B,...", help="True mean log odds.  [default: -1,-1.5,-2]")
 @click.option("--sd", callback=_numbers, metavar="A,B,...", help="Their SDs between trials.  [default: 0.7,0.4,0.1]")
@@ -44,7 +46,7 @@ def _numbers(context: click.Context, parameter: click.Parameter, text: str | Non
 @options.tau_priors
 @click.option("--out", type=options.PATH, metavar="DIR", help="Where to write.  [default: simulation-report]")
 @click.option("--title", metavar="TEXT", help="The report's title.")
-@options.reading
+@options.settings(*(name for name in ReadingSettings.__struct_fields__ if name != "missing"))
 @options.formats
 @options.seed
 @options.config
@@ -78,6 +80,12 @@ def simulate(
 
     set_quiet(quiet)
     true_values = options.given({name: typed.pop(name) for name in _TRUE_VALUES})
+    # The reader's --missing names a code such as 999, which is never one of these words.
+    codes = tuple(each for each in missing if each.lower() not in _MISSING_ARMS)
+    missing = tuple(each.lower() for each in missing if each not in codes)
+    if codes and not like:
+        raise click.UsageError(f"--missing is none, mar or mnar, and not {codes[0]!r}.")
+    typed["missing"] = codes
     if like and (true_values or set(missing) - {"none"}):
         raise click.UsageError(
             f"--like takes its design and true values from the data: leave out --{[*true_values, 'missing'][0]}."

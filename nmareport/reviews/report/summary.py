@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from nmareport.batch.jobs import cause_for_readers
 from nmareport.notebook import summary_html
 from nmareport.publish import numbers
 from nmareport.publish.sections import Callout, Facts, Paragraph, Section, See, Text
@@ -14,7 +15,7 @@ from nmareport.reviews.protocol import MAIN
 from nmareport.reviews.report import variant_words
 from nmareport.reviews.report.figure import OutcomeRows
 from nmareport.reviews.report.forest import forest_chart
-from nmareport.reviews.report.view import ReviewView, cause_for_readers
+from nmareport.reviews.report.view import ReviewView
 from nmareport.reviews.results import Review
 from nmareport.sequences import grouped
 from nmareport.words import agree, capitalised, count, every, join, opening

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from nmareport.batch.jobs import cause_for_readers
 from nmareport.network.estimability import Pair
 from nmareport.publish.figures.style import ACCENT, AMBER, GREY
 from nmareport.publish.numbers import Estimate
@@ -18,7 +19,7 @@ from nmareport.reviews.changes import Variation, estimate_in
 from nmareport.reviews.protocol import Variant
 from nmareport.reviews.report import variant_words
 from nmareport.reviews.report.forest import across_priors
-from nmareport.reviews.report.view import OutcomeView, ReviewView, cause_for_readers
+from nmareport.reviews.report.view import OutcomeView, ReviewView
 from nmareport.words import capitalised, count, join, sentence
 
 _ACROSS = 3  # variants in one table

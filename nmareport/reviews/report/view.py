@@ -1,6 +1,5 @@
 """A review as its report sees it: each outcome with its variants."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +11,6 @@ from nmareport.report.view import View
 from nmareport.reviews.changes import Variation
 from nmareport.reviews.protocol import MAIN, Variant
 from nmareport.reviews.results import Review
-from nmareport.words import sentence
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +75,3 @@ class ReviewView:
         variants = {each.variant: found for each, found in review.variations.items() if each.outcome == name}
         failures = {each.variant: why for each, why in review.failures.items() if each.outcome == name}
         return OutcomeView(name, number, review.views[name], variants, failures)
-
-
-def cause_for_readers(failure: str) -> str:
-    """Return the first sentence of a failure's message, unless that asks a question or names a setting."""
-    first = re.split(r"(?<=[.?:])\s+(?=[A-Z])|\n", failure)[0].rstrip(":")
-    return "" if re.search(r"--|[`?]", first) else sentence(first)
