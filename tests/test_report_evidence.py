@@ -54,7 +54,7 @@ def test_each_key_result_says_what_it_rests_on():
 
 def test_the_counts_of_the_section_the_table_and_the_paper_agree():
     results = resting()
-    assert "Of the 4 clear differences among the key comparisons, 3 rest on a" in report_text(results, section="trials")
+    assert "3 of the 4 clear differences among the key comparisons rest on a" in report_text(results, section="trials")
     rows = {row[0]: row for row in rows_of(results, "reliance")}
     assert sorted(rows) == ["C vs A", "D vs A", "E vs A"]
     assert rows["C vs A"][4] == "no estimate"
@@ -155,7 +155,7 @@ def test_a_concern_is_marked_exactly_when_another_prior_changes_it():
         own, varies = rows.set_index("analysis").concern[view.run.primary], rows.concern.nunique() > 1
         assert shown[f"{treatment} vs A"][domain] == own + "*" * varies
         assert (f"{domain}*" in concerns(view, (treatment, "A"))) == varies
-    assert concerns(view, ("C", "A")) == "Major: incoherence; no concern: 2 other domains"
+    assert concerns(view, ("C", "A")) == "Incoherence: major; 2 other domains: none"
     assert "The prior changes the suggested concerns about certainty for B vs A." in titles(results)
     assert "cannot be tested, for want of a loop" in report_text(results, section="certainty")
 
@@ -166,7 +166,7 @@ def test_a_conflict_is_not_passed_over_for_want_of_a_threshold():
     text = report_text(results, section="certainty")
     assert "direct and indirect evidence may differ" in text
     assert "suggest no" not in text
-    assert concerns(View(results), ("B", "A")) == "Possible, not graded: incoherence"
+    assert concerns(View(results), ("B", "A")) == "Incoherence: possible, not graded"
     assert "--threshold" in text
     assert "--threshold" not in report_text(results, READERS, "certainty")
 

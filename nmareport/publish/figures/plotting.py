@@ -5,7 +5,7 @@ drawing itself. Many lines or markers go into one artist for the same reason.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
@@ -29,7 +29,6 @@ from nmareport.publish.figures.style import BOLD, GREY, INK, NORMAL, SMALL_TYPE,
 
 MM_PER_INCH = 25.4
 _SCREEN_DPI = 130
-Drawing = Callable[[], list[Figure]]  # it returns a figure's parts, which share a caption and may be on several pages
 
 _SETTINGS: dict[str, Any] = {
     "font.family": fonts.FIGURE_FAMILIES,

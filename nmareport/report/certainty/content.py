@@ -60,12 +60,12 @@ def build(view: View) -> Section | None:
         lacking and f"{capitalised(join(lacking))} {agree(len(lacking), 'was', 'were')} not assessed.",
         "The concerns are suggestions. Reporting bias and the overall certainty are matters of judgement, and neither "
         "is rated here.",
-        len(assessed) > 1 and [See("judgements", "The rules"), "."],
+        len(assessed) > 1 and ["An appendix gives", See("judgements", "the rules"), "."],
     )
     return Section(
         "certainty",
         "Risk of bias and certainty" if judged else "Certainty of the evidence",
-        Paragraph(*words.bias_sentences(view), judged and [See("judgements", "Details"), "."]),
+        Paragraph(*words.bias_sentences(view), judged and ["An appendix has", See("judgements", "the details"), "."]),
         _network(view) if judged and _is_small(view) else None,
         concerns,
         len(assessed) == 1 and Paragraph(_SOURCE, _RULES["incoherence"], style="note"),

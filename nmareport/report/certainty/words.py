@@ -69,7 +69,7 @@ def assessed_domains(view: View) -> list[Domain]:
 
 
 def concerns(view: View, pair: Pair) -> str:
-    """A table's cell, as in "Major: imprecision*; no concern: 2 other domains". Another prior changes what has a *."""
+    """A table's cell, as in "Imprecision*: major; 2 other domains: none". Another prior changes what has a *."""
     if (found := ratings(view).get(pair)) is None:
         return ""
     names: dict[str, list[str]] = {concern: [] for concern in ("major", "some", UNGRADED, "none")}
@@ -80,8 +80,7 @@ def concerns(view: View, pair: Pair) -> str:
     if len(plain := [name for name in names["none"] if not name.endswith("*")]) > 1:
         rest = count(len(plain), "domain" if len(plain) == sum(map(len, names.values())) else "other domain")
         names["none"] = [*(name for name in names["none"] if name not in plain), rest]
-    names["no concern"] = names.pop("none")
-    return capitalised("; ".join(f"{concern}: {', '.join(listed)}" for concern, listed in names.items() if listed))
+    return capitalised("; ".join(f"{', '.join(listed)}: {concern}" for concern, listed in names.items() if listed))
 
 
 def changed_pairs(view: View) -> list[Pair]:

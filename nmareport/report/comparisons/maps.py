@@ -59,8 +59,8 @@ _SHAPES: dict[tuple[Side, Side], tuple[str, float, str]] = {
 _VERDICTS: dict[Grade, tuple[str, str, str, float]] = {
     "robust": ("the same", "s", ACCENT, 0.75),
     "material": ("depends", "X", RED, 0.9),
-    "ungraded": ("depends", "P", RED, 0.9),
-    "marginal": ("depends slightly", "D", INK, 0.6),
+    "ungraded": ("differs", "P", RED, 0.9),
+    "marginal": ("differs slightly", "D", INK, 0.6),
     "stress-only": ("extreme prior only", "v", GREY, 0.6),
     "incomplete": ("not fully checked", "^", GREY, 0.6),
     "inconclusive": ("the same", "o", RULE, 0.3),

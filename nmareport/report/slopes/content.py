@@ -35,11 +35,12 @@ def build(view: View) -> Section | None:
         return None
     covariates, fitted = on_covariates(view), [each for each in regressions(view) if each.slopes()]
     others = " and under the other priors on τ" * (len(view.analyses("cb")) > 1)
+    what = "one covariate at a time" if any(not each.is_size for each in fitted) else "their size"
     method = Paragraph(
-        f"The trials’ effects were regressed on one thing at a time, in {basis(view)}{others}. "
+        f"The trials’ effects were regressed on {what}, in {basis(view)}{others}. "
         f"One slope is shared by every treatment against {view.run.reference_treatment}, and so cancels between the "
         "other treatments.",
-        [See("adjusted", "Adjusted effects"), "."],
+        ["An appendix has", See("adjusted", "the adjusted effects"), "."],
     )
     small = Paragraph(
         words.small_trials(view),
@@ -76,7 +77,7 @@ def tau_prior_picker(view: View) -> Picker:
     """The list of the priors on τ, for the tables that have results under those alone."""
     baseline = view.run.consistency_baseline
     analyses = dict.fromkeys([*view.analyses("cb"), baseline])
-    return Picker("tau-prior", "Prior", {analysis: prior_name(view, analysis) for analysis in analyses}, baseline)
+    return Picker("prior", "Prior", {analysis: prior_name(view, analysis) for analysis in analyses}, baseline)
 
 
 def _slopes_table(view: View, fitted: list[Regression]) -> Table:
@@ -108,7 +109,7 @@ def _slopes_table(view: View, fitted: list[Regression]) -> Table:
         f"{'Ratio of' if view.scale.is_ratio else 'Change in'} {view.scale.abbreviation}{'s' * view.scale.is_ratio}"
     )
     columns = [Column("Covariate", "name"), Column("For", "name"), Column("Trials"), Column(f"{change} (95%\u00a0CrI)")]
-    columns += [Column(heading, group="p") for heading in ("This prior", "The priors")]
+    columns += [Column(heading, group="p") for heading in ("This prior", "Across priors")]
     columns += [Column(heading, group="Median τ") for heading in ("Before", "After")]
     return switched_table(columns, [tau_prior_picker(view)], rows, _MAIN_ROWS).titled(
         "slopes",

@@ -34,7 +34,7 @@ def build(view: View) -> Section | None:
         f"{counted}." if counted else "No key comparison shows a clear difference under that prior.",
         at_lines and f"A result at a threshold rests on one trial for {count(at_lines, 'key comparison')}.",
         bool(table) and "Resting on one trial is common, and often means only that the other trials are less precise.",
-        [See("table-influence", "The trials behind each key comparison"), "."],
+        ["An appendix has", See("table-influence", "the trials behind each key comparison"), "."],
     )
     predicted = Paragraph(
         not words.outliers(view) and words.outlier_sentence(view),
@@ -123,7 +123,7 @@ def _influence_table(view: View) -> Table:
         left = [row for row in influences[found.pair] if not math.isnan(row.median)]
         medians = [row.median for row in left]
         spread = range_cell(medians, view.notation.value)
-        lacking = len(influences[found.pair]) - len(left)
+        needed = [row.study for row in influences[found.pair] if math.isnan(row.median)]
         shares = {study: share for study, share in found.shares.items() if share >= 0.5}
         largest = [f"{study} ({numbers.whole(share)}%)" for study, share in islice(shares.items(), _LARGEST_SHARES)]
         return [
@@ -132,15 +132,15 @@ def _influence_table(view: View) -> Table:
             Cell(
                 spread.text,
                 spread.order,
-                below=f"none without {count(lacking, 'trial')}" if lacking else "",
-                below_label="no estimate",
+                below=f"no estimate without {join(needed, 1, 'or')}" if needed else "",
+                below_label="note",
                 values={name: view.scale.natural(float(value)) for name, value in (spread.values or {}).items()},
             ),
             words.rests_on(view, found.pair),
             "; ".join(largest),
         ]
 
-    columns = [Column("Comparison", "name"), Column(effect_heading(view)), Column("Without one trial")]
+    columns = [Column("Comparison", "name"), Column(effect_heading(view)), Column("Without one trial", "text")]
     columns += [Column("Rests on", "name"), Column("Largest contributions", "name")]
     return make_table(columns, map(cells, reliances(view).values()), 2 * _APPENDIX_ROWS).titled(
         "influence",

@@ -58,11 +58,13 @@ def reliance_sentence(view: View, past: bool = False) -> str:
     clear, resting = sum(found.estimate.excludes_zero for found in reliances(view).values()), len(resting_pairs(view))
     if not clear:
         return ""
+    under = f"Under the {view.primary_word} prior" if view.lead == "cb" else f"In {basis(view)}"
     if clear == 1:
         verb = ("rested" if past else "rests") if resting else f"{'did' if past else 'does'} not rest"
-        return f"The one clear difference among the key comparisons {verb} on a single trial"
+        return f"{under}, the one clear difference among the key comparisons {verb} on a single trial"
     verb = "rested" if past else agree(resting, "rests", "rest")
-    return f"Of the {clear:,} clear differences among the key comparisons, {resting or 'none'} {verb} on a single trial"
+    share = f"{resting or 'none'} of the {clear:,} clear differences among the key comparisons"
+    return f"{under}, {share} {verb} on a single trial"
 
 
 def outliers(view: View) -> list[OutlierRow]:
@@ -120,7 +122,7 @@ def results(view: View) -> list[str]:
         named.append(f"and {count(len(resting) - len(named), 'other')}, which the supplement lists")
     counted = reliance_sentence(view, past=True)
     listed = f": {'; '.join(named)}" if named else ""
-    return [counted and f"{counted}{in_model(view)}{listed}.", outlier_sentence(view, past=True)]
+    return [counted and f"{counted}{listed}.", outlier_sentence(view, past=True)]
 
 
 def _unpredicted(names: list[str], limit: int, past: bool = False) -> str:
