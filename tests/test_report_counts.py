@@ -34,8 +34,10 @@ def having(cells, pattern):
 
 def counted(text, noun, kinds):
     """A sentence's total, and its count of each kind. With only one kind, it may say "all", "both" or "the only"."""
-    sentence = re.search(rf"(Of the|Of all|All|Both|The only|None of the) (?:[\d,]+ )?{noun}.*?\.(?= [A-Z]|$)", text)
-    total = {"Both": 2, "The only": 1}.get(sentence[1]) or said(sentence[0], f"# {noun}")
+    sentence = re.search(
+        rf"(Of the|Of all|All|Both|The only|The|None of the) (?:[\d,]+ )?{noun}(?!s depend).*?\.(?= [A-Z]|$)", text
+    )
+    total = {"Both": 2, "The only": 1, "The": 1}.get(sentence[1]) or said(sentence[0], f"# {noun}")
     if sentence[1].startswith("Of"):
         return total, [said(sentence[0], rf"# \w* ?{kind}") for kind in kinds]
     words = sentence[0].replace("shows a clear", "no clear") if sentence[1].startswith("None") else sentence[0]

@@ -15,6 +15,7 @@ from report_text import analyse, changed, document_of, exact, paper, report_text
 import nmareport
 import nmareport.analysis
 from nmareport.models.posterior import Absent
+from nmareport.network.trials import Note
 from nmareport.outcomes.scales import SCALES
 from nmareport.publish import numbers
 from nmareport.publish.numbers import Estimate, Notation
@@ -107,6 +108,25 @@ def test_older_results_claim_nothing_that_was_not_computed(stored):
     assert re.search("(?i)Not assessed .*risk of bias", page_one(results))
     assert results.run.graded or "onclusion depended on the prior" not in paper(results)
     assert_is_for_readers(results)
+
+
+def test_a_notes_advice_is_kept_from_readers(parkinson):
+    notes = (
+        Note("warning", 'The same numbers are in "Ono et al. A" and "Ono B". If they are one trial, enter it once.'),
+        Note("left-out", 'Left out "Rinne". Reason: a pilot. To keep it, drop --exclude-study.'),
+    )
+    results = dataclasses.replace(parkinson, network=dataclasses.replace(parkinson.network, notes=notes))
+    readers, authors = report_text(results, READERS), report_text(results, AUTHORS, "actions")
+    assert 'The same numbers are in "Ono et al. A" and "Ono B".' in page_one(results)
+    assert 'Left out "Rinne". Reason: a pilot.' in page_one(results)
+    for advice in ("enter it once", "To keep it"):
+        assert (advice in readers, advice in authors) == (False, True)
+
+
+def test_a_conflict_that_only_the_test_of_the_whole_network_finds_is_on_page_one(stroke):
+    assert "whole network" not in page_one(stroke)
+    conflicting = changed(stroke, design_test=stroke.design_test.assign(p=0.006))
+    assert "A test of the whole network does find a conflict" in page_one(conflicting)
 
 
 # The outcome's own words

@@ -32,9 +32,12 @@ def agreement_sentence(view: View) -> str:
         for row in rows
         for pair in view.estimable
     )
-    most = f"{math.ceil(100 * (view.scale.natural(move) - 1)):,}%"
     if not view.scale.is_ratio:
         most = f"{numbers.as_given(_rounded_up(move))} {view.unit}".rstrip()
+    elif (factor := view.scale.natural(move)) < 2:
+        most = f"{math.ceil(100 * (factor - 1))}%"
+    else:
+        most = f"a factor of {numbers.as_given(math.ceil(factor))}"
     lowest = {
         "correlation": _rounded_down([row.r_median for row in rows], 2),
         "kappa": _rounded_down([row.kappa for row in rows], 1),

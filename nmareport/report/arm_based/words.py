@@ -33,7 +33,7 @@ def other_model_sentences(view: View, family: Family, subject: str, past: bool =
         return f"{subject} {'was' if past else 'is'} not fully checked: {why_incomplete(view, family)}."
     both = [(view.effect(own, pair), view.effect(primary, pair)) for pair in view.key_pairs]
     sides = [{side_of(each.lower, each.upper, 0) for each in two} for two in both if two[0].defined and two[1].defined]
-    reaches = "another conclusion for at least one key comparison"
+    reaches = f"another conclusion for {'at least one' if len(sides) > 1 else 'the'} key comparison"
     if all(len(each) == 1 for each in sides):
         reaches = f"the same conclusion for {'each' if len(sides) > 1 else 'the'} key comparison"
     compared = f"{'reached' if past else 'reaches'} {reaches}" if sides else "has no key result to compare"

@@ -16,19 +16,16 @@ from nmareport.publish.sections import (
     Numbered,
     Paragraph,
     Section,
-    Strong,
-    Text,
 )
 from nmareport.publish.tables import Column, Table, make_table
 from nmareport.report.cells import Cells, count_cell, effect_heading, estimate_cell
 from nmareport.report.network.graph import MOST_COUNTED, MOST_NAMED, network_graph
+from nmareport.report.network.notes import listed_notes
 from nmareport.report.network.zero_cells import direct_counts, evidence_words, uninformative_studies, zero_cell_cautions
 from nmareport.report.view import View, pair_of, versus
 from nmareport.results.comparisons import ComparisonRow
 from nmareport.sequences import grouped
 from nmareport.words import agree, capitalised, count, opening, plural
-
-_MOST_NOTES = 40
 
 
 def build(view: View) -> Section:
@@ -46,7 +43,7 @@ def build(view: View) -> Section:
         alt="Graph of the treatments, joined where a trial compares them. The table of treatments has their sizes.",
         audience=BOTH,
     )
-    zero_cells, notes = _zero_cells(view), list(_notes(view))
+    zero_cells, notes = _zero_cells(view), list(listed_notes(view))
     return Section(
         "network",
         "Network",
@@ -83,13 +80,6 @@ def _shape(view: View) -> Iterator[str]:
 
 def _have(number: int, noun: str) -> str:
     return f"{opening(count(number, noun))} {agree(number, 'has', 'have')}"
-
-
-def _notes(view: View) -> Iterator[Text]:
-    notes = view.network.notes
-    yield from ([note.kind == "warning" and Strong("Warning."), note.message] for note in notes[:_MOST_NOTES])
-    if more := len(notes[_MOST_NOTES:]):
-        yield f"The file results.json has {count(more, 'more note')}."
 
 
 def _treatments(view: View) -> Table:

@@ -14,7 +14,7 @@ from nmareport.report.estimates.absolute import absolute_effects, absolute_words
 from nmareport.report.heterogeneity.words import median_range, tau_statement
 from nmareport.report.network.content import size_words
 from nmareport.report.network.zero_cells import counts_side, direct_counts, uninformative_studies
-from nmareport.report.ranks.words import leader_sentence, rank_cautions, ranking
+from nmareport.report.ranks.words import first_place, leader_sentence, rank_cautions, ranking
 from nmareport.report.sensitivity.grades import CHANGES, Assessment, assess, fact_words, graded, standings
 from nmareport.report.slopes import words as slopes
 from nmareport.report.summary.box import comparisons_sentence, other_clear_pairs
@@ -180,7 +180,8 @@ def _sucras(view: View) -> str:
     if len(sucras) > _MOST_IN_A_PARAGRAPH:
         return "The supplement gives each treatment’s rank."
     listed = join(f"{sucras[name]} for {name}" for name in view.treatments if name in sucras)
-    return listed and f"SUCRA was {listed}."
+    meaning = "" if view.scale.better else f", which is highest for the {first_place(view)},"
+    return listed and f"SUCRA{meaning} was {listed}."
 
 
 def _checks(view: View, brief: bool) -> Iterator[str]:

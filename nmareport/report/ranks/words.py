@@ -39,13 +39,11 @@ def leader_sentence(view: View, past: bool = False) -> str:
     main, chance = view.main(view.lead), numbers.probability
     chances = [row.p_first for row in view.rows(RankRow) if row.treatment == leader.treatment and row.analysis in main]
     across = f" ({numbers.span(chance(min(chances)), chance(max(chances)))} over the priors)" if len(main) > 1 else ""
-    # A treatment is clearly ahead only if its interval against every other one shows it.
+    # A treatment is clearly ahead of another only if the interval between the two shows it.
     leads = (view.effect(view.run.primary, (leader.treatment, other.treatment)) for other in others)
-    ahead = all(lead.lower > 0 if view.scale.better == "more" else lead.upper < 0 for lead in leads)
-    return (
-        f"{among}{leader.treatment} {has} a probability of {chance(leader.p_first)} of {place}{across}"
-        f"{'' if ahead else f', but {verb} not clearly ahead of all the others'}."
-    )
+    ahead = [lead.lower > 0 if view.scale.better == "more" else lead.upper < 0 for lead in leads]
+    doubt = "" if all(ahead) else f", but {verb} not clearly ahead of {'all' if any(ahead) else 'any of'} the others"
+    return f"{among}{leader.treatment} {has} a probability of {chance(leader.p_first)} of {place}{across}{doubt}."
 
 
 def rank_cautions(view: View) -> Iterator[Caution]:

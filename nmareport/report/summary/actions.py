@@ -9,13 +9,13 @@ from nmareport.report.consistency.words import consistency_cautions
 from nmareport.report.convergence.words import failure_cautions
 from nmareport.report.estimates.earlier import earlier_release_cautions
 from nmareport.report.heterogeneity.words import tau_cautions
+from nmareport.report.network.notes import data_cautions
 from nmareport.report.network.zero_cells import zero_cell_cautions
 from nmareport.report.ranks.words import rank_cautions
 from nmareport.report.sensitivity.words import change_cautions
 from nmareport.report.slopes import words as slopes
 from nmareport.report.trials import words as trials
 from nmareport.report.view import View
-from nmareport.words import count, sentence
 
 
 def cautions(view: View) -> list[Caution]:
@@ -76,7 +76,7 @@ def _found(view: View) -> list[Caution]:
     return [
         *earlier_release_cautions(view),
         *failure_cautions(view),
-        *_data_cautions(view),
+        *data_cautions(view),
         *trials.cautions(view),
         *consistency_cautions(view),
         *change_cautions(view),
@@ -86,9 +86,3 @@ def _found(view: View) -> list[Caution]:
         *zero_cell_cautions(view),
         *rank_cautions(view),
     ]
-
-
-def _data_cautions(view: View) -> list[Caution]:
-    warnings = [sentence(note.message) for note in view.network.notes if note.kind == "warning"]
-    more = f" The notes on the data have {count(len(warnings) - 1, 'more warning')}." if len(warnings) > 1 else ""
-    return [Caution(first + more, "", "Check the data against the trials’ reports.", "notes") for first in warnings[:1]]

@@ -74,7 +74,12 @@ def key_sentences(view: View) -> Iterator[Text]:
     judged = f", judged at no effect and at {thresholds_name(view)}" if view.clinical_thresholds else ""
     said = {each: _phrase(each, len(pairs)) for each, pairs in lists.items() if pairs}
     if len(said) == 1:
-        yield [opening(every(total, "key result")), "(", Numbered("table", "key"), f") {join(said.values())}{judged}."]
+        yield [
+            opening(every(total, "key result")) if total > 1 else "The key result",
+            "(",
+            Numbered("table", "key"),
+            f") {join(said.values())}{judged}.",
+        ]
     else:
         if {"same", "differing"} <= said.keys():
             said["differing"] = agree(len(counts.differing), "is not", "are not")

@@ -10,9 +10,10 @@ from nmareport.publish.tables import Cell, Column, Table, switched_table
 from nmareport.report.agreement.widths import agreement_sentence, width_range
 from nmareport.report.arm_based.words import other_model_sentences
 from nmareport.report.cells import Cells, effect_cell, effect_heading, interval_cell, prior_choice
-from nmareport.report.certainty.words import design_sentence, not_assessed
+from nmareport.report.certainty.words import not_assessed
 from nmareport.report.consistency.words import consistency_summary
 from nmareport.report.heterogeneity.words import dominance_sentence
+from nmareport.report.network.notes import statement_and_advice
 from nmareport.report.network.zero_cells import uninformative_studies
 from nmareport.report.priors.words import primary_formula, primary_origin
 from nmareport.report.ranks.words import leader_sentence
@@ -27,7 +28,7 @@ from nmareport.report.sensitivity.grades import (
     key_pairs,
     tally,
 )
-from nmareport.report.slopes.words import small_trials
+from nmareport.report.slopes.words import p_is, small_trials
 from nmareport.report.summary.actions import cautions
 from nmareport.report.summary.box import (
     comparisons_sentence,
@@ -155,8 +156,12 @@ def _results(view: View) -> dict[str, Text]:
 
 def _consistency(view: View) -> str:
     """The node splits can find nothing where the test of the whole network does, so that is then given too."""
-    doubtful = any(test.df and test.p <= DOUBTFUL_P for test in view.rows(DesignTestRow))
-    return f"{consistency_summary(view)} {design_sentence(view)}" if doubtful else consistency_summary(view)
+    conflicts = [p_is(test.p) for test in view.rows(DesignTestRow) if test.df and test.p <= DOUBTFUL_P]
+    whole = (
+        f"A test of the whole network does find a conflict, between trials of different sets of treatments ({p})."
+        for p in conflicts
+    )
+    return " ".join([consistency_summary(view), *whole])
 
 
 def _all_comparisons(view: View) -> str:
@@ -193,7 +198,7 @@ def _primary_prior(view: View) -> str:
 
 def _left_out(view: View) -> Text:
     """Say which of the file's data did not reach the model as they stood."""
-    notes = [sentence(note.message) for note in view.network.notes if note.kind in ("left-out", "merged")]
+    notes = [statement_and_advice(note)[0] for note in view.network.notes if note.kind in ("left-out", "merged")]
     more = len(notes[_MOST_NOTES:])
     rest: Text = more and [
         f"For {count(more, 'more note')} of this kind, see",
