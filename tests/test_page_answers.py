@@ -211,10 +211,11 @@ def test_a_question_is_answered_and_the_answer_can_be_changed(tmp_path):
     assert "A question about your sheet" in user.post("questions/undo", answer=user.value_of("answer")).text
 
 
-def test_a_disconnected_network_is_met_with_a_question_about_its_cells(tmp_path):
+def test_a_disconnected_network_is_met_with_a_question(tmp_path):
     sheet = TWO_OUTCOMES + b"Eyre 2015,Cura,Death,5,50,low,2015\nEyre 2015,Dolo,Death,4,50,low,2015\n"
-    user = User(tmp_path).upload(sheet).get("questions")
-    assert re.search(r"<mark>(Eyre 2015|Cura)</mark>", user.page)
+    user = User(tmp_path).upload(sheet).get("outcomes")
+    assert "If you tick it, a question about it comes next" in user.text
+    assert "Eyre 2015" in user.go_on(**{f"tick.{user.outcome_ids[0]}": "yes"}).text
     assert "Death 4 trials of 3 treatments" in user.answer("Placebo").text
 
 
@@ -223,7 +224,7 @@ def test_a_columns_role_can_be_changed(tmp_path):
     sheet = b"\n".join(row + (b",completers" if row is rows[0] else b",70") for row in rows)
     user = User(tmp_path).upload(sheet)
     menu = re.search(r'name="role\.8".*?</select>', user.page, re.DOTALL)[0]
-    user.post("data/roles", **{"role.8": re.search(r'value="(\w+)">(Total|Patients)', menu)[1]})
+    user.post("data/roles", **{"role.8": re.search(r'value="(\w+)">Number of patients', menu)[1]})
     assert "560 patients" in user.get("outcomes").text
 
 

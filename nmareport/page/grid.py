@@ -1,9 +1,8 @@
 """The part of a sheet that one screen shows. A browser is slow with a whole sheet, so it gets some rows at a time."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nmareport.errors import Cell
+from nmareport.errors import Question
 from nmareport.reading.overview import Grid, GridColumn
 
 _MOST_CELLS = 4_000
@@ -40,9 +39,9 @@ def rows_from(grid: Grid, first: int) -> Excerpt:
     return Excerpt(grid, _with_header(grid, body[start : start + size]), earlier=earlier, later=later)
 
 
-def around(grid: Grid, cells: Sequence[Cell]) -> Excerpt:
+def around(grid: Grid, question: Question) -> Excerpt:
     """Show the header, and the marked rows among their neighbours. If only columns are marked, show the first rows."""
-    marks = frozenset((cell.row, cell.column) for cell in cells if cell.sheet == grid.sheet)
+    marks = frozenset((cell.row, cell.column) for cell in question.cells if cell.sheet == grid.sheet)
     marked = {row for row, _ in marks if row and row not in grid.header_rows}
     reach = range(-_ROWS_AROUND_A_MARK, _ROWS_AROUND_A_MARK + 1)
     near = {row + step for row in marked for step in reach} or grid.rows.keys()

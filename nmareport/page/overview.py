@@ -58,7 +58,9 @@ class ListedOutcome:
         if self.plan:
             return self.plan.network
         if self.result is None and self.found:
-            return self.found.network
+            return None if self.found.outcome.questions else self.found.network
+        if self.questions and not self.values.keys() & MAIN_ONLY:
+            return None
         with suppress(InputError):
             return read_network(self.path, make_settings(reading_part(self.values)))
         return None

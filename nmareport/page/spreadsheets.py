@@ -13,6 +13,7 @@ from nmareport.page.overview import Overview, overview_of
 from nmareport.plan import plan_for
 from nmareport.reading.overview import find_outcomes
 from nmareport.reading.read import read_network
+from nmareport.reviews.draft import Found
 from nmareport.reviews.names import key_of, without
 from nmareport.reviews.prepare import with_trials_found
 from nmareport.reviews.protocol import BLANK
@@ -65,7 +66,7 @@ def settle(folder: ReviewFolder) -> None:
         for file in filter(answers.is_new, answers.files):
             if isinstance(found := overview.found_in(file), list):
                 del answers.note_file(file)["new"]
-                for each in [each for each in found if each.outcome.headed and each.outcome.data] or found[:1]:
+                for each in filter(_is_clear, found) if found[1:] else found:
                     name = answers.free_name(each.entry["name"], Path(file).stem)
                     answers.tick(answers.outcome_id(file, each.entry), file, each.entry | {"name": name})
     outcomes = overview_of(folder).outcomes
@@ -77,6 +78,11 @@ def settle(folder: ReviewFolder) -> None:
                     choices = f": {join(map(quoted, offer.choices), word='or')}" * bool(offer.choices)
                     label = DESCRIPTIONS[offer.key].about.label.rstrip("?")
                     put(answers.outcome(outcome.id), offer.key, BLANK, label + choices)
+
+
+def _is_clear(found: Found) -> bool:
+    """Of several outcomes, one that has questions is left unticked, so that none is asked about an unwanted one."""
+    return bool(found.outcome.headed and found.outcome.data and not (found.outcome.questions or found.outcome.problem))
 
 
 def _drop_what_is_gone(answers: Answers, folder: Path, file: str) -> list[str]:

@@ -19,7 +19,7 @@ def questions() -> str:
     marked = [grid for grid in sheets if any(cell.sheet == grid.sheet for cell in cells)]
     read = [each.found.outcome.sheet for each in asked.outcomes if each.found]
     shown = marked or [grid for grid in sheets if grid.sheet in read] or sheets[:1]
-    return show("questions", asked=asked, excerpts=[around(grid, cells) for grid in shown])
+    return show("questions", asked=asked, excerpts=[around(grid, asked.question) for grid in shown])
 
 
 @steps.post("/questions")
