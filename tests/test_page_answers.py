@@ -112,6 +112,12 @@ def test_a_wrong_value_is_kept_and_explained_beside_its_field(user, typed, cause
     assert "Plan for Nausea" in user.go_on(threshold="1.25").text
 
 
+def test_another_measure_drops_what_only_the_former_had_and_questions_the_threshold(tmp_path):
+    user = User(review_in(tmp_path / "review", PARKINSON)).get().get("plan").save(unit="hours", threshold="1")
+    assert "check that the smallest important effect still suits" in user.save(measure="smd").text
+    assert "unit" not in first(user) and check_review(user.folder / "review.toml").plans
+
+
 def test_a_screen_that_is_only_passed_through_changes_nothing(by_hand):
     by_hand.get("outcomes").go_on().go_on().go_on().go_on()
     assert "Ready to run" in by_hand.text

@@ -112,7 +112,7 @@ def save_outcome(outcome_id: str) -> Redirect:
         inherited = {key: value for key, value in settings_in(answers.review).items() if _is_replaced(key)}
         changed = save_form(answers.outcome(outcome_id), keys_of(OUTCOME_GROUPS), inherited)
     if "measure" in changed:
-        _follow_the_measure(outcome_id, set(offered))
+        _follow_the_measure(outcome_id, set(offered), changed)
     if request.form.get("share", "") in _SHAREABLE:
         _share(outcome_id, request.form["share"])
     now = overview()
@@ -132,9 +132,11 @@ def _is_replaced(key: str) -> bool:
     return not DESCRIPTIONS[key].about.adds_up
 
 
-def _follow_the_measure(outcome_id: str, offered_before: set[str]) -> None:
+def _follow_the_measure(outcome_id: str, offered_before: set[str], changed: list[str]) -> None:
     """Drop what only the former measure had, such as a unit, and ask for what the new one needs."""
     if outcome := overview().outcomes.get(outcome_id):
+        if outcome.values.get("threshold") and "threshold" not in changed:
+            folder().notices.append("The measure has changed, so check that the smallest important effect still suits.")
         with folder().editing() as answers:
             for key in offered_before - outcome.offers.keys() if outcome.network else ():
                 answers.hand_down(key)
