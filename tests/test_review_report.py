@@ -4,24 +4,29 @@ import re
 import shlex
 import shutil
 import tomllib
+from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 import pypdf
 import pytest
 from networks import effect
 from report_files import ROOT, exported, pdf_pages, word_tables
-from report_text import block_text
+from report_text import block_text, changed
 from review_files import command, hazard_ratios, means, review_file, ten_outcomes, trials, unreadable
 
 import nmareport
 from nmareport.publish.outline import Outline
 from nmareport.publish.sections import AUTHORS, READERS, SCREEN, Numbered, See
 from nmareport.publish.text import plain, spans
-from nmareport.reviews.prepare import check_review
+from nmareport.reviews.prepare import Analysis, check_review
+from nmareport.reviews.protocol import PlannedOutcome, Protocol, Variant
 from nmareport.reviews.report.document import outcome_document, review_document
 from nmareport.reviews.report.forest import forest_parts
 from nmareport.reviews.report.protocol import protocol_paragraphs
 from nmareport.reviews.report.view import ReviewView
+from nmareport.reviews.results import Review
+from nmareport.settings import Settings
 
 SURVIVAL = 'reference = "Placebo"\nformat = "html"\n[[outcomes]]\noutcome = "Survival"\n'
 LOW = '[[variants]]\nname = "Low"\nwhere = "rob=low"\n'
@@ -186,6 +191,37 @@ def test_readers_get_no_advice_and_authors_get_it_all(reviewed):
     assert "there is no result for Bleeding" in readers
     assert "900" in authors
     assert re.search("The differences have no unit.*?This is for Pain", authors)
+
+
+@pytest.mark.parametrize("state", ["arm-based", "main failed", "variant failed"])
+def test_any_state_of_the_fits_reaches_a_true_report(state, smoking):
+    def failed(results):
+        return changed(results, fits=results.fits.assign(status="failed", converged=False))
+
+    main = failed(smoking) if state == "main failed" else smoking
+    if state == "arm-based":
+        main = replace(smoking, run=replace(smoking.run, primary=smoking.run.references["ab"]))
+    outcome = PlannedOutcome("Quitting", "Quitting", None, smoking.settings)
+    variant = Variant("V", {"Quitting": smoking.settings}, {"seed": 1})
+    analyses = {
+        Analysis("Quitting"): main,
+        Analysis("Quitting", "V"): failed(smoking) if state == "variant failed" else smoking,
+    }
+    words = words_of(Review(Protocol(Path("review.toml"), b"", Settings(), [outcome], [variant], []), analyses))
+    expected = {
+        "arm-based": ["The main analysis is here the contrast-based one", "“V” changes none of"],
+        "main failed": ["Quitting has no estimates", "No key result could be compared"],
+        "variant failed": ["One run of a variant has no result", "Its analysis did not converge"],
+    }
+    assert [text for text in expected[state] if text not in words] == []
+
+
+def test_page_one_names_a_trial_that_may_be_mistyped_before_other_warnings(reviewed):
+    doubtful = trials([("A", 0.6, 0.1, "low"), ("A", 0.65, 0.1, "low")])
+    swapped = trials([*[("A", 0.5, 0.1, "low")] * 12, ("A", 2.0, 0.1, "low")])
+    text = "".join(f'[[outcomes]]\nsheet = "Few"\nname = "Outcome {number}"\n' for number in range(3))
+    page_one = words_of(reviewed(f'{text}[[outcomes]]\nsheet = "Many"', Few=doubtful, Many=swapped), "summary")
+    assert re.search("Warnings Many: [^:]*Trial 13.* more warning", page_one)
 
 
 def test_an_outcomes_report_has_its_own_title_and_a_way_back(reviewed):

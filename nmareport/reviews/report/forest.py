@@ -12,7 +12,7 @@ from nmareport.publish.numbers import Estimate
 from nmareport.publish.sections import BOTH, Chart, See
 from nmareport.report.cells import dagger
 from nmareport.report.sensitivity.forest import threshold_marks
-from nmareport.report.sensitivity.grades import ALARMING, CHANGES, GRADES, assess, grade
+from nmareport.report.sensitivity.grades import ALARMING, CHANGES, GRADES, assess, grade, graded
 from nmareport.report.trials.words import resting_pairs, rests_on
 from nmareport.report.view import View, leaning, versus
 from nmareport.reviews.changes import estimate_in
@@ -108,9 +108,12 @@ def _outcome_rows(outcome: OutcomeView) -> OutcomeRows:
 def _shown(view: View) -> list[Pair]:
     """Where not all fit, harms come first, so that a long list of benefits can never crowd one out."""
 
-    def priority(pair: Pair) -> tuple[bool, bool]:
+    depending = graded(view, view.lead, *ALARMING)
+
+    def priority(pair: Pair) -> tuple[bool, ...]:
         estimate = estimate_in(view, pair)
-        return not estimate.excludes_zero, view.merit(leaning(estimate)) != "worse" or not estimate.excludes_zero
+        is_harm = estimate.excludes_zero and view.merit(leaning(estimate)) == "worse"
+        return not is_harm, pair not in depending, not estimate.excludes_zero
 
     kept = set(sorted(view.key_pairs, key=priority)[: _MOST_CHOSEN_ROWS if view.settings.key else _MOST_ROWS])
     return [pair for pair in view.key_pairs if pair in kept]

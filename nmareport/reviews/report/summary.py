@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from nmareport.batch.jobs import cause_for_readers
 from nmareport.notebook import summary_html
-from nmareport.publish import numbers
 from nmareport.publish.sections import Callout, Facts, Paragraph, Section, See, Text
 from nmareport.report.certainty.words import not_assessed
 from nmareport.report.priors.words import dropped_priors
 from nmareport.report.sensitivity.grades import DIFFERING, graded
 from nmareport.report.summary.box import key_counts
 from nmareport.report.summary.headline import ASSUMPTION, headline
+from nmareport.report.trials.words import cautions as trial_cautions
 from nmareport.reviews.protocol import MAIN
 from nmareport.reviews.report import variant_words
 from nmareport.reviews.report.figure import OutcomeRows
@@ -51,9 +51,7 @@ def _priors(review: ReviewView) -> str:
     tried = [len(view.main(view.lead)) for view in views]
     extreme = sum(bool(view.stress_tests(view.lead)) for view in views)
     each = ("Each outcome" if len(views) > 1 else "The outcome") + " analysed" * bool(review.failed_outcomes)
-    number = (
-        count(tried[0], "prior") if len(set(tried)) == 1 else f"{numbers.span(str(min(tried)), str(max(tried)))} priors"
-    )
+    number = f"{min(tried)} to " * (min(tried) < max(tried)) + count(max(tried), "prior")
     apart = f", and{' some' * (extreme < len(views))} under one deliberately extreme prior"
     dropped = {dropped_priors(view) for view in views}
     left_out = ""
@@ -89,11 +87,9 @@ def _key_results(review: ReviewView) -> str:
         text = f"{opening(every(sum(kinds), 'key result'))} {said[0][1]}{judged}."
     else:
         text = f"Of the {sum(kinds):,} key results{judged}, {join(f'{number:,} {words}' for number, words in said)}."
-    return (
-        text
-        + f" {opening(count(resting, 'key result'))} {agree(resting, 'rests', 'each rest')} on one trial."
-        * bool(resting)
-    )
+    if resting:
+        text += f" {opening(count(resting, 'key result'))} {agree(resting, 'rests', 'each rest')} on one trial."
+    return text
 
 
 def _variants(review: ReviewView) -> Text:
@@ -105,13 +101,12 @@ def _variants(review: ReviewView) -> Text:
 
 
 def _warnings(review: ReviewView) -> Text:
-    warned = [outcome for outcome in review.outcomes if outcome.cautions]
-    if sum(len(outcome.cautions) for outcome in warned) <= _MOST_WARNINGS:
-        return [
-            [f"{each.name}:", [one.title for one in each.cautions], See(each.anchor, "Details"), "."] for each in warned
-        ]
-    links = [See(each.anchor, f"{each.name} has {len(each.cautions)}") for each in warned]
-    return [[link, "." if link is links[-1] else ";"] for link in links]
+    """Give the gravest in full and count the rest. A trial that may have been mistyped comes before all else."""
+    found = [(place, outcome, each) for outcome in review.outcomes for place, each in enumerate(outcome.cautions)]
+    found.sort(key=lambda warning: (warning[2] not in trial_cautions(warning[1].view), warning[0]))
+    shown = [[f"{each.name}: {one.title}", See(each.anchor, "Details"), "."] for _, each, one in found[:_MOST_WARNINGS]]
+    more = len(found[_MOST_WARNINGS:])
+    return [shown, more and [f"For {count(more, 'more warning')}, see", See("outcomes", "the checks by outcome"), "."]]
 
 
 def _not_assessed(review: ReviewView) -> str:

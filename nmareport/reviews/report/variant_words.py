@@ -44,16 +44,14 @@ def overall(outcomes: Sequence[OutcomeView]) -> str:
         sentences.append(f"{subject} {join(parts)}, judged against {against}.")
     elif runs:
         sentences.append("No key result could be compared with the main analysis’s.")
-    remarks = {
-        "treatment is lost|treatments are lost": len({name for each in runs for name in each.lost}),
-        "treatment is new|treatments are new": len({name for each in runs for name in each.new}),
-        "run of a variant left nothing out|runs of variants left nothing out": sum(
-            each.left_nothing_out for each in runs
-        ),
-        "run of a variant has no result|runs of variants have no result": sum(len(each.failures) for each in outcomes)
-        + sum(not each.view.primary.converged for each in runs),
-    }
-    said = [f"{number:,} {agree(number, *words.split('|'))}" for words, number in remarks.items() if number]
+    failed = sum(len(each.failures) for each in outcomes) + sum(not each.view.primary.converged for each in runs)
+    remarks = [
+        (len({name for each in runs for name in each.lost}), "treatment is lost", "treatments are lost"),
+        (len({name for each in runs for name in each.new}), "treatment is new", "treatments are new"),
+        (sum(each.left_nothing_out for each in runs), "run of a variant left nothing out", "runs left nothing out"),
+        (failed, "run of a variant has no result", "runs have no result"),
+    ]
+    said = [f"{number:,} {agree(number, one, many)}" for number, one, many in remarks if number]
     return " ".join([*sentences, *[f"{opening(join(said))}."] * bool(said)])
 
 
