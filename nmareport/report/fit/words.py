@@ -19,6 +19,7 @@ def dic_difference(gap: float) -> str:
 
 
 def dic_gap(gain: float) -> str:
-    if not round(gain, 1):
-        return "the same as"
+    """Say how a check's DIC compares with another. A gap that decides nothing is mostly noise, so it has no number."""
+    if -DIC_MARGIN < gain < STRICTER_DIC_MARGIN:
+        return f"within {DIC_MARGIN} of"
     return f"{dic_difference(abs(gain))} {'lower' if gain > 0 else 'higher'} than"
