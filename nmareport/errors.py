@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     """A place in the user's file, numbered from 1 as a spreadsheet or an editor shows it."""
 
     sheet: str | None  # None in a file that has no sheets
@@ -26,7 +26,7 @@ class Question:
     """Something that the data leave in doubt, in words that name no option."""
 
     text: str
-    cells: tuple[Cell, ...]
+    cells: tuple[SheetCell, ...]
     choices: tuple[Choice, ...]
 
 

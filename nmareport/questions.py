@@ -1,6 +1,6 @@
 """Turns questions into the refusal that a script sees, with the options that answer each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +9,22 @@ from nmareport.settings import as_options as option_words
 from nmareport.shell import quote
 
 _CHOICES_SHOWN = 30
+_QUESTIONS_AT_ONCE = 20
 
 
-def unanswered(*questions: Question, kind: type[InputError] = InputError) -> InputError:
-    """The error to raise for these questions."""
-    return kind("\n\n".join(map(_with_options, questions)), questions)
+def unanswered(*questions: Question) -> InputError:
+    """Return the error to raise for these questions."""
+    return InputError("\n\n".join(map(_with_options, questions)), questions)
+
+
+def asking_about_file(text: str, answers: Mapping[str, dict[str, Any]]) -> InputError:
+    """Return the error for a question that points to no cells. `answers` has each choice's settings, by its label."""
+    return unanswered(Question(text, (), tuple(Choice(*answer) for answer in answers.items())))
+
+
+def together(errors: Sequence[InputError]) -> InputError:
+    """Return one error with the questions of several, or with the first few of very many."""
+    return unanswered(*(question for error in errors[:_QUESTIONS_AT_ONCE] for question in error.questions))
 
 
 def _with_options(question: Question) -> str:
@@ -26,12 +37,12 @@ def _with_options(question: Question) -> str:
 
 
 def as_options(settings: Mapping[str, Any]) -> str:
-    """The settings as they would be typed in this system's shell."""
+    """Write the settings as they would be typed in this system's shell."""
     return " ".join(map(quote, option_words(settings)))
 
 
 def on_top_of(settings: object, question: Question) -> Question:
-    """The question with each choice's lists and dicts starting from those of `settings`.
+    """Return the question with each choice's lists and dicts starting from those of `settings`.
 
     A choice then replaces an earlier keyword of the same name without losing what that said.
     """

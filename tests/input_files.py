@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from itertools import combinations
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import pytest
 from nmareport.errors import InputError
 from nmareport.network.trials import Network
 from nmareport.outcomes.binomial import CountArm as Arm
+from nmareport.questions import as_options
 from nmareport.reading.read import read_network
 from nmareport.settings import make_settings
 
@@ -98,13 +98,25 @@ def refusal(folder, content, **settings):
     return str(caught.value)
 
 
-def offered(message, option):
-    """Each use of the option in a message, as settings."""
-    words = re.findall(rf"""{option} (?:"([^"]*)"|'([^']*)'|(\S*[^\s.,;]))""", message)
-    values = ["".join(word) for word in words]
-    assert values, message
-    name = option.removeprefix("--").replace("-", "_")
-    return {name: dict(value.split("=") for value in values) if option in ("--column", "--rename") else values[0]}
+def questions(folder, content, **settings):
+    with pytest.raises(InputError) as caught:
+        read(folder, content, **settings)
+    return caught.value.questions
+
+
+def answered(folder, content, *answers, **settings):
+    """Read the file, answering each question with the first choice whose label or options hold the next answer."""
+    for words in answers:
+        asked = questions(folder, content, **settings)
+        assert asked, refusal(folder, content, **settings)
+        choices = [each for each in asked[0].choices if words in f"{each.label} {as_options(each.settings)}"]
+        assert choices, (words, asked[0])
+        settings.update(choices[0].settings)
+    return read(folder, content, **settings)
+
+
+def fault(name):
+    return (FAULTS / name).read_bytes()
 
 
 def size(network):

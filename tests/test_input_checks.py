@@ -1,17 +1,16 @@
 """What is refused, warned of, merged and left out."""
 
 import io
-import shlex
 import zipfile
 
 import pytest
-from input_files import HEADER, LAYOUTS, as_text, as_workbook, notes, ordered, per_arm, read, refusal
+from input_files import HEADER, LAYOUTS, answered, as_text, as_workbook, notes, ordered, per_arm, questions, read, refusal
 
 from nmareport.errors import InputError
 from nmareport.network.names import find_name
 from nmareport.network.trials import Network
 from nmareport.outcomes.binomial import CountArm as Arm
-from nmareport.reading.describe import describe
+from nmareport.cli.describe import describe
 from nmareport.reading.read import read_network
 from nmareport.safe_csv import csv_text
 from nmareport.settings import Settings
@@ -26,11 +25,11 @@ AWKWARD_NAMES = [
 
 def test_all_bad_counts_are_refused_at_once_by_line(tmp_path):
     message = refusal(
-        tmp_path, f'Title\n\n{HEADER}"S\n1",A,11,10\nS,B,-1,10\n\nT,A,1.5,10\nT,B,0,0\nT,C,few,9\nT,D,1,9\n'
+        tmp_path, f'Title\n\n{HEADER}"S\n1",A,11,10\nS,B,-1,10\n\nT,A,1%,10\nT,B,0,0\nT,C,few,9\nT,D,1,9\n'
     )
     lines = message.splitlines()
     assert lines[0] == "5 arms cannot be read:"
-    causes = {4: "more than the total", 6: "negative", 8: "not a whole number", 9: "total is 0", 10: "not a count"}
+    causes = {4: "more than the total", 6: "negative", 8: "not a count", 9: "total is 0", 10: "not a count"}
     for line, (number, cause) in zip(lines[1:6], causes.items(), strict=True):
         assert line.startswith(f"  line {number} ")
         assert cause in line
@@ -49,43 +48,61 @@ def test_all_bad_counts_are_refused_at_once_by_line(tmp_path):
         ('study,t,r,n,notes\nS,A,1,10,\nS,B,2,20,"\nT,A,1,10,\nT,B,2,20,\n', "Line 3 has a quotation mark"),
         (f"{HEADER}{S},A,3,30\nT,B,4,40\n", "the study has no name"),
         (f"{HEADER}{S}S,#REF!,3,30\n", "formula that failed"),
-        (f"study,treatment,events,size of it\n{S}", "--column total=HEADER"),
-        (f"study,treatment,events (%),total\n{S}", "--column events=HEADER"),
-        (f"study,treatment,no events,total\n{S}", "--column events=HEADER"),
-        (f"study,treatment,response_no,total\n{S}", "--column events=HEADER"),
-        (f"study,treatment,Non-responders,total\n{S}", "--column events=HEADER"),
-        (f"study,treatment,Number of patients with no event,total\n{S}", "--column events=HEADER"),
-        (f"study,treatment,Events per 100 years,total\n{S}", "--column events=HEADER"),
-        ("study,t1,nonevents1,n1,t2,nonevents2,n2\nS,A,1,10,B,2,20\n", "--column events1=HEADER"),
-        (f"a,b,c,d\n{S}", '"a", "b", "c" and "d"'),
-        ("study,t,events,deaths,n\nS,A,2,1,10\nS,B,3,1,10\n", '2 outcomes: "events" and "deaths"'),
-        ("study,id,t,r,n\nS,1,A,1,9\nS,1,B,1,9\nS,2,C,1,9\nS,3,D,1,9\n", "--column study=id"),
-        ("study,year,t,r,n\nS,1999,A,1,9\nS,1999,B,1,9\nS,2004,C,1,9\nS,2004,D,1,9\n", "--column study=study+year"),
-        ("study,arm,what,r,n\nS,1,A,1,9\nS,2,B,1,9\nT,1,B,1,9\nT,2,C,1,9\n", "--column treatment=HEADER"),
-        ("study,medA,rA,nA,medB,rB,nB\nS,X,1,10,Y,2,20\n", "--column treatment.a=HEADER"),
-        ("study,first,d1,n1,second,d2,n2\nS,A,1,10,B,2,20\n", "--column treatment1=HEADER"),
-        ("study,what,r active,n active,r sham,n sham\nS,A,1,10,2,20\n", "--column treatment.active=HEADER"),
-        ("study,t,Events at 1 year,Deaths,n\nS,A,2,1,10\nS,B,3,1,10\n", '2 outcomes: "Events at 1 year" and "Deaths"'),
-        ("t study r n\nx A S 1 10\ny B S 2 20\n", "row.names = FALSE"),
-        ("study,r1,n1,r2,n2\nS,1,10,2,20\n", "--column treatment1=HEADER"),
-        ("study,t1,r1,n1,t2,r2,n2,t3,r3\nS,A,1,10,B,2,20,C,3\n", "--column total3=HEADER"),
-        ("study,treatment,mean,sd,n\nS,A,1.5,1,10\n", "continuous outcome"),
-        ("studlab,treat1,treat2,TE,seTE\nS,A,B,0.5,0.1\n", "contrast-level"),
+        (f"study,treatment,events (%),total\n{S}", "percentages will not do"),
+        (f"study,treatment,Events per 100 years,total\n{S}", "percentages will not do"),
+        ("study,t1,r1,n1,t2,r2,n2,t3,r3\nS,A,1,10,B,2,20,C,3\n", 'patients in each arm, for "r3"'),
         (f"{HEADER}S,A,1,10\nT,B,2,20\n", "No study has two arms"),
-        (f"{PAIRS}S,A,1,10,B,2,20\nS,C,3,30,D,4,40\n", "Do two trials share this name?"),
-        (f"{PAIRS}S,A,1,10,B,2,20\nS,B,2,20,A,1,10\n", "same comparison twice"),
-        (f"{PAIRS}S,A,1,10,B,2,20\nS,A,1,10,C,3,30\nS,B,2,21,C,3,30\n", "more than once in a study"),
-        ("paper,t1,r1,n1,t2,r2,n2\nS,A,1,10,B,2,20\nS,A,1,10,C,3,30\n", "--column study=HEADER"),
         ("t[,1] r[,1] n[,1] t[,2] r[,2] n[,2] na[]\n1 5 50 2 6 2\n", "Line 2 has 6 values for 7 headers"),
         ("# t[,1] r[,1] n[,1] t[,2] r[,2] n[,2]\n1 5 50 2 6 60\n", "all that follows # is a comment"),
         ("t1,r1,n1,t2,r2,n2,t3,r3,n3,na\n1,5,50,2,6,60,3,7,70,2\n", "number of arms"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old Excel workbook"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "damaged"),
         (b"PK\x03\x04 and no more", "damaged"),
         (b"<stata_dta> and no more", "damaged"),
     ],
 )
 def test_refusals_name_the_cause(tmp_path, content, cause):
     assert cause in refusal(tmp_path, content)
+    assert not questions(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("content", "answers"),
+    [
+        (f"study,treatment,events,size of it\n{S}", ["total=size of it"]),
+        (f"study,treatment,no events,total\n{S}", ["no events"]),
+        (f"study,treatment,response_no,total\n{S}", ["response_no"]),
+        (f"study,treatment,Non-responders,total\n{S}", ["Non-responders"]),
+        (f"study,treatment,Number of patients with no event,total\n{S}", ["no event"]),
+        ("study,t1,nonevents1,n1,t2,nonevents2,n2\nS,A,1,10,B,2,20\n", ["nonevents"]),
+        (f"a,b,c,f\n{S}", ["study=a", "treatment=b", "outcome c", "total=f"]),
+        ("study,t,events,deaths,n\nS,A,2,1,10\nS,B,3,2,20\n", ["deaths"]),
+        ("study,t,Events at 1 year,Deaths,n\nS,A,1,1,10\nS,B,2,1,20\n", ["Events at 1 year"]),
+        ("study,t,Deaths,n,Stroke events\nS,A,3,10,1\nS,B,4,20,2\n", ["Stroke"]),
+        ("study,arm,what,r,n\nS,1,A,1,10\nS,2,B,2,20\n", ["treatment=what"]),
+        ("study,medA,rA,nA,medB,rB,nB\nS,A,1,10,B,2,20\n", ["=medA", "=medB"]),
+        ("study,first,d1,n1,second,d2,n2\nS,A,1,10,B,2,20\n", ["=first", "=second"]),
+        ("study,what,r active,n active,r B,n B\nS,A,1,10,2,20\n", ["=what"]),
+        ("study,r1,n1,r2,n2,x,y\nS,1,10,2,20,A,B\n", ["=x", "=y"]),
+        ("paper,t1,r1,n1,t2,r2,n2\nS,A,1,10,B,2,20\n", ["study=paper"]),
+        (f"{PAIRS}S,A,1,10,B,2,20\nS,B,2,20,A,1,10\n", ["keep-first"]),
+        ("Study,Treatment,Control,Events,Total,Events,Total\nS,A,B,1,10,2,20\n", ["1 (Events (column 4)) on A"]),
+        ("Study,Treatment,Control,Events,Total,Events,Total\nS,A,B,2,20,1,10\n", ["1 (Events (column 6)) on A"]),
+    ],
+)
+def test_doubts_are_settled_by_their_choices(tmp_path, content, answers):
+    assert ordered(answered(tmp_path, content, *answers).arms) == [("S", "A", 1, 10), ("S", "B", 2, 20)]
+
+
+def test_one_name_with_two_years(tmp_path):
+    content = "study,year,t,r,n\nS,1999,A,1,9\nS,1999,B,1,9\nS,2004,C,1,9\nS,2004,A,2,9\n"
+    assert list(answered(tmp_path, content, "Two").studies) == ["S 1999", "S 2004"]
+    assert list(answered(tmp_path, content, "One", "merge-arms").studies) == ["S"]
+
+
+def test_rows_of_one_name_that_share_no_treatment(tmp_path):
+    content = "study,centre,t1,r1,n1,t2,r2,n2\nS,X,A,1,10,B,2,20\nS,Y,C,3,30,D,4,40\nT,X,A,1,9,C,2,9\n"
+    assert list(answered(tmp_path, content, "told by centre").studies) == ["S X", "S Y", "T X"]
+    assert len(answered(tmp_path, content, "one trial").studies["S"]) == 4
 
 
 def test_missing_file(tmp_path):
@@ -101,7 +118,7 @@ def test_column_settles_a_role(tmp_path):
     assert network.source.columns == {**column, "study": "Essai+year"}
     assert 'no single column is headed "n"' in refusal(tmp_path, content, column={**column, "total": "n"})
     assert "more than one role" in refusal(tmp_path, content, column={**column, "total": "Bras"})
-    assert "cannot hold both" in refusal(tmp_path, content, column={**column, "total": "deaths"})
+    assert "one number in each cell" in refusal(tmp_path, content, column={**column, "total": "deaths"})
     assert "no role" in refusal(tmp_path, content, column={"dose": "n"})
 
 
@@ -111,19 +128,12 @@ def test_column_with_several_arms_in_a_row(tmp_path):
     assert ordered(network.arms) == [("S", "A", 1, 10), ("S", "B", 2, 20)]
 
 
-def test_the_options_offered_for_repeated_headers_work(tmp_path):
-    content = "Study,Treatment,Control,Events,Total,Events,Total\nS,A,B,1,10,2,20\n"
-    offered = shlex.split(refusal(tmp_path, content).partition(" give ")[2].rstrip("."))[1::2]
-    network = read(tmp_path, content, column=dict(choice.split("=") for choice in offered))
-    assert ordered(network.arms) == [("S", "A", 1, 10), ("S", "B", 2, 20)]
-
-
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        ("study,t,Deaths,n,Stroke events\nS,A,1,10,3\nS,B,2,20,4\n", '2 outcomes: "Deaths" and "Stroke"'),
-        ("study,A events,A total,B events,B total,C events,C totl\nS,1,10,2,20,3,30\n", "--column total.c=HEADER"),
-        ("study,dA,nA,dB,nB,dC,mC\nS,1,10,2,20,3,30\n", "--column total.c=HEADER"),
+        ("study,A events,A total,B events,B total,C events,C totl\nS,1,10,2,20,3,30\n", "C totl"),
+        ("study,dA,nA,dB,nB,dC,mC\nS,1,10,2,20,3,30\n", "--column total.c=mC"),
+        (f"{PAIRS}S,A,1,10,B,2,20\nS,A,1,10,C,3,30\nS,B,2,21,C,3,30\n", "more than once in a study"),
         (f"{HEADER}{S}{HEADER}T,A,1,10\nT,B,2,20\n", "headers, which come again above line 5"),
         (f"{PAIRS}S,1,1,10,2,2,20\nT,1,3,30,2*,4,40\n", '"2" and "2*"'),
     ],
@@ -170,7 +180,7 @@ def test_a_study_that_did_not_report_the_outcome_is_named_once(tmp_path):
 def test_a_treatment_twice_is_refused_or_merged(tmp_path):
     content = f"{HEADER}{S}S,B,2,20\n"
     message = refusal(tmp_path, content)
-    assert message.index("lines 3 and 4") < message.index("share a name") < message.index("--merge-arms")
+    assert message.index("lines 3 and 4") < message.index("same patients") < message.index("--merge-arms")
     for twice in (content, "study,t1,r1,n1,t2,r2,n2,t3,r3,n3\nS,A,1,10,B,2,20,B,2,20\n"):
         network = read(tmp_path, twice, merge_arms=True)
         assert ordered(network.arms) == [("S", "A", 1, 10), ("S", "B", 4, 40)]
@@ -192,10 +202,8 @@ def test_excluding_the_shared_arm_of_comparisons(tmp_path):
 
 def test_the_options_offered_for_a_disconnected_network_work(tmp_path):
     content = f"{HEADER}{S}S,C,1,5\nT,X 1,1,10\nT,Y's $,1,10\n"
-    message = refusal(tmp_path, content)
-    assert "part 2" in message
-    offered = shlex.split(message.splitlines()[-1])[1::2]
-    assert set(read(tmp_path, content, exclude_treatment=offered).treatments) == {"A", "B", "C"}
+    assert set(answered(tmp_path, content, '"B"').treatments) == {"A", "B", "C"}
+    assert set(answered(tmp_path, content, '"X 1" and').treatments) == {"X 1", "Y's $"}
 
 
 def test_scattered_rows_are_doubted_only_in_a_grouped_file(tmp_path):
@@ -203,7 +211,7 @@ def test_scattered_rows_are_doubted_only_in_a_grouped_file(tmp_path):
     assert '"S" start in lines 2 and 8' in notes(read(tmp_path, HEADER + "".join(rows) + "S,C,1,10\n"), "warning")
     twice = HEADER + "".join(rows) + "S,C,1,10\nS,D,2,10\n"
     assert "If two trials share this name" in refusal(tmp_path, twice)
-    assert len(read(tmp_path, twice, rename={"S": "S"}).studies["S"]) == 4
+    assert len(answered(tmp_path, twice, "one trial").studies["S"]) == 4
     assert not read(tmp_path, HEADER + "".join(rows[::2] + rows[1::2])).notes
 
 

@@ -1,7 +1,7 @@
 """Inputs that were once misread or refused without need. Each file in faults/ has others of its kind beside it."""
 
 import pytest
-from input_files import FAULTS, HEADER, as_workbook, notes, offered, ordered, read, refusal, size
+from input_files import HEADER, answered, as_workbook, fault, notes, ordered, questions, read, refusal, size
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
@@ -9,10 +9,6 @@ from openpyxl.styles import Font
 TWO_TRIALS = "S1,A,10,100\nS1,B,20,100\nS2,A,11,90\nS2,B,21,90\n"
 ROWS = [HEADER.strip().split(","), ["S1", "A", 1, 100], ["S1", "B", 2, 101], ["S2", "A", 3, 50], ["S2", "B", 4, 51]]
 PAIRS = "study,t1,r1,n1,t2,r2,n2\n"
-
-
-def fault(name):
-    return (FAULTS / name).read_bytes()
 
 
 def formatted(cell, **attributes):
@@ -53,7 +49,7 @@ def test_hidden_and_struck_rows_are_kept_or_dropped_only_as_asked(tmp_path, cont
 )
 def test_outcomes_are_never_pooled(tmp_path, header):
     content = fault("outcomes-pooled.csv").replace(b"outcome", header.encode())
-    assert f'the column "{header}": "death" and "nausea"' in refusal(tmp_path, content)
+    assert f'2 outcomes, told apart by the column "{header}"' in refusal(tmp_path, content)
     assert size(read(tmp_path, content, outcome="Nausea")) == (61, 121)
 
 
@@ -114,35 +110,32 @@ def test_a_control_arm_as_large_as_the_others_is_no_sum_whatever_the_means_start
     ids=["combined doses", "few events", "2:1:1", "pooled effect"],
 )
 def test_a_sum_that_could_be_real_is_asked_about(tmp_path, content, option, name):
-    message = refusal(tmp_path, content)
-    without, vouched = (read(tmp_path, content, **offered(message, each)) for each in (option, "--rename"))
+    without, vouched = (answered(tmp_path, content, each) for each in (option, "--confirm"))
     assert name not in (*without.studies, *without.treatments)
     assert name in (*vouched.studies, *vouched.treatments)
 
 
 def test_footnote_marks(tmp_path):
     content = fault("footnote-marks.csv")
-    same, _, different = refusal(tmp_path, content).partition("If they differ")
-    joined = read(tmp_path, content, **offered(same, "--rename"))
+    asked = questions(tmp_path, content)
+    same, different = ({k: v for each in asked for k, v in each.choices[n].settings["rename"].items()} for n in (0, 1))
+    joined = read(tmp_path, content, rename=same)
     assert set(joined.treatments) == {"Aspirin", "Placebo"}
     assert '"Aspirin†" is "Aspirin"' in notes(joined, "merged")
-    assert offered(different, "--rename") == {"rename": {"Aspirin†": "Aspirin†"}}
-    kept = {name: name for name in offered(same, "--rename")["rename"]}
-    assert len(read(tmp_path, content, rename=kept).treatments) == 7
+    assert len(read(tmp_path, content, rename=different).treatments) == 7
 
 
 @pytest.mark.parametrize("name", ["Beta blocker", "Betablocker", "*Beta-blocker", "Beta-blocker [3,4]", "Béta-blocker"])
 def test_names_that_are_nearly_the_same(tmp_path, name):
     content = f'{HEADER}S,P,1,10\nS,Beta-blocker,2,20\nT,P,3,30\nT,"{name}",4,40\n'
-    assert "may be one treatment" in refusal(tmp_path, content)
+    assert "Are they one treatment?" in refusal(tmp_path, content)
     assert set(read(tmp_path, content, rename={name: "beta-blocker"}).treatments) == {"P", "beta-blocker"}
 
 
 @pytest.mark.parametrize("slip", ["Asprin + VKA", "Aspirine + VKA", "Asperin + VKA", "Apsirin + VKA", "VKA+Aspirin"])
 def test_a_mistyped_treatment(tmp_path, slip):
     content = f"{HEADER}{TWO_TRIALS}S3,A,3,30\nS3,{slip},4,40\n".replace(",B,", ",Aspirin + VKA,")
-    same = refusal(tmp_path, content).partition("If they differ")[0]
-    assert set(read(tmp_path, content, **offered(same, "--rename")).treatments) == {"A", "Aspirin + VKA"}
+    assert set(answered(tmp_path, content, "Yes").treatments) == {"A", "Aspirin + VKA"}
     assert slip in read(tmp_path, content.replace("S3,A,3,30\nS3,", "S2,")).treatments  # since they meet in a trial
 
 
@@ -186,17 +179,13 @@ def test_counts_with_their_percentages(tmp_path):
 
 def test_a_whole_trials_counts_are_not_an_arms(tmp_path):
     content = fault("study-totals.csv")
-    column = {"events": "AF events", "total": "N"}
-    for _ in column:
-        message = refusal(tmp_path, content, column=column)
-        assert "is the whole trial’s" in message
-        column |= offered(message, "--column")["column"]
-    assert size(read(tmp_path, content, column=column)) == (77, 291)
+    assert "the whole trial’s" in refusal(tmp_path, content, column={"events": "AF events", "total": "N"})
+    assert size(answered(tmp_path, content, "ARM_AF", "ARM_n_size")) == (77, 291)
 
 
 def test_a_whole_trials_counts_without_an_option(tmp_path):
     arms_too = "study,t,r,N,allocated\nS,A,6,80,40\nS,B,13,80,40\nT,A,12,121,60\nT,B,21,121,61\n"
-    assert "--column total=allocated" in refusal(tmp_path, arms_too)
+    assert size(answered(tmp_path, arms_too, "total=allocated")) == (52, 201)
     assert "arms have the same counts" in refusal(tmp_path, f"{HEADER}S,A,19,80\nS,B,19,80\nT,A,33,121\nT,B,33,121\n")
 
 
@@ -259,19 +248,14 @@ def test_a_legend_beside_the_data_names_no_outcomes(tmp_path):
     ids=["MI", "beside age", "note", "note of headers"],
 )
 def test_counts_under_any_header_are_offered(tmp_path, content, outcome, expected):
-    message = refusal(tmp_path, content)
-    text = content if isinstance(content, str) else content.decode()
-    assert all(f'"{header}"' in message for header in text.splitlines()[0].split(","))
-    assert "continuous" not in message
-    assert offered(message, "--outcome") == {"outcome": outcome}
+    assert questions(tmp_path, content)[0].choices[0].settings == {"outcome": outcome}
     assert size(read(tmp_path, content, outcome=outcome)) == expected
 
 
 @pytest.mark.parametrize("headers", ["mean_itch,sd_itch", "Itch mean,Itch SD", "itch,itch_sd"])
 def test_means_with_a_suffix(tmp_path, headers):
     content = fault("mean-suffix.csv").replace(b"mean_itch,sd_itch", headers.encode())
-    assert "continuous outcome" in refusal(tmp_path, content)
-    assert [arm.mean for arm in read(tmp_path, content, measure="md").arms] == [6.1, 4.2]
+    assert [arm.mean for arm in answered(tmp_path, content, "tch", "measure md").arms] == [6.1, 4.2]
 
 
 @pytest.mark.parametrize(
@@ -283,15 +267,21 @@ def test_means_with_a_suffix(tmp_path, headers):
     ids=["means", "contrasts"],
 )
 def test_the_sheet_that_is_suggested_works(tmp_path, content):
-    assert read(tmp_path, content, **offered(refusal(tmp_path, content), "--sheet")).measure == "or"
+    assert read(tmp_path, content, **questions(tmp_path, content)[0].choices[-1].settings).measure == "or"
 
 
 @pytest.mark.parametrize(
-    "content", [fault("fractions.csv"), fault("half-added.csv"), "study;t;r;n\nS;A;0,5;51\nS;B;3,5;51\n"]
+    "content", [fault("half-added.csv"), "study;t;r;n\nS;A;0,5;51\nS;B;3,5;51\n"]
 )
-def test_fractions_have_a_remedy(tmp_path, content):
-    message = refusal(tmp_path, content)
-    assert all(part in message for part in ("Round counts", "imputed", "clustering", "Take out any 0.5"))
+def test_corrected_zero_cells_are_not_rounded(tmp_path, content):
+    assert "0.5 that was added to zero cells" in refusal(tmp_path, content, round_counts=True)
+
+
+def test_imputed_counts_are_rounded_if_the_user_agrees(tmp_path):
+    network = answered(tmp_path, f"{HEADER}S,A,19.012,28\nS,B,7.5,30.4\n", "round")
+    assert ordered(network.arms) == [("S", "A", 19, 28), ("S", "B", 8, 30)]
+    assert "rounded" in notes(network, "assumed")
+    assert questions(tmp_path, fault("fractions.csv"))[0].choices[0].settings == {"round_counts": True}
 
 
 @pytest.mark.parametrize(
@@ -299,16 +289,15 @@ def test_fractions_have_a_remedy(tmp_path, content):
 )
 def test_one_study_under_two_names(tmp_path, typed, difference):
     content = fault("study-name-typo.csv").replace(b"Abel 2009", typed.encode())
-    message = refusal(tmp_path, content).partition("If they differ")[0]
+    message = refusal(tmp_path, content)
     assert difference in message
-    assert list(read(tmp_path, content, **offered(message, "--rename")).studies) == ["Abel2009", "Bure2010"]
+    assert list(answered(tmp_path, content, "Yes").studies) == ["Abel2009", "Bure2010"]
 
 
 @pytest.mark.parametrize("below", ["2009", "Abel et al. 2009"])
 def test_a_studys_name_spread_over_its_rows(tmp_path, below):
     content = f"{HEADER}Abel,A,1,10\n{below},B,2,20\nBure,A,3,30\nBure,B,4,40\n"
-    same = refusal(tmp_path, content).partition("If they differ")[0]
-    assert list(read(tmp_path, content, **offered(same, "--rename")).studies) == ["Abel", "Bure"]
+    assert list(answered(tmp_path, content, "Yes").studies) == ["Abel", "Bure"]
 
 
 @pytest.mark.parametrize("mark", ['""""', "〃", "Ditto"])

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import re
 import zipfile
 from itertools import pairwise
 
@@ -11,12 +12,12 @@ from input_files import (
     EXAMPLES,
     HEADER,
     LAYOUTS,
+    answered,
     as_frame,
     as_text,
     as_workbook,
     example,
     notes,
-    offered,
     ordered,
     per_arm,
     per_comparison,
@@ -110,9 +111,8 @@ def test_layouts_however_saved(tmp_path, layout, save):
 def test_headers_again_are_one_table_only_if_the_user_says_so(tmp_path, layout):
     rows = layout(STROKE)
     content = as_text([*rows[:9], rows[0], *rows[9:]])
-    options = offered(refusal(tmp_path, content), "--rename")
-    assert ordered(read(tmp_path, content, **options).arms) == ordered(STROKE)
-    assert ordered(read(tmp_path, content, column={"outcome": ""}).arms) == ordered(STROKE)
+    assert ordered(read(tmp_path, content, rename={"table 2": "table 1"}).arms) == ordered(STROKE)
+    assert ordered(answered(tmp_path, content, "one outcome").arms) == ordered(STROKE)
 
 
 @pytest.mark.parametrize(("layout", "unit"), [(per_arm, "arm"), (per_study, "study"), (per_comparison, "comparison")])
@@ -212,16 +212,21 @@ def test_dataframe():
     ("encoding", "names"),
     [
         ("cp1252", ("Héparine 100 µg", "Placébo")),
-        ("cp1252", ("O’Brien’s diet", "Placebo")),
+        ("cp1250", ("Łagodny lek", "Żadne")),
+        ("cp932", ("アスピリン", "プラセボ")),
         ("cp1251", ("Аспирин", "Плацебо")),
         ("cp1253", ("Ασπιρίνη", "Εικονικό φάρμακο")),
         ("gbk", ("阿司匹林", "安慰剂")),
     ],
 )
-def test_legacy_encodings_are_read_with_a_note(tmp_path, encoding, names):
-    network = read(tmp_path, f"{HEADER}S,{names[0]},1,20\nS,{names[1]},2,10\n".encode(encoding))
-    assert network.treatments == names
-    assert "not UTF-8" in notes(network, "info")
+def test_legacy_encodings_are_asked_about(tmp_path, encoding, names):
+    content = f"{HEADER}S,{names[0]},1,20\nS,{names[1]},2,10\n".encode(encoding)
+    assert answered(tmp_path, content, max(names, key=len)).treatments == names
+
+
+def test_legacy_marks_outside_the_names_need_no_question(tmp_path):
+    content = "study,t,r,n,notes\nO’Brien,A,1,20,5 µg\nO’Brien,B,2,10,\n".encode("cp1252")
+    assert list(read(tmp_path, content).studies) == ["O’Brien"]
 
 
 @pytest.mark.parametrize("gap", ["", "NA", "-"])
@@ -236,8 +241,8 @@ def test_study_named_on_its_first_row_only(tmp_path, gap):
 
 
 def test_a_name_on_its_studys_middle_row_does_not_give_an_arm_to_the_study_above(tmp_path):
-    message = refusal(tmp_path, f"{HEADER}S,A,1,10\n,B,2,20\n,,,\n,C,3,30\nT,A,4,40\n,B,5,50\n")
-    assert "the name in line 6 is not on its study’s first row" in message
+    content = f"{HEADER}S,A,1,10\n,B,2,20\n,,,\n,C,3,30\nT,A,4,40\n,B,5,50\n"
+    assert [arm.study for arm in answered(tmp_path, content, "arm of T").arms] == list("SSTTT")
 
 
 @pytest.mark.parametrize(
@@ -266,12 +271,12 @@ def test_totals_are_not_arms(tmp_path, sums):
 
 def test_a_trial_can_be_called_total(tmp_path):
     content = f"{HEADER}S,A,1,10\nS,B,2,20\nTOTAL,A,5,90\nTOTAL,B,7,95\n"
-    assert "TOTAL" in read(tmp_path, content, **offered(refusal(tmp_path, content), "--rename")).studies
+    assert "TOTAL" in answered(tmp_path, content, "real study").studies
 
 
 def test_sheets(tmp_path):
     two = as_workbook(Deaths=per_arm(PAIR), Strokes=per_arm(STROKE), Legend=[["A is aspirin"]])
-    assert '"Deaths" and "Strokes". Choose one, as in --sheet' in refusal(tmp_path, two)
+    assert "--sheet Deaths\n  Strokes\n      --sheet Strokes" in refusal(tmp_path, two)
     network = read(tmp_path, two, sheet="strokes")
     assert (list(network.arms), network.source.sheet) == (STROKE, "Strokes")
     assert 'Did you mean "Deaths"' in refusal(tmp_path, two, sheet="Death")
@@ -281,16 +286,16 @@ def test_sheets(tmp_path):
 def edited_sheet(workbook, old, new):
     content = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(workbook)) as source, zipfile.ZipFile(content, "w") as target:
-        assert old in source.read("xl/worksheets/sheet1.xml")
+        assert re.search(old, source.read("xl/worksheets/sheet1.xml"))
         for name in source.namelist():
-            target.writestr(name, source.read(name).replace(old, new))
+            target.writestr(name, re.sub(old, new, source.read(name)))
     return content.getvalue()
 
 
 def test_formulas_need_their_saved_value(tmp_path):
     workbook = as_workbook(Data=[*per_arm(PAIR[:1]), ["S", "B", "=C2*2", 20]])
     assert "formula with no saved value" in refusal(tmp_path, workbook)
-    calculated = edited_sheet(workbook, b"</f><v />", b"</f><v>2.0000000000000004</v>")
+    calculated = edited_sheet(workbook, rb"</f><v ?/>|</f><v></v>", b"</f><v>2.0000000000000004</v>")
     assert list(read(tmp_path, calculated).arms) == PAIR
 
 

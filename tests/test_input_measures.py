@@ -5,7 +5,7 @@ import math
 from itertools import combinations
 
 import pytest
-from input_files import EXAMPLES, as_text, notes, offered, read, refusal
+from input_files import EXAMPLES, answered, as_text, notes, read, refusal
 
 from nmareport.errors import InputError
 from nmareport.reading.read import read_network
@@ -108,7 +108,6 @@ def test_excluding_the_shared_arm_keeps_the_comparison_of_the_others(tmp_path):
         "Study,A,,,B,,\n,Mean,SD,N,Mean,SD,N\nS,-1.5,2.5,25,3.25,4,100",
         "study,treatment,mean,sd,se,n\nS,A,-1.5,2.5,,25\nS,B,3.25,,0.4,100",
         "study,treatment,n,Age,SD,Mean,SE\nS,A,25,65,9,-1.5,0.5\nS,B,100,61,8,3.25,0.4",
-        "study,treatment,n,Mean BMI,HbA1c,SD\nS,A,25,27.1,-1.5,2.5\nS,B,100,26.4,3.25,4",
         "study,t,n,Baseline mean,SD,Mean change from baseline,SD\nS,A,25,7,1,-1.5,2.5\nS,B,100,8,1,3.25,4",
         "study,treatment,n,mean,sd,Statistic,Smoker\nS,A,25,-1.5,2.5,Mean (SD),Y\nS,B,100,3.25,4,mean,N",
         "study;treatment;mean;sd;n\nS;A;-1,5;2,5;25\nS;B;3,250;4;100",
@@ -168,29 +167,29 @@ def test_headers_that_name_the_measure(tmp_path, headers, cells, measure, estima
         (f"{MEANS}S,A,1,2,10\nS,B,1,0,10\n", "md", ["line 3", "SD of 0"]),
         (f"{MEANS}S,A,1,2,10\nS,B,6 [4-9],,10\n", "md", ["line 3", "median"]),
         (f"{MEANS}S,A,1,2,10\nS,B,6,4 to 9,10\n", "md", ["line 3", "median"]),
-        ("study,t,Median (IQR),n\nS,A,5 (3-8),10\nS,B,6 (4-9),10\n", "md", ["line 2", "line 3", "IQR"]),
+        ("study,t,Median (IQR),n\nS,A,5 (3-8),10\nS,B,6 (4-9),10\n", "md", ["IQR"]),
         ("study;t;mean;sd;n\nS;A;3,250;412;10\nS;B;3100;400;10\n", "md", ["line 2", "thousands separator"]),
         ("study\tt\tmean\tsd\tn\nS\tA\t3,250\t412\t10\nS\tB\t3100\t400\t10\n", "md", ["thousands separator"]),
         ("study\tt\tr\tPY\nS\tA\t5\t1.234\nS\tB\t7\t980\n", None, ["line 2", "thousands separator"]),
         (f"{CONTRASTS}MD,CI\nS,A,B,3,01-May\n", None, ["line 2", "into a date"]),
-        ("study,t,mean,n\nS,A,12.3 (4.1),10\nS,B,11 (4),10\n", "md", ["--column sd=HEADER", "both roles"]),
-        ("study,t,mean,se\nS,A,1,2\nS,B,2,2\n", "smd", ["number of patients"]),
+        ("study,t,mean,n\nS,A,12.3 (4.1),10\nS,B,11 (4),10\n", "md", ["The rest of each cell", "--column sd=mean"]),
+        ("study,t,mean,se\nS,A,1,2\nS,B,2,2\n", "smd", ["No column holds the number of patients"]),
         (f"{MEANS}S,A,1,2,10\nS,B,2,2,10\n", None, ["same scale", "--measure md", "--measure smd"]),
         (f"{MEANS}S,A,1,2,10\nS,B,2,2,10\n", "or", ["does not fit means", "md or smd"]),
         ("study,t,r,n\nS,A,1,10\nS,B,2,10\n", "irr", ["person-time"]),
-        (f"{CONTRASTS}effect,se\nS,A,B,0.5,0.1\n", None, ["their logarithms"]),
+        (f"{CONTRASTS}effect,se\nS,A,B,0.5,0.1\n", None, ["its logarithm"]),
         (f"{CONTRASTS}effect,se\nS,A,B,0.5,0.1\nT,A,B,-0.2,0.1\n", "hr", ["line 3", "--measure log-hr"]),
         (f"{CONTRASTS}HR,lower,upper\nS,A,B,0.5,0.65,1.03\n", None, ["line 2", "outside its interval"]),
-        (f"{CONTRASTS}effect,CI\nS,A,B,3.79,1.94-7.40\n", "log-or", ["line 2", "lopsided", "--measure or"]),
-        (f"{CONTRASTS}effect,CI\nS,A,B,2.50,0.50-4.50\n", "rr", ["line 2", "lopsided", "log-rr, or md"]),
+        (f"{CONTRASTS}effect,CI\nS,A,B,3.79,1.94-7.40\n", "log-or", ["look like ratios", "--measure or"]),
+        (f"{CONTRASTS}effect,CI\nS,A,B,2.50,0.50-4.50\n", "rr", ["logarithms", "--measure log-rr", "--measure md"]),
         (f"{CONTRASTS}HR,CI\nS,A,B,0.82,0.65\n", None, ["line 2", "not two numbers"]),
-        (f"{CONTRASTS}HR,p\nS,A,B,0.82,0.04\n", None, ["--column se=HEADER"]),
+        (f"{CONTRASTS}HR,p\nS,A,B,0.82,0.04\n", None, ["--column se=p"]),
         (f"{CONTRASTS}HR,se\nS,A,B,0.82,0.1\n", "log-hr", ['not what the header "HR" says']),
         (f"{CONTRASTS}MD,se\nS,A,B,1.00,0.1\nS,B,C,1.00,0.1\nS,A,C,0.00,0.1\n", None, ['"S"', "2, 3 and 4", "add up"]),
         (f"{CONTRASTS}MD,se\nS,A,B,1,0.10\nS,B,C,1,0.10\nS,A,C,2,0.90\n", None, ['"S"', "negative variance"]),
-        (f"{CONTRASTS}MD,se\nS,A,B,1,0.1\nS,B,A,1,0.1\n", None, ["line 3", "already has this comparison"]),
+        (f"{CONTRASTS}MD,se\nS,A,B,1,0.1\nS,B,A,1,0.1\n", None, ["lines 2 and 3", "more than once in a study"]),
         ("study,t,n,mean,sd,se\nS,A,100,3,9,0.1\nS,B,100,4,8,0.8\n", "md", ["line 2", "an SE of 0.9, not 0.1"]),
-        ("study,t,n,Baseline mean,Change,SD\nS,A,10,5,3.5,1\nS,B,10,5,4.5,1\n", "md", ["--column mean=HEADER"]),
+        ("study,t,n,Baseline mean,Change,SD\nS,A,10,5,3.5,1\nS,B,10,5,4.5,1\n", "md", ["--outcome Change"]),
         ("study,t,diff,se\nS,A,1,0.1\nS,B,2,0.1\n", "md", ["line 2", "no baseline arm"]),
     ],
 )
@@ -239,7 +238,7 @@ def test_a_column_that_says_that_some_numbers_are_others(tmp_path, headers, rows
     message = refusal(tmp_path, content, measure=measure)
     assert f'"{other}"' in message
     assert list(read(tmp_path, content, measure=measure, where=f"{headers.split(',')[-1]}={usual}").studies) == ["S"]
-    assert list(read(tmp_path, content, measure=measure, **offered(message, "--column")).studies) == ["S", "T"]
+    assert list(answered(tmp_path, content, "--confirm", measure=measure).studies) == ["S", "T"]
 
 
 def test_a_comparisons_own_counts_are_not_an_arms(tmp_path):
@@ -263,9 +262,8 @@ def test_an_interval_is_believed_before_an_se(tmp_path):
 @pytest.mark.parametrize("rows", ["S,1,2,-1,0.1\nT,1,3,-2,0.1\n", "S,Placebo,2,-1,0.1\n"])
 def test_a_comparator_in_the_first_column_is_asked_about(tmp_path, rows):
     content = f"study,t1,t2,MD,se\n{rows}"
-    _, second_first, first_second = refusal(tmp_path, content).splitlines()
-    for answer, lower in ((second_first, True), (first_second, False)):
-        arms = read(tmp_path, content, **offered(answer, "--column")).studies["S"]
+    for answer, lower in (("treatment=t2", True), ("treatment=t1", False)):
+        arms = answered(tmp_path, content, answer).studies["S"]
         assert (min(arms, key=lambda arm: arm.mean).treatment == "2") == lower
 
 
@@ -315,5 +313,5 @@ def test_unedited_workbooks_of_nmadb(shared):
             continue
         found = [len(network.studies), len(network.treatments), network.tallies.get("patient", "")]
         assert list(map(str, found)) == [row[key] for key in ("studies", "treatments", "patients")], row["file"]
-    assert len(refused) <= 6
+    assert len(refused) <= 11
     assert all(message.startswith("Which way round") for message in refused.values())

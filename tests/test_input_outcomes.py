@@ -2,11 +2,12 @@
 
 import pytest
 from click.testing import CliRunner
-from input_files import EXAMPLES, FAULTS, HEADER, notes, offered, read, refusal, size
+from input_files import EXAMPLES, FAULTS, HEADER, answered, notes, questions, read, refusal, size
 
 from nmareport.cli.check import check
 from nmareport.errors import UnknownName
-from nmareport.reading.read import find_outcomes, read_network
+from nmareport.reading.overview import find_outcomes
+from nmareport.reading.read import read_network
 from nmareport.settings import make_settings
 
 BY_BIAS = (
@@ -80,13 +81,13 @@ def test_times_divide_the_rows_only_if_an_arm_has_several(tmp_path):
     once = "study,treatment,week,events,total\nS,A,4,1,10\nS,B,4,2,20\nT,A,8,3,30\nT,B,8,4,40\n"
     assert size(read(tmp_path, once)) == (10, 100)
     twice = f"{once}S,A,8,5,10\nS,B,8,6,20\n"
-    assert '"week 4" and "week 8"' in refusal(tmp_path, twice)
+    assert "week 4" in refusal(tmp_path, twice)
     assert size(read(tmp_path, twice, outcome="week 8")) == (18, 100)
 
 
 def test_two_names_for_one_outcome(tmp_path):
     content = (FAULTS / "outcomes-pooled.csv").read_bytes()
-    assert len(read(tmp_path, content, **offered(refusal(tmp_path, content), "--rename")).studies) == 2
+    assert len(read(tmp_path, content, rename={"nausea": "death"}).studies) == 2
     assert len(read(tmp_path, content, column={"outcome": ""}).studies) == 2
 
 
@@ -97,13 +98,13 @@ def test_with_one_outcome_the_option_is_only_its_name(tmp_path):
 def test_words_for_the_outcome_that_are_also_a_header(tmp_path):
     network = read(tmp_path, "study,t,events,n,stroke\nS,A,1,10,3\nS,B,2,20,5\n", outcome="Stroke")
     assert size(network) == (8, 30)
-    assert 'not from "events"' in notes(network, "info")
+    assert "“stroke”" in network.source.analysed
 
 
-def test_among_many_headers_those_that_matter_are_shown(tmp_path):
+def test_a_refusal_does_not_list_very_many_headers(tmp_path):
     others = ",".join(f"question{letter}{other}" for letter in "abcdefghij" for other in "klmnopqrst")
-    message = refusal(tmp_path, f"{others},study,treatment,Deaths\n{',' * 100}S,A,1\n")
-    assert all(part in message for part in ("Of the 103 headers", '"Deaths"', "--column total=HEADER"))
+    message = refusal(tmp_path, f"{others},study,treatment,Deaths\n{',' * 100}S,A,1\n{',' * 100}S,B,2\n")
+    assert 'No column holds the number of patients in each arm, for "Deaths"' in message
     assert len(message) < 800
 
 
@@ -143,21 +144,21 @@ def test_a_value_typed_once_for_each_outcome(tmp_path):
     assert size(read(tmp_path, content, outcome="pain", where="rob=high")) == (7, 30)
 
 
-def test_headings_divide_the_rows_if_an_arm_is_under_several(tmp_path):
+def test_headings_divide_the_rows(tmp_path):
     content = f"{HEADER}Death,,,\nS,A,1,10\nS,B,2,20\nBleeding,,,\nS,A,3,10\nS,B,4,20\n"
-    assert '"Death" and "Bleeding"' in refusal(tmp_path, content, merge_arms=True)
+    assert "the headings between them" in refusal(tmp_path, content, merge_arms=True)
     assert size(read(tmp_path, content, outcome="bleeding")) == (7, 30)
     subgroups = f"{HEADER}Adults,,,\nS,A,1,10\nS,B,2,20\nChildren,,,\nT,A,3,10\nT,B,4,20\n"
-    assert '"Adults" and "Children"' in notes(read(tmp_path, subgroups), "left-out")
+    assert size(answered(tmp_path, subgroups, "one outcome")) == (10, 60)
 
 
 def test_n_and_capital_n_beside_another_outcome(tmp_path):
     means = "study,t,n,N,mean,sd\nS,A,9,10,1.5,2\nS,B,12,14,2.5,2\n"
-    assert '"n" and "mean"' in refusal(tmp_path, means)
+    assert [each.settings["outcome"] for each in questions(tmp_path, means)[0].choices] == ["n", "mean"]
     assert "--column total=n" in refusal(tmp_path, means, measure="md")
     assert [arm.total for arm in read(tmp_path, means, measure="md", column={"total": "n"}).arms] == [9, 12]
     of_the_trial = "study,t,n,N\nS,A,10,22\nS,B,12,22\nT,A,11,25\nT,B,14,25\n"
-    assert "is the whole trial’s" in refusal(tmp_path, of_the_trial)
+    assert "to be the whole trial’s" in refusal(tmp_path, of_the_trial)
 
 
 def test_a_filter_that_keeps_all_or_nothing_is_never_silent(tmp_path):

@@ -12,7 +12,7 @@ from input_files import EXAMPLES, LAYOUTS, as_frame, as_text, as_workbook, examp
 
 from nmareport.errors import InputError
 from nmareport.outcomes.binomial import CountArm as Arm
-from nmareport.reading.describe import describe
+from nmareport.cli.describe import describe
 
 PIECES = [
     *',;\t"\n\r #.-\0\x1b',

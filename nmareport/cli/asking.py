@@ -49,9 +49,6 @@ def answer(question: Question) -> dict[str, Any]:
     return question.choices[number - 1].settings
 
 
-_answer = answer
-
-
 def _show_command(values: Mapping[str, Any], answered: Mapping[str, Any]) -> None:
     from nmareport.questions import as_options
     from nmareport.shell import quote

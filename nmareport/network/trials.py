@@ -11,12 +11,14 @@ from nmareport.outcomes.base import Arm, Outcome
 from nmareport.outcomes.kinds import OUTCOMES, AnyArm
 from nmareport.outcomes.scales import Measure
 
+NoteKind = Literal["left-out", "merged", "assumed", "warning", "info"]
+
 
 @dataclass(frozen=True)
 class Note:
     """Something the user should know about how their data were read."""
 
-    kind: Literal["left-out", "merged", "assumed", "warning", "info"]
+    kind: NoteKind
     message: str
 
 

@@ -1,130 +1,183 @@
-"""From one outcome's rows and columns to a checked network: steps 4 and 5, in order."""
+"""Reads one outcome as a network. Each doubt is put as a question before strict reading depends on it."""
 
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
 from nmareport.errors import InputError
-from nmareport.network.names import name_key
+from nmareport.network import checks
 from nmareport.network.trials import Network, Note, Source
-from nmareport.reading.arms import checks
-from nmareport.reading.arms.effects import EffectReader, settle_direction
-from nmareport.reading.arms.placed import Placed, each_arm_once, each_treatment_once, read_arms, without_lone_arms
-from nmareport.reading.arms.values import Reader
-from nmareport.reading.catalogue import Dataset
-from nmareport.reading.headers.layout import CONTRASTS, RATES
-from nmareport.reading.headers.measures import measure_of
-from nmareport.reading.numbers import has_digit
-from nmareport.reading.rows import alike, misfits, selection, spelling, sums
-from nmareport.reading.rows.entries import Entry, read_entries
-from nmareport.reading.rows.levels import stated_levels
-from nmareport.reading.rows.studies import Studies, StudyRows, refuse_scattered, study_names
-from nmareport.reading.sheets.body import Record
+from nmareport.reading import limits
+from nmareport.reading.doubts import names, numbers, sums
+from nmareport.reading.doubts.columns import LayoutMaker
+from nmareport.reading.doubts.groups import GroupDoubts
+from nmareport.reading.doubts.measures import alike, effect_in_words, forms_of
+from nmareport.reading.doubts.trials import TrialDoubts
+from nmareport.reading.layout import BINARY, CONTRASTS, NAME_ROLES, RATES, ROLES, Layout
+from nmareport.reading.numbers import decimal_in
+from nmareport.reading.strict import arms, selection
+from nmareport.reading.strict.effects import EffectReader, as_pseudo_arms
+from nmareport.reading.strict.entries import ArmEntry, Reading, by_row, by_study, read_entries
+from nmareport.reading.strict.spelling import spellings_of
+from nmareport.reading.survey.catalogue import Candidate
+from nmareport.sequences import grouped
 from nmareport.settings import Settings
-from nmareport.words import bullets, quoted_list
+from nmareport.words import bullets, join, quoted, quoted_list
 
 
 class Assembly:
-    """Each step adds to `notes` what it left out, merged or doubted."""
+    """Making one chooses the outcome's columns and its rows. `network` then reads their numbers."""
 
-    def __init__(self, data: Dataset, settings: Settings, notes: list[Note]) -> None:
-        self.data, self.sheet, self.settings = data, data.sheet, settings
-        self.layout = data.layout(settings.measure)
-        self.outcome = self.layout.form.outcome(measure_of(self.layout, settings.measure))
-        self.notes = [*self.sheet.notes, *notes]
-        # --rename A=A vouches for a name that would otherwise be asked about.
-        self.vouched = {name_key(old) for old, new in settings.rename.items() if name_key(old) == name_key(new)}
+    def __init__(
+        self, candidate: Candidate, settings: Settings, notes: list[Note], other_names: Collection[str]
+    ) -> None:
+        """--rename may also mean one of the `other_names`, such as those of the file's outcomes."""
+        self.candidate, self.settings = candidate, settings
+        self.survey = survey = candidate.survey
+        self.layout = LayoutMaker(survey, candidate.lead, settings.measure).layout()
+        self.reading = reading = Reading(survey.sheet, self.layout, settings, [*survey.sheet.notes, *notes])
+        self.trials = TrialDoubts(reading, survey)
+        records = [record for record in candidate.records if record.has_any(self.layout.columns)]
+        self.study_of = self.trials.study_of(records)
+        typed = read_entries(reading, sums.without_total_rows(reading, records, survey.studies.columns), self.study_of)
+        self._note_what_was_read(typed)
+        self.trials.ask_about_missing_names(typed)
+        self.spellings = spellings_of(reading, typed, self.study_of, other_names)
+        entries = self.spellings.applied(typed)
+        in_sheet = grouped(survey.sheet.records, self.study_of.__getitem__).values()
+        in_outcome = (list(by_row(own)) for own in by_study(entries).values())
+        self.tests = selection.RowTests(survey.sheet, [*in_sheet, *in_outcome], candidate.parts.columns)
 
-    def network(self, outcome_names: Collection[str]) -> Network:
-        """--rename may also mean one of the file's `outcome_names`."""
-        sheet, layout, settings, notes = self.sheet, self.layout, self.settings, self.notes
-        studies = self._studies()
-        records = [record for record in self.data.records if record in studies.of]
-        levels = stated_levels(sheet, layout, records)
-        typed, columns = read_entries(layout, records, studies.header, studies.of, levels)
-        misfits.refuse_misfits(sheet, layout, records, typed, has_studies=bool(studies.header))
-        self._note_rows_without_arms(set(records) - {entry.record for entry in typed})
-        self._note_columns()
-        entries, names = spelling.respelt(typed, layout, studies.of, settings.rename, outcome_names, notes)
-
-        no_studies = selection.excluded(settings.exclude_study, names["study"], "study", settings, notes)
-        no_treatments = selection.excluded(settings.exclude_treatment, names["treatment"], "treatment", settings, notes)
-        # Before anything is left out, since a sum adds up only with all of its parts.
-        settled = self.vouched.union(map(name_key, no_studies | no_treatments))
-        entries = sums.without_sums(entries, sheet, settled, notes)
-        if not studies.by_id:
-            alike.refuse_alike_studies([entry for entry in entries if entry.study not in no_studies], self.vouched)
-
-        entries = selection.filtered(entries, sheet, studies.of, settings, notes)
+        no_studies = selection.excluded(reading, settings.exclude_study, self.spellings.studies, "study")
+        self.unwanted = selection.excluded(reading, settings.exclude_treatment, self.spellings.treatments, "treatment")
+        # Sums are looked for before anything is left out, since one adds up only with all of its parts.
+        entries = sums.without_sums(reading, entries, no_studies | self.unwanted, survey.studies.by_code)
+        limits.refuse_above(limits.STUDIES, len(by_study(entries)), "studies")
+        limits.refuse_above(limits.TREATMENTS, len({entry.treatment for entry in entries} - {""}), "treatments")
         entries = [entry for entry in entries if entry.study not in no_studies]
-        entries = selection.visible(entries, sheet, layout, settings.hidden_rows, notes)
-        wanted = [entry for entry in entries if entry.treatment not in no_treatments]
-        alike.refuse_alike_treatments(wanted, self.vouched)
-        misfits.refuse_other_statistics(wanted, sheet, layout, self.outcome.measure)
-        if not layout.wide and not studies.by_id:
-            refuse_scattered(wanted, sheet, self.vouched, notes)
+        if not survey.studies.by_code:
+            names.ask_about_studies(reading, entries)
+        entries = selection.visible(reading, selection.filtered(reading, entries, self.tests), survey.studies.columns)
+        self.entries = selection.preferred(reading, entries, self.tests)
+        self.wanted = self._wanted(self.entries)
 
-        if not (arms := self._arms(wanted, entries)):
-            causes = [f"The study was read from the column {studies.header}."] if studies.header else []
-            causes += [note.message for note in notes]
+    def _wanted(self, entries: list[ArmEntry]) -> list[ArmEntry]:
+        """An excluded arm stays among `entries` until now, since it may be what links its study's comparisons."""
+        return [entry for entry in entries if entry.treatment not in self.unwanted]
+
+    def network(self) -> Network:
+        reading, layout, studies = self.reading, self.layout, self.survey.studies
+        names.ask_about_treatments(reading, self.wanted)
+        self.trials.ask_about_repeats(self.entries if layout.is_wide else self.wanted, self.candidate.parts.columns)
+        self.trials.ask_about_shared_names(self.wanted)
+        self.trials.ask_about_lone_rows(self.entries)
+        sums.ask_about_second_reports(reading, self.wanted, studies.by_code)
+        numbers.ask_about_codes(reading, self.wanted)
+        effects, reported = self._reported_effects()
+        layouts, of_effects = [layout, effects.layout][: 1 + (effects is not reading)], by_study(reported)
+        of_arms = [entry for entry in self.entries if entry.study not in of_effects]
+        read = [column for each in layouts for column in each.columns]
+        GroupDoubts(reading, self.candidate, self.wanted).ask(read)
+        numbers.ask_about_unread(
+            reading, self.survey, self._wanted(self.entries if effects is reading else of_arms), read
+        )
+
+        placed, measure = self._arms(of_arms) if layout.form is not CONTRASTS else [], effects.layout.measure
+        if reported:
+            outcome = layout.form.outcome(alike(measure, layout.form.outcome.measures)[0])
+            placed = [*as_pseudo_arms(reading, placed, outcome), *self._effects(effects, reported)]
+        if not (placed := arms.without_lone_arms(reading, placed, self.wanted)):
+            causes = [f"The study was read from the column {studies.header}."] * bool(studies.header)
+            causes += [note.message for note in reading.notes]
             raise InputError(f"No study has two arms with outcome data, so nothing can be compared.{bullets(causes)}")
-        source = Source(layout=f"one row per {self._row_unit(typed)}", columns=columns)
-        network = Network(tuple(arm for _, arm in arms), source=source, measure=self.outcome.measure)
+        turned = selection.reversed_studies(reading, self.wanted, self.tests)
+        source = self._source(layouts, [entry for entry in self._wanted(reported) if entry.study not in turned])
+        made = tuple(arms.turned_round(arm) if arm.study in turned else arm for _, arm in placed)
+        network = Network(made, source=source, measure=measure)
         if layout.form is not CONTRASTS:
-            checks.refuse_study_totals(network, columns)
-        return replace(network, notes=(*notes, *checks.doubts(network)))
+            checks.refuse_study_totals(network)
+        return replace(network, notes=(*reading.notes, *checks.warnings_about(network)))
 
-    def _studies(self) -> Studies:
-        """Of the rows of every outcome, since a study may be named only once among them."""
-        of_arms = self.layout.columns
-        with_arms = [record for record in self.sheet.records if record.has_any(of_arms)]
-        with_arms = sums.without_total_rows(self.sheet, self.layout, with_arms, self.vouched, self.notes)
-        if not with_arms:
-            raise InputError("There are headers, but no data below them.")
-        part_of = {record: part for part, records in self.data.parts.rows.items() for record in records}
-        return study_names(StudyRows(self.sheet, self.layout, with_arms, part_of), self.notes)
+    def _reported_effects(self) -> tuple[Reading, list[ArmEntry]]:
+        """Return the entries of the trials that report an effect and not its arms, with the way to read them."""
+        lead, form = self.candidate.lead.effects, self.layout.form
+        if lead is None:
+            return self.reading, self.entries if form is CONTRASTS else []
+        lacking = (own for own in by_study(self.entries).values() if sum(form.is_complete(e.cells) for e in own) < 2)
+        estimated = {row for each in lead.fields.values() for row in each.values.numbers}
+        if not (entries := [entry for own in lacking if estimated.intersection(by_row(own)) for entry in own]):
+            return self.reading, []
+        numbers.ask_about_joining(self.reading, lead, entries)
+        reading = replace(self.reading, layout=LayoutMaker(self.survey, lead, self.settings.measure).layout())
+        if not alike(reading.layout.measure, form.outcome.measures):
+            raise InputError(f"The effects under {quoted(lead.first.column.label)} cannot join {form.description}.")
+        return reading, self.spellings.applied(read_entries(reading, list(by_row(entries)), self.study_of))
 
-    def _arms(self, wanted: list[Entry], entries: list[Entry]) -> list[Placed]:
-        """`entries` include the excluded arms, since one may be what links the comparisons of its study."""
-        table, layout, notes = self.sheet.table, self.layout, self.notes
-        reader = Reader(table, entries)
-        if layout.form is CONTRASTS:
-            settle_direction(layout, entries, notes)
-            arms = EffectReader(layout, self.outcome.measure, reader).arms(wanted, entries, notes)
-        else:
-            arms = read_arms(layout.form, wanted, reader, notes)
-            arms = each_arm_once(arms, entries, table, notes) if layout.wide else arms
-        checks.refuse_oversized(arms)
-        arms = each_treatment_once(arms, self.outcome, table, self.settings.merge_arms, notes)
-        return without_lone_arms(arms, wanted, notes)
+    def _arms(self, entries: list[ArmEntry]) -> list[arms.Placed]:
+        split = self.trials.split_controls(entries)
+        placed = arms.read_arms(self.reading, numbers.with_whole_counts(self.reading, self._wanted(entries)))
+        placed = arms.each_arm_once(placed, split) if self.layout.is_wide else placed
+        return arms.each_treatment_once(self.reading, placed, split)
 
-    def _row_unit(self, entries: list[Entry]) -> str:
-        if not self.layout.wide:
-            return "arm"
-        rows = Counter(study for study, _ in {(entry.study.casefold(), entry.number) for entry in entries})
-        has_rows_of_a_study = len(self.layout.arms) == 2 and max(rows.values()) > 1
-        return "comparison" if self.layout.is_pair or has_rows_of_a_study else "study"
+    def _effects(self, reading: Reading, entries: list[ArmEntry]) -> list[arms.Placed]:
+        numbers.ask_about_scale(reading, self.candidate.lead.effects or self.candidate.lead, entries)
+        left = {study: {entry.treatment for entry in self._wanted(own)} for study, own in by_study(entries).items()}
+        placed = EffectReader(reading, [e for e in entries if len(left[e.study]) > 1 or not self.unwanted]).arms()
+        if cut := [study for study, own in left.items() if len(own) == 1 and self.unwanted]:
+            reading.note("left-out", f"Only one arm to analyse is left of {quoted_list(cut, 50)}.")
+        return arms.each_treatment_once(
+            reading, [each for each in placed if each.arm.treatment not in self.unwanted], ()
+        )
 
-    def _note_rows_without_arms(self, only_padding: set[Record]) -> None:
-        records, of_studies, of_arms = self.data.records, self.sheet.headers.studies, self.layout.columns
-        headings = {record for record in records if record.has_any(of_studies) and not record.has_any(of_arms)}
-        if empty := [record for record in records if record in headings or record in only_padding]:
-            labels = dict.fromkeys(record[column] for record in empty for column in of_studies[:1] if record[column])
-            named = f" ({quoted_list(labels, 10)})" if labels else ""
-            self.notes.append(Note("left-out", f"No arm was found in {self.sheet.place(empty)}{named}."))
+    def _source(self, layouts: list[Layout], reported: list[ArmEntry]) -> Source:
+        headers = {"study": {self.survey.studies.header: None}} if self.survey.studies.header else {}
+        for is_pair, arm in ((layout.is_pair, arm) for layout in layouts for arm in layout.arms):
+            own = {"comparator" if is_pair and arm.is_baseline else "treatment": arm.treatment, **arm.numbers}
+            for role, column in own.items():
+                if not isinstance(column, str):
+                    headers.setdefault(role, {})[column.label] = None
+        parts = [
+            f"{ROLES[r]} from {join(f'“{label}”' for label in own)}"
+            for r, own in headers.items()
+            if r not in NAME_ROLES
+        ]
+        rows = f", in the rows of “{self.candidate.part}”" * bool(self.candidate.part)
+        are_pairs = len(self.layout.arms) == 2 and len(by_row(self.entries)) > len(by_study(self.entries))
+        unit = "comparison" if self.layout.is_pair or are_pairs else "study" if self.layout.is_wide else "arm"
+        columns, analysed = (
+            {r: ", ".join(own) for r, own in headers.items()},
+            f"The analysis takes {join(parts)}{rows}.",
+        )
+        return Source(
+            layout=f"one row per {unit}", columns=columns, analysed=analysed, example=_example(reported, layouts[-1])
+        )
 
-    def _note_columns(self) -> None:
-        sheet, layout, headers, records = self.sheet, self.layout, self.sheet.headers, self.data.records
-        if layout.arms[0].name:
-            message = "No column names the treatments, so they were taken from the headers"
-            self.notes.append(Note("info", f"{message}: {quoted_list(arm.name for arm in layout.arms)}."))
-        if not self.settings.measure and any(other.form is RATES for other in self.data.layouts[1:]):
-            message = "The events were read out of the totals. The file also has person-time, for --measure irr."
-            self.notes.append(Note("info", message))
-        claimed = {column for each in headers.layouts if each.headed for column in each.numbers}
-        strays = [field.column for field in headers.row if field.tag and layout.form.lead in field.roles]
-        strays = [column for column in strays if column not in claimed and not sheet.is_in_margin(column)]
-        unread = [column.label for column in strays if any(has_digit(record[column]) for record in records)]
-        if unread and layout.wide and not headers.choices.of_arms:
-            message = f"No arm was read from {quoted_list(unread, word='or')}."
-            self.notes.append(Note("warning", f"{message} If one is there, head its columns like the others’."))
+    def _note_what_was_read(self, entries: list[ArmEntry]) -> None:
+        reading, layout, rows = self.reading, self.layout, by_row(entries)
+        known = {*by_study(entries), *self.candidate.parts.typed}
+        named = (row for row in self.candidate.records if row.has_any(self.survey.studies.columns))
+        if empty := [row for row in named if not row.has_any(layout.numbers) and self.study_of[row] not in known]:
+            studies = quoted_list(dict.fromkeys(self.study_of[row] for row in empty))
+            reading.note("left-out", f"No arm was found in {reading.sheet.place(empty)} ({studies}).")
+        if taken := quoted_list(arm.treatment for arm in layout.arms if isinstance(arm.treatment, str)):
+            reading.note("info", f"No column names the treatments, so they were taken from the headers: {taken}.")
+        if not self.settings.measure and forms_of(self.candidate.lead) == [BINARY, RATES]:
+            reading.note(
+                "info", "The events were read out of the totals. The file also has person-time, for --measure irr."
+            )
+        for each in (f for f in self.survey.arrangement.row if f.meaning.is_plain("arms") and len(layout.arms) > 2):
+            if wrong := reading.sheet.place(
+                r for r in rows if each.values.numbers.get(r, len(rows[r])) != len(rows[r])
+            ).partition(" ")[2]:
+                raise InputError(
+                    f"The number of arms under {quoted(each.column.label)} is not the number filled in, in row {wrong}."
+                )
+
+
+def _example(reported: list[ArmEntry], layout: Layout) -> str:
+    """Put the first reported effect into words, as the sheet gives it, so that a reader can check its direction."""
+    for own in (by_row if layout.is_wide else by_study)(reported).values():
+        estimates = [(entry, n.value) for entry in own if (n := decimal_in(entry.cells.get("estimate", "")))]
+        if estimates and (others := [entry for entry in own if "estimate" not in entry.cells]):
+            entry, written = estimates[0]
+            return effect_in_words(entry.study, entry.treatment, others[0].treatment, written, layout.measure) + "."
+    return ""

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
+from nmareport.network.names import name_key
 from nmareport.reading import limits
 from nmareport.words import quoted
 
@@ -29,16 +31,18 @@ _INTERVAL = re.compile(
     re.IGNORECASE,
 )
 _TWO_NUMBERS = re.compile(r"(?P<first>[^(\[±]+?) ?(?:(?:±|\+/-|/) ?(?P<beside>.+)|[(\[](?P<inside>.+)[)\]])")
+_WHOLE_NUMBER = re.compile(r"([0-9]+)(?:[.,]0{1,2})?")
+_SCIENTIFIC = re.compile(r"[0-9](?:\.[0-9]+)?e\+0[0-9]")
 _LONGEST = 80
 
 FRACTIONS = (
-    "Round counts that were imputed or adjusted for clustering. Take out any 0.5 that was added to zero cells, "
-    "since the models need no correction. Turn percentages into numbers of patients."
+    "Percentages must first be turned into numbers of patients, and any 0.5 that was added to zero cells must be "
+    "taken out, since the models need no correction."
 )
 
 
 class UnreadableError(ValueError):
-    """Its text follows the name of the number in a sentence."""
+    """A cell is not the number that it should be. The error's text follows the number's name in a sentence."""
 
     def __init__(self, cause: str, remedy: str = "") -> None:
         super().__init__(cause)
@@ -80,7 +84,7 @@ class NumberStyle:
         return cls(separator, frozenset(marks), padded)
 
     def is_decimal(self, mark: str) -> bool | None:
-        """Of the mark in 1.234 or 1,234; None if the table does not tell."""
+        """Say whether the mark in 1.234 or 1,234 is a decimal mark, or return None if the table does not tell."""
         if self.decimal_marks:
             return {mark} == self.decimal_marks or (False if self.decimal_marks == {"."} else None)
         if mark == ".":
@@ -132,22 +136,27 @@ def parse_number(text: str, style: NumberStyle) -> Number:
     return Number(float(sign * value), rounding)
 
 
+@lru_cache(maxsize=2**16)
 def number_in(text: str) -> float | None:
-    """A likely reading, to compare cells with before they are checked."""
+    """Return the likely value of a cell, so that cells can be compared before they are checked."""
+    if not has_digit(text):
+        return None
     with suppress(UnreadableError):
         return parse_count(text, _PLAIN_STYLE)
     return None if (number := decimal_in(text)) is None else number.value
 
 
 def decimal_in(text: str) -> Number | None:
-    """Likewise, with its rounding."""
+    """Return the likely value of a cell that is no count, with its rounding."""
     with suppress(UnreadableError):
         return parse_number(text, _PLAIN_STYLE)
     return None
 
 
 def two_parts(text: str) -> tuple[str, str]:
-    """Of `12.3 (4.1)`, `12.3 ± 4.1`, `12/100` or `0.82 (0.65 to 1.03)`; the second is empty if there is none."""
+    """Split `12.3 (4.1)`, `12.3 ± 4.1`, `12/100` or `0.82 (0.65 to 1.03)`. Any other text has no second part."""
+    if text.isdigit():
+        return text, ""
     found = not is_missing(text) and len(text) < _LONGEST and _TWO_NUMBERS.fullmatch(text.translate(_PLAIN_CHARACTERS))
     return (found["first"], (found["beside"] or found["inside"]).strip()) if found else (text, "")
 
@@ -155,6 +164,25 @@ def two_parts(text: str) -> tuple[str, str]:
 def as_interval(text: str) -> Interval | None:
     found = len(text) < _LONGEST and _INTERVAL.fullmatch(text.translate(_PLAIN_CHARACTERS))
     return Interval(found["lower"].strip(), found["upper"].strip(), found["level"]) if found else None
+
+
+def as_level(cell: str) -> float | None:
+    """Read a confidence level such as 95, 95% or 0.95, in per cent."""
+    number = number_in(cell.rstrip("% ")) or 0
+    percent = round(100 * number, 6) if number < 1 else number
+    return percent if 80 <= percent < 100 else None
+
+
+def code_key(name: str) -> str:
+    """Return a key that is equal for the ways of writing one name or one code."""
+    return as_code(name) or name_key(name)
+
+
+def as_code(name: str) -> str | None:
+    """Programs write the code 3 as 3.0 in a column that has gaps, and as 3E+00 in some number formats."""
+    key = name_key(name)
+    match = _WHOLE_NUMBER.fullmatch(str(float(key)) if _SCIENTIFIC.fullmatch(key) else key)
+    return match[1] if match else None
 
 
 def _unsigned(text: str) -> tuple[int, str]:

@@ -1,122 +1,161 @@
-"""From a file or a DataFrame to its outcomes, and to the checked network of one."""
+"""Reads one outcome of a file or a DataFrame as a checked network."""
 
 import hashlib
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import msgspec
 
-from nmareport.errors import InputError
-from nmareport.network.names import tidy
+from nmareport.errors import InputError, UnknownName
+from nmareport.network import checks
+from nmareport.network.names import name_key, tidy
 from nmareport.network.trials import Network, Note
-from nmareport.reading.arms import checks
+from nmareport.questions import asking_about_file
+from nmareport.reading.about import TrialColumns, table_of_trials
 from nmareport.reading.assemble import Assembly
-from nmareport.reading.catalogue import Candidate, Dataset, FoundOutcome, candidates_in
-from nmareport.reading.files.opening import file_tables, read_bytes
-from nmareport.reading.headers.measures import allowed_measures, default_measure
-from nmareport.reading.interim import with_trial_columns
-from nmareport.reading.picking import pick
-from nmareport.reading.rows.selection import possible_filters
+from nmareport.reading.doubts.outcomes import pick
+from nmareport.reading.doubts.vetting import vetted
+from nmareport.reading.files.opening import file_tables, quick_tables, read_bytes
+from nmareport.reading.files.table import RawTable
+from nmareport.reading.sheet import Sheet
+from nmareport.reading.survey.body import sheets_in
+from nmareport.reading.survey.catalogue import Catalogue, candidates_in, catalogue_of, tables_by_sheet, worth_listing
 from nmareport.safe_csv import csv_text
-from nmareport.settings import Settings, make_settings
+from nmareport.settings import ReadingSettings, Settings, combined, make_settings, read_config
+from nmareport.words import quoted, quoted_list
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+_MOST_ENCODINGS = 6
+_VETTED: dict[object, InputError] = {}  # the page reads one file again for each screen
 
 
 def read_network(data: Data, settings: Settings, *, connected_to: str | None = None) -> Network:
-    """The arms in `data`, with a note on all that was left out or merged. Every refusal is an InputError.
+    """Return the arms in `data`, with a note on all that was left out or merged. Every refusal is an InputError.
 
-    A disconnected network is refused, or with `connected_to` is cut down to the part that has that treatment.
+    A disconnected network is asked about, or with `connected_to` is cut down to the part that has that treatment.
     """
-    return OpenedData(data, settings).network(connected_to)
+    opened = OpenedData(data, connected_to)
+    try:
+        return opened.network(settings)
+    except InputError as error:
+        if settings.trials or not opened.path:
+            raise vetted(error, settings, opened.network, opened.cells) from None
+        reading = msgspec.json.encode([getattr(settings, name) for name in ReadingSettings.__struct_fields__])
+        if (key := (hash(opened.content), reading, connected_to)) not in _VETTED:
+            _VETTED[key] = vetted(error, settings, opened.network, opened.cells)
+        raise _VETTED[key].with_traceback(None) from None
 
 
-def check(data: Data, **keywords: object) -> "pd.DataFrame":
-    """The data as they are read, in the plain form."""
+def check(data: Data, *, config: str | os.PathLike[str] | None = None, **settings: Any) -> "pd.DataFrame":
+    """Return the data as they are read, in the plain form, without fitting anything.
+
+    The keywords are the options of `nmareport check`. Where the file could mean two things, the InputError has
+    `questions`, and each of their choices has the keywords that give that answer.
+    """
     import pandas as pd
 
-    headers, *rows = read_network(data, make_settings(keywords)).plain_form()
+    network = read_network(data, make_settings(combined(read_config(Path(config)) if config else {}, settings)))
+    network.log_notes()
+    headers, *rows = network.plain_form()
     return pd.DataFrame(rows, columns=list(headers))
 
 
-def find_outcomes(data: Data, settings: Settings | None = None) -> list[FoundOutcome]:
-    """Every outcome in `data`. Refuses only a file in which there is none."""
-    return OpenedData(data, settings or Settings()).outcomes()
-
-
 class OpenedData:
-    def __init__(self, data: Data, settings: Settings) -> None:
+    """A file or a DataFrame, which can be read under any settings. Its questions have not been vetted."""
+
+    def __init__(self, data: Data, connected_to: str | None = None) -> None:
+        self.connected_to, self.cells = connected_to, 1  # the size of what was last surveyed
+        self.path, self.content, self._frame = None, b"", []
         if isinstance(data, str | os.PathLike):
-            path = Path(data)
-            self.name, self.content = tidy(path.name), read_bytes(path)
-            tables = file_tables(self.content, path.suffix)
+            self.path, self.content = Path(data), read_bytes(Path(data))
         else:
             from nmareport.reading.files.frames import frame_table
 
-            self.name, self.content, tables = "data", b"", [frame_table(data)]
-        self.settings = settings
-        self.notes: list[Note] = []
-        self.candidates = candidates_in(tables, settings, self.notes)
+            self._frame = [frame_table(data)]
 
-    def network(self, connected_to: str | None = None) -> Network:
-        notes = list(self.notes)
-        picked = pick(self.candidates, self.settings, notes)
-        network = self._assembled(picked, self.settings, notes)
-        if connected_to is not None:
-            network = checks.part_connected_to(network, connected_to)
-        checks.refuse_disconnected(network)
+    def tables(self, settings: Settings) -> list[RawTable]:
+        return opened_tables(self.content, self.path.suffix, settings) if self.path else self._frame
+
+    def catalogue(self, settings: Settings) -> Catalogue:
+        catalogue = catalogue_of(tables := self.tables(settings), settings)
+        in_sheets = (tables_by_sheet(tables)[name] for name, own in catalogue.items() if getattr(own, "questions", own))
+        sheets = [sheet for own in in_sheets for sheet in sheets_in(own)]
+        self.cells = 1 + sum(len(sheet.records) * len(sheet.columns) for sheet in sheets)
+        if tables[0].encodings and sheets:
+            named = [
+                c for each in candidates_in(catalogue) for c in (*each.survey.studies.columns, *each.survey.treatments)
+            ]
+            cells = [row[column] for column in dict.fromkeys(named or sheets[0].columns) for row in sheets[0].records]
+            _ask_about_encoding(tables[0].encodings, [*cells, *(column.header for column in sheets[0].columns)])
+        return catalogue
+
+    def trials(self, settings: Settings) -> Sheet | None:
+        """The table of trials is a sheet of the same workbook, or a file, which may be beside the data."""
+        if (name := settings.trials) is None:
+            return None
+        if own := [table for table in self.tables(settings) if name_key(table.sheet or "") == name_key(name)]:
+            return table_of_trials(own)
+        for path in filter(Path.is_file, [Path(name), (self.path or Path()).parent / name]):
+            return table_of_trials(file_tables(read_bytes(path), path.suffix, settings.encoding))
+        raise UnknownName(f"--trials {quoted(name)} is neither a file nor a sheet of this workbook.", "--trials", name)
+
+    def network(self, settings: Settings) -> Network:
+        assembly, network = self.assembled(settings)
+        network = checks.connected(network, self.connected_to)
         network.modelled  # noqa: B018 - refuses arms that the measure cannot use
-        source = replace(
-            network.source,
-            name=self.name,
-            sha256=hashlib.sha256(self.content or csv_text(network.plain_form()).encode()).hexdigest(),
-            sheet=picked.sheet or None,
-            outcome=picked.name if len(self.candidates) > 1 and not picked.has_no_name else None,
+        return TrialColumns(assembly, network, self.trials(settings)).network_with_columns()
+
+    def assembled(self, settings: Settings) -> tuple[Assembly, Network]:
+        """Read the outcome, whether or not its network is connected."""
+        catalogue, notes = self.catalogue(settings), []  # type: Catalogue, list[Note]
+        picked, candidates, trials = pick(catalogue, settings, notes), candidates_in(catalogue), self.trials(settings)
+        sheets = tables_by_sheet(self.tables(settings), settings.sheet).items()
+        unread = [
+            name
+            for name, own in sheets
+            if name not in (*catalogue, settings.trials) and any(any(r.cells) for r in own[0].rows())
+        ]
+        if unread and len(catalogue) == 1:
+            notes.append(
+                Note(
+                    "info",
+                    f"The sheet {quoted(picked.sheet)} was read. No outcome was found in {quoted_list(unread, word='or')}.",
+                )
+            )
+        names = {name for each in candidates for name in (each.name, *each.aliases, *each.parts.typed)}
+        assembly = Assembly(
+            picked, settings, notes, names.union(*(row.row.cells for row in (trials.records if trials else ())))
         )
-        return with_trial_columns(replace(network, source=source), picked, self.settings)
-
-    def outcomes(self) -> list[FoundOutcome]:
-        if len(self.candidates) == 1 and isinstance(self.candidates[0].data, InputError):
-            raise self.candidates[0].data
-        return list(map(self._described, self.candidates))
-
-    def _assembled(self, picked: Candidate, settings: Settings, notes: list[Note]) -> Network:
-        if isinstance(picked.data, InputError):
-            raise picked.data
-        names = {name for each in self.candidates for name in (each.name, *each.aliases)}
-        names.update(*(each.data.parts.typed for each in self.candidates if isinstance(each.data, Dataset)))
-        return Assembly(picked.data, settings, notes).network(names)
-
-    def _described(self, candidate: Candidate) -> FoundOutcome:
-        data = candidate.data
-        if isinstance(data, InputError):
-            return FoundOutcome(candidate.name, candidate.sheet or None, problem=str(data))
-        found = FoundOutcome(
-            candidate.name,
-            candidate.sheet or None,
-            data=data.layouts[0].form.description,
-            measures=tuple(measure for layout in data.layouts for measure in allowed_measures(layout)),
-            measure=default_measure(data.layouts[0]),
-            headed=data.layouts[0].headed,
-            settings={"outcome": candidate.name} if len(self.candidates) > 1 else {},
-            filters=possible_filters(data.sheet),
+        network, name = assembly.network(), tidy(self.path.name) if self.path else "data"
+        sha256 = hashlib.sha256(self.content or csv_text(network.plain_form()).encode()).hexdigest()
+        is_one_of_several = len(catalogue) > 1 or worth_listing(candidates) != [picked]
+        outcome = (
+            picked.name
+            if is_one_of_several and not (picked.lead.has_no_name and picked.name == picked.lead.name)
+            else None
         )
-        # Where the authors have yet to say, any measure that the numbers fit gives the network's size.
-        known = self.settings.measure if self.settings.measure in found.measures else found.measure
-        problems = []
-        for measure in [known] if known else [each for each in found.measures if each in ("md", "or")]:
-            try:
-                network = self._assembled(candidate, msgspec.structs.replace(self.settings, measure=measure), [])
-                found = replace(found, studies=len(network.studies), treatments=len(network.treatments))
-                found = replace(found, treatment_names=network.treatments, network=network)
-                checks.refuse_disconnected(network)
-            except InputError as error:
-                problems.append(str(error))
-            else:
-                return found
-        return replace(found, problem=problems[0])
+        source = replace(network.source, name=name, sha256=sha256, sheet=picked.sheet or None, outcome=outcome)
+        return assembly, replace(network, source=source)
+
+
+def opened_tables(content: bytes, suffix: str, settings: Settings) -> list[RawTable]:
+    """A large workbook is first read quickly, without its formats, so that one past a limit is soon refused."""
+    quick = quick_tables(content)
+    for own in tables_by_sheet(quick, settings.sheet).values() if quick and (settings.sheet or not quick[1:]) else ():
+        sheets_in(own)
+    return file_tables(content, suffix, settings.encoding)
+
+
+def _ask_about_encoding(encodings: tuple[str, ...], names: list[str]) -> None:
+    """Bytes do not say which alphabet they are in, so the user is shown one name under each likely encoding."""
+    if odd := [name for name in names if any(not letter.isascii() and letter not in "±–—‘’“”" for letter in name)]:
+        sample, shown = max(odd[:20], key=len)[:60].encode(encodings[0], errors="replace"), {}
+        for encoding in encodings:
+            shown.setdefault(tidy(sample.decode(encoding, errors="replace")), {"encoding": encoding})
+        text = "The file is not saved as Unicode. Which of these is spelt rightly? If none is, save it as CSV UTF-8."
+        raise asking_about_file(text, dict(list(shown.items())[:_MOST_ENCODINGS]))

@@ -18,7 +18,7 @@ Confirmation = Literal[
     "one-trial",  # the rows of this name are one trial, although they are far apart
     "pooled",  # rows that differ in this column may be analysed together
     "number",  # this number is real, and no code for a missing one
-    "logarithms",  # this column holds logarithms, although they look like ratios
+    "scale",  # this column's effects are in the measure that is given, although they may not look it
     "interval",  # this trial's interval is lopsided in its paper too
     "comparisons",  # this trial's comparisons are as in its paper, although they do not add up
     "left-out",  # this trial's numbers cannot be used

@@ -1,1 +1,1 @@
-"""Step 1: from a file or a DataFrame to rows of text."""
+"""Turns a file or a DataFrame into rows of text."""

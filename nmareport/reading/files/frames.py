@@ -3,15 +3,16 @@
 import io
 import warnings
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import pandas as pd
 
 from nmareport.errors import InputError
 from nmareport.reading import limits
-from nmareport.reading.files.table import Row, Table, cell_text
+from nmareport.reading.files.table import RawTable, Row, cell_text
 
 
-def frame_table(frame: pd.DataFrame) -> Table:
+def frame_table(frame: pd.DataFrame) -> RawTable:
     """Rows are numbered as the frame prints them, or from 0 where its index is not a numbering."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"The data must be the path of a file or a pandas DataFrame, not {type(frame).__name__}.")
@@ -19,10 +20,10 @@ def frame_table(frame: pd.DataFrame) -> Table:
     numbers = frame.index.tolist() if numbered else range(len(frame))
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    return Table(_rows(frame, numbers), "row")
+    return RawTable(partial(_rows, frame, numbers), "row")
 
 
-def stata_table(content: bytes) -> Table:
+def stata_table(content: bytes) -> RawTable:
     try:
         with warnings.catch_warnings(action="ignore"), pd.read_stata(io.BytesIO(content), iterator=True) as reader:
             frame = reader.read(nrows=limits.ROWS + 1, convert_dates=False)
@@ -31,7 +32,7 @@ def stata_table(content: bytes) -> Table:
             "The Stata file is empty or damaged, or gives two values the same label. "
             "Save it as CSV with Stata's `export delimited`."
         ) from error
-    return Table(_rows(frame, range(1, len(frame) + 1)), "observation")
+    return RawTable(partial(_rows, frame, range(1, len(frame) + 1)), "observation")
 
 
 def _rows(frame: pd.DataFrame, numbers: Iterable[int]) -> Iterator[Row]:

@@ -4,33 +4,40 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import chardet
 
-from nmareport.errors import InputError
-from nmareport.network.trials import Note
+from nmareport.errors import InputError, UnknownName
 from nmareport.reading import limits
-from nmareport.reading.files.table import Row, Table
+from nmareport.reading.files.table import RawTable, Row
+from nmareport.words import quoted
 
-SEPARATORS = ("\t", ",", ";", "|", " ")
-# With more to choose from, chardet takes a short file's one Western accent for a Chinese or Baltic letter.
+_SEPARATORS = ("\t", ",", ";", "|", " ")
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1253", "gb18030"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("gb18030", "big5", "cp932", "cp949"),
 )
 
 
-def text_tables(content: bytes) -> list[Table]:
-    """The file as split at each separator. The right one is that which gives headers."""
-    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content), no_match_encoding=None)
-    if (encoding := found["encoding"]) is None:
-        raise InputError("The file is not text, an xlsx workbook or a Stata file. Save the data as xlsx or CSV UTF-8.")
-    text = content.decode(encoding, errors="replace")
-    notes: tuple[Note, ...] = ()
-    if not (content.isascii() or encoding.lower().startswith("utf")):
-        message = f"The file is not UTF-8 and was read as {encoding}. If names look wrong, save it as CSV UTF-8."
-        notes = (Note("info", message),)
-    return [Table(_rows(text, separator), "line", separator, notes=notes) for separator in SEPARATORS]
+def text_tables(content: bytes, encoding: str | None) -> list[RawTable]:
+    """Split the text at each separator in turn. The survey picks the table that has headers."""
+    found = chardet.detect_all(
+        content, ignore_threshold=True, include_encodings=_ENCODINGS, max_bytes=len(content), no_match_encoding=None
+    )
+    # In a short file one Western accent scores about as well in several alphabets, and that one is the commonest.
+    found.sort(key=lambda each: -each["confidence"] - 0.03 * (each["encoding"] == "Windows-1252"))
+    likely = tuple(name for each in found if (name := each["encoding"]))
+    if not likely:
+        raise InputError("The file is not text, a workbook or a Stata file. Save the data as xlsx or CSV UTF-8.")
+    is_unicode = content.isascii() or likely[0].lower().startswith("utf")
+    try:
+        text = content.decode(likely[0] if is_unicode else encoding or likely[0], errors="replace")
+    except (LookupError, ValueError):
+        raise UnknownName(f"There is no encoding {quoted(encoding or '')}.", "--encoding", encoding or "") from None
+    in_doubt = () if is_unicode or encoding else likely
+    return [RawTable(partial(_rows, text, each), "line", each, encodings=in_doubt) for each in _SEPARATORS]
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:

@@ -1,0 +1,138 @@
+"""Asks about a further column that sorts the trials into groups whose numbers may not mean the same."""
+
+from collections.abc import Collection, Sequence
+
+from nmareport.errors import InputError
+from nmareport.network.names import name_key
+from nmareport.outcomes.scales import SCALES
+from nmareport.reading.layout import BINARY, MEANS
+from nmareport.reading.numbers import is_missing
+from nmareport.reading.sheet import Answers, SheetColumn, giving
+from nmareport.reading.strict.entries import ArmEntry, Reading, by_study, confirming
+from nmareport.reading.survey import vocabulary
+from nmareport.reading.survey.catalogue import Candidate
+from nmareport.reading.survey.contents import mostly
+from nmareport.reading.survey.vocabulary import DIRECTION, is_background, letters, meaning_of
+from nmareport.settings import parse_condition
+from nmareport.words import join, quoted, quoted_list
+
+_MOST_VALUES = 12
+
+
+class GroupDoubts:
+    def __init__(self, reading: Reading, candidate: Candidate, entries: list[ArmEntry]) -> None:
+        self.reading, self.candidate, self.survey, self.layout = reading, candidate, candidate.survey, reading.layout
+        self.entries = [entry for entry in entries if self.layout.form.lead in entry.cells]
+        self.is_counts = self.layout.form.lead == "events"
+
+    def ask(self, read: Collection[SheetColumn]) -> None:
+        reading, survey, unknown = self.reading, self.survey, {}
+        taken = {*read, *survey.studies.columns, *self.candidate.parts.columns, *survey.contents.aside}
+        reversed_by = {name_key(parse_condition(text).column) for text in reading.settings.reverse}
+        for column in (
+            c for c in reading.sheet.columns if c.header and c not in taken and name_key(c.label) not in reversed_by
+        ):
+            cells = dict.fromkeys(entry.record[column] for entry in self.entries)
+            if len(cells) <= _MOST_VALUES and not reading.is_confirmed("pooled", column.label):
+                values = list({name_key(cell): cell for cell in cells if not is_missing(cell)}.values())
+                if not self._is_known(column, values) and self._parts_the_trials(column, values):
+                    unknown[column] = values
+        if unknown:
+            raise self._ask_about_unknown(unknown)
+
+    def _is_known(self, column: SheetColumn, values: list[str]) -> bool:
+        """Ask at once about a column that is known to matter, and say whether it is known not to."""
+        header, words, measure = letters(column.header), [letters(cell) for cell in values], self.layout.measure
+        verdicts = {cell: self._is_what_is_read(cell) for cell in values if self.layout.form is not BINARY}
+        if False in verdicts.values() and None not in verdicts.values():
+            others = quoted_list([cell for cell in values if not verdicts[cell]], word="or")
+            finding = f"says {others} of some numbers that are read as {self.layout.form.description}"
+            raise self._ask_to_keep(column, [cell for cell in values if verdicts[cell]], finding)
+        if values[1:] and (DIRECTION.search(header) or mostly(map(DIRECTION.search, words))):
+            none = {"None: the numbers all point the same way already": confirming("pooled", [column.label])}
+            text = f"The column {quoted(column.label)} says that some scales point the other way. Which should be reversed?"
+            raise self.reading.sheet.ask(text, self._reversals(column, values) | none, columns=[column])
+        is_a_unit = vocabulary.UNIT.search(header) or vocabulary.INSTRUMENT.fullmatch(header)
+        if values[1:] and is_a_unit and measure in ("md", "irr"):
+            raise self._ask_to_keep(column, values, f"gives several scales or units: {quoted_list(values)}")
+        # Changes and final values may be mixed in a mean difference, but they have different SDs.
+        is_mixed = any(map(vocabulary.CHANGE.match, words)) and any(map(vocabulary.FINAL.match, words))
+        if is_mixed and measure == "smd":
+            raise self._ask_to_keep(column, values, "says that some trials give changes, and others final values")
+        return bool(not values[1:] or is_a_unit or is_mixed or (verdicts and all(verdicts.values())))
+
+    def _is_what_is_read(self, cell: str) -> bool | None:
+        """Return None if the cell names no statistic."""
+        if self.layout.form is not MEANS:
+            named = vocabulary.measure_named(cell) if cell[1:] else None
+            return named and SCALES[named] == SCALES[self.layout.measure]
+        if (meaning := meaning_of(cell)).is_plain("median") or letters(cell) == "range":
+            return False
+        is_read = all(role in self.layout.arms[0].numbers for role in (meaning.role, meaning.second) if role)
+        return is_read if cell[1:] and meaning.is_plain("mean", "sd", "se", "interval", "variance") else None
+
+    def _parts_the_trials(self, column: SheetColumn, values: list[str]) -> bool:
+        settings, meaning = self.reading.settings, meaning_of(column.header)
+        used = (
+            *settings.covariate,
+            settings.risk_of_bias,
+            settings.indirectness,
+            *(parse_condition(t).column for t in settings.where),
+        )
+        is_harmless = (
+            is_background(column.header) or vocabulary.POPULATION.fullmatch(letters(column.header)) or meaning.is_known
+        )
+        is_harmless = (
+            is_harmless
+            or all(map(vocabulary.level_named, values))
+            or name_key(column.label) in map(name_key, filter(None, used))
+        )
+        names = self.layout.treatments  # "B - A" only restates its row's treatments
+        restates_arms = names[1:] and mostly(all(e.record[name] in e.record[column] for name in names) for e in self.entries)
+        has_its_name = (
+            not self.candidate.lead.has_no_name or self.candidate.parts.columns or self.survey.given.outcome is not None
+        )
+        if (
+            is_harmless
+            or restates_arms
+            or meaning.role in ("treatment", "comparator")
+            or (self.is_counts and has_its_name)
+        ):
+            return False
+        trials = [{name_key(entry.record[column]) for entry in own} - {""} for own in by_study(self.entries).values()]
+        is_of_trials = mostly((len(own) == 1 for own in trials), 0.6) and mostly(len(own) < 2 for own in trials)
+        could_be_a_flag = not self.is_counts and set(values) <= {"0", "1", "-1"}
+        is_few = len(values) <= max(3, len(trials) * 2 / 3)
+        return is_of_trials and is_few and (self.survey.contents[column].is_text or could_be_a_flag)
+
+    def _rows_with(self, column: SheetColumn, values: Sequence[str], verb: str, setting: str) -> Answers:
+        answers = {}
+        for value in values:
+            studies = join(by_study(e for e in self.entries if name_key(e.record[column]) == name_key(value)), 1)
+            answers[f"{verb} where {column.label} is {value} ({studies})"] = {setting: [f"{column.label}={value}"]}
+        return answers
+
+    def _reversals(self, column: SheetColumn, values: Sequence[str]) -> Answers:
+        return self._rows_with(column, values, "Reverse the scale", "reverse")
+
+    def _ask_to_keep(self, column: SheetColumn, values: list[str], finding: str) -> InputError:
+        answers = self._rows_with(column, values, "Keep only the rows", "where")
+        if self.layout.form is MEANS and self.layout.measure == "md" and "scales" in finding:
+            answers["Analyse them together as standardised mean differences"] = {"measure": "smd"}
+        answers["The numbers are comparable as they stand: analyse them together"] = confirming(
+            "pooled", [column.label]
+        )
+        return self.reading.sheet.ask(
+            f"The column {quoted(column.label)} {finding}. What should be done?", answers, (), [column]
+        )
+
+    def _ask_about_unknown(self, columns: dict[SheetColumn, list[str]]) -> InputError:
+        labels = [column.label for column in columns]
+        answers = {"No, that only describes the trials: analyse them together": confirming("pooled", labels)}
+        for column, values in columns.items():
+            label = f"Yes, {column.label} tells outcomes, scales or units apart: {join(values, 3)}"
+            answers[label] = giving({"outcome": [*self.candidate.parts.columns, column]})
+            answers |= self._reversals(column, values) if len(values) == 2 and not self.is_counts else {}
+        what = "outcomes" if self.is_counts else "outcomes, units or directions of a scale"
+        text = f"The trials fall into groups by {quoted_list(labels)}. Do the groups have different {what}?"
+        return self.reading.sheet.ask(text, answers, columns=columns)

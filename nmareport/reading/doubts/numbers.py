@@ -1,0 +1,184 @@
+"""Asks about numbers that may not be what they seem, and about rows that would be left out although they have some."""
+
+import math
+import re
+from collections.abc import Collection
+from statistics import median
+
+from nmareport.errors import InputError
+from nmareport.outcomes.scales import WRITTEN_AS_RATIOS, Measure
+from nmareport.reading.doubts.measures import MEANINGS, alike
+from nmareport.reading.layout import CONTRASTS, COUNTS, MEANS, MEDIANS, ROLES, role_key
+from nmareport.reading.numbers import FRACTIONS, decimal_in, number_in
+from nmareport.reading.sheet import Answers, SheetColumn, giving
+from nmareport.reading.strict.effects import lean_of
+from nmareport.reading.strict.entries import ArmEntry, Reading, by_row, by_study, confirming, excluding
+from nmareport.reading.survey.leads import Lead, Rank
+from nmareport.reading.survey.proposal import Survey
+from nmareport.reading.survey.vocabulary import ERROR_ROLES, LOGARITHM_OF, is_background, meaning_of
+from nmareport.words import LISTED, quoted, quoted_list
+
+_CODE = re.compile(r"(-9|-?9{2,}|-?8{3,}|-?7{3,}|-88|-77)(?:[.,]0+)?|-?9{2,}[.,]9+")
+_FAR = 3  # times the spread of the column's other numbers
+_VISIBLE_LEAN = 0.1  # in standard errors
+
+
+def ask_about_codes(reading: Reading, entries: list[ArmEntry]) -> None:
+    """Data are often entered with 999 or -99 for a missing number. A real 999 is not out of line with its column."""
+    for entry, role, code in (
+        (e, role, text) for e in entries for role, text in e.cells.items() if _CODE.fullmatch(text)
+    ):
+        if not reading.is_confirmed("number", code) and _is_out_of_line(entry, role, entries):
+            answers = {
+                f"Yes: {code} is missing wherever it stands": {"missing": [code]},
+                "No": confirming("number", [code]),
+            }
+            text = f"In {reading.place([entry])}, {quoted(entry.study)} has {code} for {ROLES[role]}."
+            raise reading.ask(f"{text} Is that a code for a missing number?", answers, [entry])
+
+
+def _is_out_of_line(entry: ArmEntry, role: str, entries: list[ArmEntry]) -> bool:
+    number = number_in(entry.cells[role]) or 0
+    if role in (*COUNTS, "person_time"):
+        room = (number_in(entry.cells.get("total", "")) or math.inf) - number if role == "events" else math.inf
+        if number < 100 or room <= 0:
+            return number < 0 or room < 0 or (number > 100 and room == 0)
+        entries = [other for other in entries if other.study == entry.study]  # trials differ in size, but arms do not
+    cells = (other.cells.get(role, "") for other in entries)
+    others = [value for cell in cells if not _CODE.fullmatch(cell) and (value := number_in(cell)) is not None]
+    spread = max(max(others) - min(others), abs(median(others)) / 2) if others else 0
+    return all(abs(number - value) > _FAR * spread for value in others)
+
+
+def with_whole_counts(reading: Reading, entries: list[ArmEntry]) -> list[ArmEntry]:
+    """Counts that were imputed or adjusted for clustering are rounded, if the user agrees."""
+    fractions = [{role: value for role in COUNTS if (value := _fraction(entry, role))} for entry in entries]
+    if not (own := [entry for entry, found in zip(entries, fractions, strict=True) if found]):
+        return entries
+    values, text = (
+        [v for found in fractions for v in found.values()],
+        f"The counts in {reading.place(own)} are not whole",
+    )
+    if 0.5 in values and all(value % 1 == 0.5 for value in values):  # zero cells were corrected
+        raise InputError(f"{text} numbers. {FRACTIONS}")
+    if not reading.settings.round_counts:
+        label = (
+            f"They were imputed or adjusted for clustering: round them, so that {values[0]:g} is {int(values[0] + 0.5)}"
+        )
+        raise reading.ask(f"{text} numbers. {FRACTIONS}", {label: {"round_counts": True}}, own)
+    reading.note("assumed", f"As asked, counts were rounded to whole numbers in {quoted_list(by_study(own), LISTED)}.")
+    rounded = ({role: str(int(value + 0.5)) for role, value in found.items()} for found in fractions)
+    return [entry._replace(cells=entry.cells | whole) for entry, whole in zip(entries, rounded, strict=True)]
+
+
+def _fraction(entry: ArmEntry, role: str) -> float | None:
+    """1.234 may be a thousand and more, unless that would be more events than patients."""
+    text, total = entry.cells.get(role, "0"), entry.cells.get("total", "")
+    if text.isdigit() or "%" in text or not (number := decimal_in(text)) or number.value < 0 or not number.value % 1:
+        return None
+    is_too_many = role == "events" and total.isdigit() and number.value * 1000 > int(total)
+    return None if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and not is_too_many else number.value
+
+
+def ask_about_scale(reading: Reading, lead: Lead, entries: list[ArmEntry]) -> None:
+    """Ratios that are taken for logarithms turn benefits into harms."""
+    measure, label, are_ratios = (
+        reading.layout.measure,
+        lead.first.column.label,
+        reading.layout.measure in WRITTEN_AS_RATIOS,
+    )
+    written = [
+        [n for role in ("estimate", "lower", "upper") if (n := decimal_in(e.cells.get(role, "")))] for e in entries
+    ]
+    estimates = [own[0].value for own in written if own and own[0].value]
+    intervals = [own for own in written if len(own) == 3 and own[1].value < own[2].value]
+    if min([*estimates, *(own[1].value for own in intervals)], default=0) <= 0 or reading.is_confirmed("scale", label):
+        return  # they cannot be ratios, and strict reading says so if they are meant to be
+    if intervals:
+        now, otherwise = (max(lean_of(own, way) for own in intervals) for way in (are_ratios, not are_ratios))
+        is_odd = now > _VISIBLE_LEAN >= otherwise
+    else:  # logarithms spread on both sides of 0, or at least come near it, and ratios gather round 1
+        is_odd = measure in LOGARITHM_OF.values() and not (lead.twin or lead.measure) and len(estimates) > 1
+        is_odd = is_odd and min(estimates) > 0.15 and median(estimates) > 0.4
+    if is_odd:
+        others: list[Measure] = (
+            [LOGARITHM_OF[measure], "md", "smd"] if are_ratios else alike(measure, WRITTEN_AS_RATIOS)
+        )
+        named = giving({role_key("estimate", arm): f.column for arm, f in lead.fields.items()}) if lead.measure else {}
+        answers = {MEANINGS[each]: {"measure": each, **named} for each in others or WRITTEN_AS_RATIOS}
+        seem = "differences or logarithms" if are_ratios else "ratios as a paper prints them, where 1 is no effect"
+        text = (
+            f"The effects under {quoted(label)}, from {min(estimates):.3g} to {max(estimates):.3g}, look like {seem}."
+        )
+        raise reading.sheet.ask(
+            f"{text} What are they?", answers | {MEANINGS[measure]: confirming("scale", [label])}, (), lead.columns
+        )
+
+
+def ask_about_unread(reading: Reading, survey: Survey, entries: list[ArmEntry], read: Collection[SheetColumn]) -> None:
+    """A row that lacks the outcome may give it in another way, in a column that the other rows leave empty."""
+    form, rows = reading.layout.form, by_row(entries)
+    lacking = [
+        e
+        for e in entries
+        if not (form.is_complete(e.cells) or e.is_baseline or reading.is_confirmed("left-out", e.study))
+    ]
+    if form is CONTRASTS and not reading.layout.is_wide:  # one arm of each trial rightly has no estimate
+        lacking = [entry for entry in lacking if "estimate" in entry.cells]
+    complete = rows.keys() - by_row(lacking).keys()
+    others = [lead for lead in survey.leads if lead.rank <= Rank.HINTED and lead.role != "estimate"]
+    taken = {*read, *survey.contents.aside, *(column for lead in others for column in lead.columns)}
+    for column in (
+        c for c in reading.sheet.columns if lacking and c.header and c not in taken and not is_background(c.header)
+    ):
+        role, filled = meaning_of(column.header).role, survey.contents[column].numbers.keys()
+        own, overlap = [entry for entry in lacking if entry.record in filled], len(filled & complete)
+        has_lead = any(form.lead in entry.cells for entry in own)
+        is_instead = has_lead or role in ("median", "estimate") or not (overlap or role in ERROR_ROLES)
+        if own and is_instead and overlap <= len(complete) / 4:
+            raise _ask_about_column(reading, column, own, role)
+
+
+def _ask_about_column(reading: Reading, column: SheetColumn, entries: list[ArmEntry], role: str) -> InputError:
+    layout, first, lead = reading.layout, entries[0], reading.layout.form.lead
+    shown, answers = f"{first.study}, {first.treatment}, {first.record[column]}", {}
+    if lead in first.cells and lead != "events":
+        for kind in (kind for kind in ("sd", "se")[layout.form is CONTRASTS :] if not layout.having(kind)):
+            answers[f"They are {ROLES[kind]}: {shown}"] = giving(
+                {role_key(kind, "" if layout.is_pair else first.arm): column}
+            )
+    elif lead != "estimate" and role != "median":
+        leads = {role_key(lead, arm.key): arm.numbers[lead] for arm in layout.arms}
+        answers[f"They are effects on this outcome: {shown}"] = giving(leads | {"estimate": column})
+    answers["They cannot be used: leave these arms out"] = confirming("left-out", by_study(entries))
+    text = f"Arms of {quoted_list(by_study(entries))} lack {layout.form.description}, but have numbers under {quoted(column.label)}."
+    text += f" {MEDIANS}" * (role == "median")
+    return reading.sheet.ask(f"{text} What are those numbers?", answers, by_row(entries), [column])
+
+
+def ask_about_joining(reading: Reading, effects: Lead, entries: list[ArmEntry]) -> None:
+    """Ask whether the trials that give only effects may join those that give arms, unless they do so exactly."""
+    layout, label, studies, asked = (
+        reading.layout,
+        effects.first.column.label,
+        by_study(entries),
+        reading.settings.measure,
+    )
+    answers: Answers = {}
+    if layout.form is MEANS:
+        if (effects.measure or (layout.measure if reading.is_confirmed("scale", label) else "md")) == layout.measure:
+            return
+        if effects.measure is None:
+            answers["They are standardised mean differences: analyse them too"] = confirming("scale", [label])
+    elif reading.settings.counts_as_effects:
+        return
+    else:
+        ratios = layout.form.outcome.measures
+        for ratio in alike(known, ratios) if (known := effects.measure or asked) else ratios:
+            for each in [ratio] if effects.measure else [ratio, LOGARITHM_OF[ratio]]:
+                words = f"Turn the counts into effects too, and analyse them all. {MEANINGS[each]}"
+                answers[words] = {"counts_as_effects": True, "measure": each}
+    text = (
+        f"Some trials give {layout.form.description}, and {quoted_list(studies)} only an effect, under {quoted(label)}."
+    )
+    raise reading.ask(f"{text} What should be done?", answers | {"Leave those trials out": excluding(studies)}, entries)

@@ -1,0 +1,56 @@
+"""Tries each choice before it is offered, so that every one leads to the data or to another question."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import msgspec
+
+from nmareport.errors import Choice, InputError, Question, UnknownName
+from nmareport.questions import on_top_of, unanswered
+from nmareport.settings import Settings, combined, make_settings
+
+# So that a question is not slow to come, a large sheet's choices are followed for one step, and a huge one's not at all.
+_CELLS_TRIED, _CELLS_TRIED_ONCE = 60_000, 200_000
+_MOST_TRIES = 60  # for one choice
+
+
+def vetted(error: InputError, settings: Settings, read: Callable[[Settings], object], cells: int) -> InputError:
+    """Return the error without its dead ends, and with each choice's settings added to those that were given."""
+    questions = error.questions
+    if len(questions) == 1:
+        question, work = questions[0], cells * len(questions[0].choices) + 1
+        tries = min(_MOST_TRIES, max(_CELLS_TRIED // work, work < _CELLS_TRIED_ONCE))
+        ends = [_Search(read, tries).dead_end(settings, choice, ()) for choice in question.choices]
+        if ends[0] and all(ends) and not isinstance(error, UnknownName):
+            return ends[0]
+        text = question.text
+        if ends[0]:  # the likeliest choice may be the right one, and fail only on a mistyped cell
+            cause = " ".join(" ".join(str(ends[0]).splitlines()[:2]).split())[:200]
+            text += f" ({question.choices[0].label.partition(':')[0]} cannot be read as the file stands. {cause})"
+        live = tuple(choice for choice, end in zip(question.choices, ends, strict=True) if not end)
+        questions = (replace(question, text=text, choices=live),) * bool(live)
+        error.args = (str(unanswered(*questions)) or question.text,)
+    error.questions = tuple(on_top_of(settings, question) for question in questions)
+    return error
+
+
+class _Search:
+    def __init__(self, read: Callable[[Settings], object], tries: int) -> None:
+        self.read, self.tries = read, tries
+
+    def dead_end(self, settings: Settings, choice: Choice, asked: tuple[Question, ...]) -> InputError | None:
+        """Return the refusal in which every way on from this choice ends. With no tries left, the choice stands."""
+        self.tries -= 1
+        try:
+            if self.tries >= 0:
+                self.read(answered := make_settings(combined(msgspec.to_builtins(settings), choice.settings)))
+        except InputError as error:
+            if not error.questions or (question := error.questions[0]) in asked or answered == settings:
+                return error if not error.questions else InputError(question.text)
+            ends = []
+            for each in question.choices:
+                ends.append(self.dead_end(answered, each, (*asked, question)))
+                if ends[-1] is None:
+                    return None
+            return ends[0]
+        return None
