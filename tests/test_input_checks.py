@@ -4,7 +4,19 @@ import io
 import zipfile
 
 import pytest
-from input_files import HEADER, LAYOUTS, answered, as_text, as_workbook, notes, ordered, per_arm, questions, read, refusal
+from input_files import (
+    HEADER,
+    LAYOUTS,
+    answered,
+    as_text,
+    as_workbook,
+    notes,
+    ordered,
+    per_arm,
+    questions,
+    read,
+    refusal,
+)
 
 from nmareport.errors import InputError
 from nmareport.network.names import find_name

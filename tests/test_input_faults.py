@@ -270,9 +270,7 @@ def test_the_sheet_that_is_suggested_works(tmp_path, content):
     assert read(tmp_path, content, **questions(tmp_path, content)[0].choices[-1].settings).measure == "or"
 
 
-@pytest.mark.parametrize(
-    "content", [fault("half-added.csv"), "study;t;r;n\nS;A;0,5;51\nS;B;3,5;51\n"]
-)
+@pytest.mark.parametrize("content", [fault("half-added.csv"), "study;t;r;n\nS;A;0,5;51\nS;B;3,5;51\n"])
 def test_corrected_zero_cells_are_not_rounded(tmp_path, content):
     assert "0.5 that was added to zero cells" in refusal(tmp_path, content, round_counts=True)
 

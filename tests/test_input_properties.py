@@ -36,7 +36,9 @@ def names(text):
 
 def random_sheet(rng):
     """Return the rows, and the numbers of each arm that a right reading gives."""
-    arms = [(f"Trial {s}", t) for s in range(rng.randint(3, 6)) for t in ["P", *rng.sample("ABC", rng.choice([1, 1, 2]))]]
+    arms = [
+        (f"Trial {s}", t) for s in range(rng.randint(3, 6)) for t in ["P", *rng.sample("ABC", rng.choice([1, 1, 2]))]
+    ]
     base = {study: rng.randint(40, 300) for study, _ in arms}
     sizes = [base[study] + rng.randint(0, 9) for study, _ in arms]
 
@@ -68,7 +70,9 @@ def random_sheet(rng):
 
 
 def numbers_of(network):
-    return [(a.events, a.total) if hasattr(a, "events") else (a.mean, round(a.sd or 0, 6), a.total) for a in network.arms]
+    return [
+        (a.events, a.total) if hasattr(a, "events") else (a.mean, round(a.sd or 0, 6), a.total) for a in network.arms
+    ]
 
 
 def readings(attempt, settings):

@@ -83,18 +83,42 @@ def test_a_second_set_of_means_is_asked_about(tmp_path, headers):
         (fault("d-is-dose.csv"), ["relapse"], (33, 221)),
         ("Trial,Drug,e,flare,n\nS,A,12,3,30\nS,B,24,6,31\n", ["flare"], (9, 61)),
         (fault("only-outcome.csv"), ["Surgical site infection"], (84, 223)),
-        ("Essai,Bras,Effectif,Rechute\nS,A,30,3\nS,B,31,6\nT,A,9,1\nT,C,8,2\n", ["=Essai", "=Bras", "Rechute", "=Effectif"], (12, 78)),
+        (
+            "Essai,Bras,Effectif,Rechute\nS,A,30,3\nS,B,31,6\nT,A,9,1\nT,C,8,2\n",
+            ["=Essai", "=Bras", "Rechute", "=Effectif"],
+            (12, 78),
+        ),
         (fault("arm-numbers-as-names.csv"), [], (92, 388)),
-        ("Trial,Group 1,Group 2,Deaths in group 1,Deaths in group 2,Size of group 1,Size of group 2\nS,A,B,3,6,30,31\n", [], (9, 61)),
+        (
+            "Trial,Group 1,Group 2,Deaths in group 1,Deaths in group 2,Size of group 1,Size of group 2\nS,A,B,3,6,30,31\n",
+            [],
+            (9, 61),
+        ),
         (fault("headings.csv"), ["Mortality"], (32, 211)),
         (f"Cure,,,\n{HEADER}S,A,3,30\nS,B,6,31\nFlare,,,\nT,A,1,9\nT,B,2,9\n", ["Cure"], (9, 61)),
-        ("Trial,Drug,Measure,Events,Total\nS,A,Cure,3,30\nS,B,Cure,6,31\nT,A,Flare,1,9\nT,B,Flare,2,9\n", ["Yes", "Cure"], (9, 61)),
+        (
+            "Trial,Drug,Measure,Events,Total\nS,A,Cure,3,30\nS,B,Cure,6,31\nT,A,Flare,1,9\nT,B,Flare,2,9\n",
+            ["Yes", "Cure"],
+            (9, 61),
+        ),
         (fault("subgroups-below.csv"), [], (627, 3227)),
-        (f"{HEADER}ZED,A,30,300\nZED,B,40,310\nyounger,A,10,140\nyounger,B,15,150\nolder,A,18,151\nolder,B,22,149\n", ["subgroups"], (70, 610)),
+        (
+            f"{HEADER}ZED,A,30,300\nZED,B,40,310\nyounger,A,10,140\nyounger,B,15,150\nolder,A,18,151\nolder,B,22,149\n",
+            ["subgroups"],
+            (70, 610),
+        ),
         (fault("itt-and-pp.csv"), ['keep "Ames 2001 (ITT)"'], (96, 305)),
-        (f"{HEADER}Zed 1999 - as treated,A,3,30\nZed 1999 - as treated,B,6,31\nZed 1999,A,4,35\nZed 1999,B,7,36\n", ['keep "Zed 1999" '], (11, 71)),
+        (
+            f"{HEADER}Zed 1999 - as treated,A,3,30\nZed 1999 - as treated,B,6,31\nZed 1999,A,4,35\nZed 1999,B,7,36\n",
+            ['keep "Zed 1999" '],
+            (11, 71),
+        ),
         (fault("one-trial-twice.csv"), ['keep "Orm" '], (333, 17178)),
-        (f"{HEADER}ZED,A,30,3012\nZED,B,40,3107\nYoung 2011,A,61,3012\nYoung 2011,B,83,3107\n", ['keep "ZED"'], (70, 6119)),
+        (
+            f"{HEADER}ZED,A,30,3012\nZED,B,40,3107\nYoung 2011,A,61,3012\nYoung 2011,B,83,3107\n",
+            ['keep "ZED"'],
+            (70, 6119),
+        ),
         (fault("missing-as-999.csv"), ["Yes"], (96, 305)),
         (f"{HEADER}S,A,3,30\nS,B,6,31\nS,C,-9,32\n", ["Yes"], (9, 61)),
         (fault("split-control.csv"), ["Split"], (114, 355)),
@@ -111,7 +135,10 @@ def test_counts(tmp_path, content, answers, expected):
     ("content", "names"),
     [
         (fault("side-by-side.csv"), ["Deaths", "Ventilation"]),
-        ("Cure,,,,Flare,,,\nTrial,Drug,r,n,Trial,Drug,r,n\nS,A,1,9,U,B,5,7\nS,B,2,9,U,A,6,7\nT,A,3,9,V,A,1,8\nT,B,4,9,V,B,2,8\nW,A,3,8,X,A,1,6\nW,B,5,8,X,B,3,6\n", ["Cure", "Flare"]),
+        (
+            "Cure,,,,Flare,,,\nTrial,Drug,r,n,Trial,Drug,r,n\nS,A,1,9,U,B,5,7\nS,B,2,9,U,A,6,7\nT,A,3,9,V,A,1,8\nT,B,4,9,V,B,2,8\nW,A,3,8,X,A,1,6\nW,B,5,8,X,B,3,6\n",
+            ["Cure", "Flare"],
+        ),
     ],
 )
 def test_tables_side_by_side_are_outcomes(tmp_path, content, names):
@@ -126,7 +153,11 @@ def test_tables_side_by_side_are_outcomes(tmp_path, content, names):
         (fault("subgroups-hr.csv"), ["subgroups"], 3),
         (f"{PAIRS}OR,SE\nZed 1999,A,P,0.7,0.1\nDiabetic,A,P,0.6,0.15\nNot diabetic,A,P,0.8,0.14\n", ["subgroups"], 1),
         (fault("row-id.csv"), ["instrument is PHQ"], 3),
-        ("id,Trial,Drug,Control,Form,MD,SE\n1,S,A,P,x,1,.2\n2,S,A,P,y,2,.2\n3,T,B,P,x,1,.3\n4,T,B,P,y,2,.3\n", ["keep-first"], 2),
+        (
+            "id,Trial,Drug,Control,Form,MD,SE\n1,S,A,P,x,1,.2\n2,S,A,P,y,2,.2\n3,T,B,P,x,1,.3\n4,T,B,P,y,2,.3\n",
+            ["keep-first"],
+            2,
+        ),
         (fault("comparison-column.csv"), [], 2),
         ("Trial,Contrast,RR (95% CI)\nS,A versus P,0.5 (0.25 to 1.0)\nT,B versus P,0.5 (0.25 to 1.0)\n", [], 2),
         (fault("exact-interval.csv"), [], 2),
@@ -160,7 +191,13 @@ def test_differences_as_bugsnet_has_them(tmp_path):
         (fault("ratios-as-logs.csv"), "log-hr", ["measure hr"], ("Orm", "Alvo", "Dummy"), math.log(0.62)),
         (f"{PAIRS}Effect,SE\nS,A,P,1.8,0.2\nT,B,P,2.4,0.3\n", "log-or", ["measure or"], ("S", "A", "P"), math.log(1.8)),
         (fault("ratio-and-its-log.csv"), "hr", [], ("Orm", "Alvo", "Dummy"), math.log(0.8)),
-        (f"{PAIRS}lnOR,SE,Odds ratio\nS,A,P,-0.693,0.2,0.50\nT,B,P,0.405,0.3,1.50\n", None, [], ("S", "A", "P"), -0.693),
+        (
+            f"{PAIRS}lnOR,SE,Odds ratio\nS,A,P,-0.693,0.2,0.50\nT,B,P,0.405,0.3,1.50\n",
+            None,
+            [],
+            ("S", "A", "P"),
+            -0.693,
+        ),
     ],
 )
 def test_direction_and_scale_of_effects(tmp_path, content, measure, answers, study, expected):
@@ -170,7 +207,9 @@ def test_direction_and_scale_of_effects(tmp_path, content, measure, answers, stu
     assert network.source.example.index(f"on {study[1]} ") < network.source.example.index(f"on {study[2]}.")
 
 
-@pytest.mark.parametrize("content", [fault("risk-differences.csv"), f"{PAIRS}Absolute risk reduction,SE\nS,A,P,0.1,0.02\n"])
+@pytest.mark.parametrize(
+    "content", [fault("risk-differences.csv"), f"{PAIRS}Absolute risk reduction,SE\nS,A,P,0.1,0.02\n"]
+)
 def test_risk_differences_are_named(tmp_path, content):
     assert "risk differences, which nmareport does not analyse" in refusal(tmp_path, content)
 
@@ -179,7 +218,9 @@ def test_a_whole_trials_size(tmp_path):
     network = answered(tmp_path, fault("trial-n.csv"), "=postn", measure="smd")
     sd = math.sqrt((29 * 30 * 0.18**2 + 28 * 29 * 0.19**2) / 57)
     assert effect(network, "Orm", "Alvo", "Dummy") == pytest.approx(-0.6 / sd * (1 - 3 / 227))
-    twin = "Trial,Drug,Participants,Assessed,Mean,SD\nS,A,61,30,1.5,2\nS,B,61,28,2.5,2\nT,A,90,44,1.1,2\nT,B,90,41,2.2,2\n"
+    twin = (
+        "Trial,Drug,Participants,Assessed,Mean,SD\nS,A,61,30,1.5,2\nS,B,61,28,2.5,2\nT,A,90,44,1.1,2\nT,B,90,41,2.2,2\n"
+    )
     assert answered(tmp_path, twin, "=Assessed", measure="md").tallies == {"patient": 143}
 
 
@@ -228,7 +269,9 @@ def test_means_join_differences_exactly(tmp_path):
     assert len(network.studies) == 5
     assert [effect(network, study, "Alvo", "Dummy") for study in ("Orm", "Rask")] == pytest.approx([-1.3, -0.2])
     assert math.hypot(*(arm.se for arm in network.studies["Orm"])) == pytest.approx(math.sqrt(16 / 80 + 4.1**2 / 82))
-    twin = "Trial,Drug,Control,mean.e,sd.e,n.e,mean.c,sd.c,n.c,MD (95% CI)\nS,A,P,1,2,9,3,2,9,\nT,B,P,,,,,,,4 (2 to 6)\n"
+    twin = (
+        "Trial,Drug,Control,mean.e,sd.e,n.e,mean.c,sd.c,n.c,MD (95% CI)\nS,A,P,1,2,9,3,2,9,\nT,B,P,,,,,,,4 (2 to 6)\n"
+    )
     network = read(tmp_path, twin, measure="md")
     assert [effect(network, "S", "A", "P"), effect(network, "T", "B", "P")] == pytest.approx([-2, 4])
 
@@ -241,7 +284,9 @@ def test_counts_join_ratios_if_the_user_agrees(tmp_path):
     twin = "Trial,Drug,Deaths,N,OR,lower,upper\nS,A,0,20,,,\nS,P,4,20,,,\nT,A,,,0.5,0.25,1\nT,P,,,,,\nU,A,5,25,,,\nU,P,8,20,,,\n"
     network = answered(tmp_path, twin, "counts-as-effects")
     assert effect(network, "S", "A", "P") == pytest.approx(math.log(0.5 / 20.5 * 16.5 / 4.5))
-    assert math.hypot(*(arm.se for arm in network.studies["U"])) == pytest.approx(math.sqrt(1 / 5 + 1 / 20 + 1 / 8 + 1 / 12))
+    assert math.hypot(*(arm.se for arm in network.studies["U"])) == pytest.approx(
+        math.sqrt(1 / 5 + 1 / 20 + 1 / 8 + 1 / 12)
+    )
     assert list(answered(tmp_path, twin, "Leave").studies) == ["S", "U"]
 
 

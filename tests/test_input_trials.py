@@ -89,10 +89,14 @@ def test_a_trial_whose_rows_differ_has_the_worst_level(tmp_path):
 
 
 def test_a_table_of_trials_as_robvis_has_it(tmp_path):
-    (tmp_path / "rob.csv").write_text("Study;D1;Overall;Weight\nu;Low;High;1,5\nS;Low;Low;2\nT et al.;High;Low;3\nV;Low;Low;1\n")
+    (tmp_path / "rob.csv").write_text(
+        "Study;D1;Overall;Weight\nu;Low;High;1,5\nS;Low;Low;2\nT et al.;High;Low;3\nV;Low;Low;1\n"
+    )
     settings = {"trials": "rob.csv", "risk_of_bias": "Overall", "covariate": "Weight"}
     assert 'no row for "T"' in questions(tmp_path, PLAIN, **settings)[0].text
-    (tmp_path / "rob.csv").write_text("Study;D1;Overall;Weight\nu;Low;High;1,5\nS;Low;Low;2\nT.;High;Low;3\nV;Low;Low;1\n")
+    (tmp_path / "rob.csv").write_text(
+        "Study;D1;Overall;Weight\nu;Low;High;1,5\nS;Low;Low;2\nT.;High;Low;3\nV;Low;Low;1\n"
+    )
     network = answered(tmp_path, PLAIN, '"T." there', **settings)
     assert network.risk_of_bias.levels == {"S": 1, "T": 1, "U": 3}
     assert network.covariates[0].values == {"S": 2, "T": 3, "U": 1.5}

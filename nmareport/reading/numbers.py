@@ -146,6 +146,7 @@ def number_in(text: str) -> float | None:
     return None if (number := decimal_in(text)) is None else number.value
 
 
+@lru_cache(maxsize=2**16)
 def decimal_in(text: str) -> Number | None:
     """Return the likely value of a cell that is no count, with its rounding."""
     with suppress(UnreadableError):

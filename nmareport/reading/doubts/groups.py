@@ -88,7 +88,9 @@ class GroupDoubts:
             or name_key(column.label) in map(name_key, filter(None, used))
         )
         names = self.layout.treatments  # "B - A" only restates its row's treatments
-        restates_arms = names[1:] and mostly(all(e.record[name] in e.record[column] for name in names) for e in self.entries)
+        restates_arms = names[1:] and mostly(
+            all(e.record[name] in e.record[column] for name in names) for e in self.entries
+        )
         has_its_name = (
             not self.candidate.lead.has_no_name or self.candidate.parts.columns or self.survey.given.outcome is not None
         )

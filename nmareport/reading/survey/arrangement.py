@@ -150,7 +150,9 @@ class Arranger:
             [f for f in self.row if f.column not in treatments],
         )
         if ("treatment", "") not in self.given:
-            self._ask_if_it_names_treatments(name, [column for column in self._could_name() if column not in treatments])
+            self._ask_if_it_names_treatments(
+                name, [column for column in self._could_name() if column not in treatments]
+            )
         return Arrangement(names, {"": fields}, fields, self.given)
 
     def _ask_if_it_names_treatments(self, name: SheetColumn, others: list[SheetColumn]) -> None:
@@ -163,7 +165,9 @@ class Arranger:
         rivals = [c for c in others if self.contents[c].is_text and not is_background(c.header)]
         if not are_places:  # then a column that only spells out the codes is no rival
             own = [row[name] for row in self.contents.rows]
-            rivals = [c for c in rivals if (is_group or is_weak) and not pair_off(own, (r[c] for r in self.contents.rows))]
+            rivals = [
+                c for c in rivals if (is_group or is_weak) and not pair_off(own, (r[c] for r in self.contents.rows))
+            ]
         if (rivals := list(filter(self._differs_by_arm, rivals))) or (are_places and is_group):
             raise self._which("treatment", "the treatment", [*rivals, name])
 

@@ -183,10 +183,8 @@ class LeadFinder:
             return Rank.KNOWN if is_an_arms or not self.trials[1:] else Rank.HINTED
         if field.role != "events" and not _lies_within_a_size(field, others):
             return None
-        is_a_code = (
-            field.meaning.is_plain("treatment", "group", "time", "study")
-            or (numbers[3:]
-            and numbers == [*range(1, len(numbers) + 1)])
+        is_a_code = field.meaning.is_plain("treatment", "group", "time", "study") or (
+            numbers[3:] and numbers == [*range(1, len(numbers) + 1)]
         )
         if is_a_code or not (is_an_arms and field.values.is_whole) or _is_a_complement(field, others):
             return Rank.UNLIKELY
@@ -214,7 +212,9 @@ def _lies_within_a_size(field: Field, others: list[Field]) -> bool:
     has_total = any(each.meaning.is_plain("total") for each in others)
     sizes = (field.values.beside(f.values) for f in others if f.role == "total" or not (f.role or has_total))
     fits = any(mostly(own <= size for own, size in pairs) and any(a < b for a, b in pairs) for pairs in sizes)
-    return field.values.is_whole and (fits or "/" in field.values.distinct[0] or any(each.role == "person_time" for each in others))
+    return field.values.is_whole and (
+        fits or "/" in field.values.distinct[0] or any(each.role == "person_time" for each in others)
+    )
 
 
 def _is_a_complement(field: Field, others: list[Field]) -> bool:

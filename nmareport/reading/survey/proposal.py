@@ -89,7 +89,9 @@ class Survey:
         found = []
         for column in (column for column in self.sheet.columns if column not in self.given.columns):
             meaning, values = meaning_of(column.header), self.contents[column]
-            if meaning.is_plain(role) or (role == "outcome" and meaning.is_plain("events") and column.header[1:] and values.is_text):
+            if meaning.is_plain(role) or (
+                role == "outcome" and meaning.is_plain("events") and column.header[1:] and values.is_text
+            ):
                 uses = list(Counter((self.studies.of[row], cell) for row, cell in values.cells.items()).values())
                 is_an_arms = not self.is_wide and values.is_numeric and 2 * uses.count(1) > len(uses)
                 is_a_legend = column in self.contents.margin and len(values.cells) < len(self.rows)
