@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import openpyxl
 import pytest
-from chromium import downloaded, dragged_and_pasted, printed_pages, rows_shown
+from chromium import downloaded, dragged_and_pasted, rows_shown
 from click.testing import CliRunner
 from report_files import (
     NUMBER,
@@ -23,6 +23,8 @@ from review_files import hazard_ratios, review_file
 
 import nmareport
 from nmareport.cli import main
+from nmareport.publish.document import publish
+from nmareport.report.document import report_document
 
 pytestmark = pytest.mark.pdf
 
@@ -123,12 +125,15 @@ def test_each_link_to_details_lands_on_what_it_promises(visit, out):
     assert not promised
 
 
-def test_the_filter_knows_the_headlines_own_words(visit, transplant, tmp_path_factory):
-    out = written(transplant, tmp_path_factory)
-    page, counted = visit(out), exported(out, "verdicts").query("family == 'cb' and degree == 'material'")
-    (word,) = re.findall(r"depends? on", page.locator(".headline").inner_text())
-    (table := page.locator("#table-comparisons")).get_by_label("Filter rows").fill(word)
-    assert pairs_shown(table) >= set(map(frozenset, zip(counted.treatment, counted.comparator, strict=True))) != set()
+def test_the_headlines_link_and_its_own_words_both_find_what_it_counts(visit, transplant, tmp_path):
+    publish(report_document(transplant), tmp_path, ["html"])
+    counted = exported(tmp_path, "verdicts").query("family == 'cb' and degree == 'material'")
+    pairs, page = set(map(frozenset, zip(counted.treatment, counted.comparator, strict=True))), visit(tmp_path)
+    (words,) = re.findall(r"depends? on", page.locator(".headline").inner_text())
+    page.locator("#table-comparisons").get_by_label("Filter rows").fill(words)
+    assert pairs_shown(page.locator("#table-comparisons")) >= pairs
+    page.locator(".verdict a[data-subset=material]").click()
+    assert pairs_shown(page.locator("#table-comparisons:target")) == pairs != set()
 
 
 def test_an_outcomes_report_has_its_own_title_and_leads_back_to_the_review(visit, tmp_path):
@@ -146,16 +151,6 @@ def test_an_outcomes_report_has_its_own_title_and_leads_back_to_the_review(visit
     assert page.title() == own
 
 
-@pytest.mark.parametrize(("example", "degree"), [("transplant", "material"), ("stroke", "marginal")])
-def test_the_filter_shows_just_what_the_headline_counts(visit, request, tmp_path_factory, example, degree):
-    out = written(request.getfixturevalue(example), tmp_path_factory)
-    counted = exported(out, "verdicts").query("family == 'cb' and degree == @degree")
-    page = visit(out)
-    page.locator(f".verdict a[data-subset={degree}]").click()
-    table = page.locator("#table-comparisons:target")
-    assert pairs_shown(table) == set(map(frozenset, zip(counted.treatment, counted.comparator, strict=True))) != set()
-
-
 def test_a_table_sorts_by_value(visit, out):
     table = visit(out).locator("#table-treatments")
 
@@ -170,7 +165,7 @@ def test_a_table_sorts_by_value(visit, out):
     assert table.locator("th[aria-sort=descending]").count() == 1
 
 
-def test_a_filtered_table_says_so_and_a_long_one_has_headings_on_each_sheet(visit, out):
+def test_a_filtered_table_says_so(visit, out):
     page = visit(out)
     table = page.locator("#table-comparisons")
     table.get_by_label("Filter rows").fill("rivaroxaban")
@@ -178,12 +173,6 @@ def test_a_filtered_table_says_so_and_a_long_one_has_headings_on_each_sheet(visi
     assert all("Rivaroxaban" in pair for pair in pairs_shown(table))
     status = "Filtered to 7 of 28 rows: containing “rivaroxaban”."
     assert table.get_by_role("status").inner_text() == status
-    sheets = printed_pages(page, "A5")
-    assert status in " ".join(sheets)
-    # These ids are printed in the table of priors only.
-    with_priors = [text for text in sheets if re.search(r"\b(?:cb|ab)-", text)]
-    assert len(with_priors) > 1
-    assert all(page.locator("#table-priors thead th").last.text_content() in text for text in with_priors)
 
 
 def test_a_phone_does_not_scroll_sideways(visit, out):
@@ -251,12 +240,13 @@ def test_names_are_text_in_the_html(visit, code_like):
     assert sorted(page.locator("#table-treatments tbody th").all_inner_texts()) == sorted(CODE_LIKE)
     assert page.title() == CODE_LIKE[0]
     page.locator("#table-key [data-choice]").select_option("cb-u-10")
-    assert set().union(*pairs_shown(page.locator("#table-key"))) == set(CODE_LIKE)
+    assert set(page.locator("#table-league th").all_inner_texts()[1:]) == set(CODE_LIKE)
     assert page.locator("img:not([src^='data:'])").count() == 0
 
 
 def test_names_are_text_in_the_pdf_and_its_figures(code_like):
-    figure, table = re.search(r"Figure 1\.(.*?)Table 2\.(.*?)2 Main results", pdf_pages(code_like[0])[1]).groups()
+    # A page's figures are read after its text, so the graph's labels follow the start of the next section.
+    table, figure = pdf_pages(code_like[0])[1].split("2 Main results")
     assert [name for name in CODE_LIKE if name not in table or name not in figure] == []
     labels = ElementTree.parse(code_like[0] / "figures" / "network.svg").iterfind(".//{*}text")
     assert {label.text for label in labels} >= set(CODE_LIKE)

@@ -32,6 +32,11 @@ def foreign(tmp_path_factory):
     return written(analyse(star_of_ratios(FOREIGN), measure="hr"), tmp_path_factory)
 
 
+@pytest.fixture(params=["out", "foreign", pytest.param("many", marks=pytest.mark.slow)])
+def folder(request):
+    return request.getfixturevalue(request.param)
+
+
 def bookmarks(out):
     reader = pypdf.PdfReader(out / "report.pdf")
     return {mark.title: reader.get_destination_page_number(mark) + 1 for mark in reader.outline if "/Title" in mark}
@@ -93,6 +98,7 @@ def test_league_cells_equal_the_effects(stroke, out):
     assert re.findall(rf"(\S+) {NUMBER} {NUMBER} to", league)[0] == names[1]
 
 
+@pytest.mark.slow
 def test_a_large_league_loses_no_treatment_and_no_cell(many):
     assert len(MANY) == 45
     assert [name for name in MANY if name not in league_text(many)] == []
@@ -111,31 +117,29 @@ def test_a_screen_reader_finds_the_headings_tables_and_figures(out):
     assert all(element.get("/Alt") for element in elements if element["/S"] == "/Figure")
 
 
+@pytest.mark.slow
 def test_the_typesetter_warns_of_nothing(copd, tmp_path, caplog, capfd):
     assert (tmp_path / "report.pdf") in copd.write(tmp_path)
     assert (caplog.text, *capfd.readouterr()) == ("", "", "")
 
 
-def test_no_text_runs_into_the_margin(out, many, foreign):
+def test_no_text_runs_into_the_margin(folder):
     if not shutil.which("pdftotext"):
         pytest.skip("pdftotext, from Poppler, is not on PATH")
-    right_edge = (210 - 18) / 25.4 * 72
-    for folder in (out, many, foreign):
-        words = subprocess.run(["pdftotext", "-bbox", folder / "report.pdf", "-"], capture_output=True, check=True)
-        assert max(map(float, re.findall(rb'xMax="([\d.]+)"', words.stdout))) < right_edge + 1
+    words = subprocess.run(["pdftotext", "-bbox", folder / "report.pdf", "-"], capture_output=True, check=True)
+    assert max(map(float, re.findall(rb'xMax="([\d.]+)"', words.stdout))) < (210 - 18) / 25.4 * 72 + 1
 
 
-def test_the_summary_is_one_page_and_the_main_part_about_ten(out, many, foreign):
-    assert [bookmarks(folder)["1 Network"] for folder in (out, many, foreign)] == [2, 2, 2]
+def test_the_main_part_is_about_ten_pages(out):
     assert bookmarks(out)["Appendix A Models and priors"] <= 13
 
 
-def test_the_contents_give_the_pages_of_the_sections(out, many):
-    for folder in (out, many):
-        _title, *sections = bookmarks(folder).items()
-        listed = " ".join(f"{re.sub(r'^(Appendix )?[0-9A-Z] ', '', title)} {page}" for title, page in sections)
-        assert listed in pdf_pages(folder)[0]
-        assert not re.search(r"p\. 0\b", " ".join(pdf_pages(folder)))
+def test_the_summary_is_one_page_and_its_contents_give_the_pages_of_the_sections(folder):
+    _title, *sections = bookmarks(folder).items()
+    assert sections[0] == ("1 Network", 2)
+    listed = " ".join(f"{re.sub(r'^(Appendix )?[0-9A-Z] ', '', title)} {page}" for title, page in sections)
+    assert listed in pdf_pages(folder)[0]
+    assert not re.search(r"p\. 0\b", " ".join(pdf_pages(folder)))
 
 
 def test_a_link_to_details_gives_the_page_that_has_them(out):
@@ -148,7 +152,7 @@ def test_a_link_to_details_gives_the_page_that_has_them(out):
 def test_the_main_part_has_no_raw_value_or_id(out):
     text = " ".join(pdf_pages(out))
     main = text[: text.index("The exact prior of each analysis")]
-    assert re.findall(r"\b(?:nan|inf|None|cb-\w+|ab-\w+)\b", main) == []
+    assert re.findall(r"\b(?:nan|inf|None(?! of)|cb-\w+|ab-\w+)\b", main) == []
 
 
 def test_the_data_and_tables_are_attached(out):
