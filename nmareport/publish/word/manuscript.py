@@ -80,11 +80,11 @@ class _WordWriter:
         self._is_landscape = False
 
     def section(self, section: Section) -> None:
-        """All the tables of a section have the same turn of the page, and so has its heading."""
+        """A section with tables or figures starts a page, which lies across if any of its tables needs that."""
         tables = [block for block in section.blocks if isinstance(block, Table)]
         turned = self._turn_page(any(_comfortable_width(table) > self._width(False) for table in tables))
         heading = self.paragraph(section.title, "Heading 1")
-        heading.paragraph_format.page_break_before = isinstance(section.blocks[0], Table | Chart) and not turned
+        heading.paragraph_format.page_break_before = any(exhibits_of(section.blocks)) and not turned
         for block in section.blocks:
             self._block(block)
 
