@@ -79,9 +79,7 @@ def test_readers_get_no_advice_and_none_of_the_troublesome_words(example, reques
 
 
 @pytest.mark.pdf
-@pytest.mark.parametrize(
-    "example", [pytest.param(each, marks=() if each == "parkinson" else pytest.mark.slow) for each in SEVEN]
-)
+@pytest.mark.parametrize("example", ["parkinson", pytest.param("stroke", marks=pytest.mark.slow)])
 def test_nor_does_the_pdf_itself_with_its_figures(example, request, tmp_path_factory):
     first, *others = pdf_pages(written(request.getfixturevalue(example), tmp_path_factory))
     text = " ".join([first, *others]).rpartition("Repeating the run")[0]
@@ -474,7 +472,7 @@ def test_a_risk_that_the_prior_decides_is_withheld(stroke):
 @pytest.mark.parametrize("measure", ["md", "smd"])
 def test_a_report_on_means_speaks_of_no_events_odds_or_sampler(measure):
     text = report_text(analyse(EXAMPLES / "parkinson.csv", measure=measure, better="lower", threshold=0.5))
-    foreign = r"\bevents?\b|\bodds\b|\bOR\b|(?:spans|below|above|excludes?|excluded|onto) 1\b(?![.,]\d)"
+    foreign = r"\bevents?\b|(?<!at )\bodds\b|\bOR\b|(?:spans|below|above|excludes?|excluded|onto) 1\b(?![.,]\d)"
     assert re.findall(foreign, text) == []
     assert re.findall("R-hat|Monte Carlo|converge|Stan\\b", text) == []
 

@@ -24,7 +24,7 @@ _EXHIBITS = {
     Numbered("figure", "network"): "the network",
     Numbered("table", "findings"): "the summary of findings",
     Numbered("table", "league"): "the comparisons as a league table",
-    Numbered("figure", "forest"): "the key comparisons under every prior",
+    Numbered("figure", "forest"): "the key comparisons under each prior",
 }
 
 
