@@ -54,7 +54,7 @@ def rows_shown(table):
 def dragged_and_pasted(first, last):
     """What a drag of the mouse from the start of one element to the end of another puts into a plain text box."""
     page = first.page
-    first.evaluate("element => element.scrollIntoView()")
+    first.evaluate("element => { element.scrollIntoView(); scrollBy(0, -100) }")  # a drag near the edge scrolls
     text_box = """element => {
         const range = new Range();
         range.selectNodeContents(element);
