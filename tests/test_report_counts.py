@@ -47,7 +47,8 @@ def counted(text, noun, kinds):
 def check_sizes(results, text):
     subtitle, treatments = document_of(results).subtitle, table_of(results, "treatments")
     assert said(subtitle, "# treatments") == treatments.total
-    assert said(subtitle, "# trial") == len({arm.study for arm in results.network.arms})
+    trials = len({arm.study for arm in results.network.arms})
+    assert said(subtitle, "# trial") == said(text, "Of the # trials", trials) == trials
     for noun in ("patient", "event"):
         assert said(subtitle, f"# {noun}") == sum(cell.order for cell in column(treatments, f"{noun.title()}s"))
     assert said(text, r"trials, # with (?:no|only) events") == len(results.network.uninformative_studies)

@@ -82,7 +82,7 @@ def test_readers_get_no_advice_and_none_of_the_troublesome_words(example, reques
 @pytest.mark.parametrize("example", ["parkinson", pytest.param("stroke", marks=pytest.mark.slow)])
 def test_nor_does_the_pdf_itself_with_its_figures(example, request, tmp_path_factory):
     first, *others = pdf_pages(written(request.getfixturevalue(example), tmp_path_factory))
-    text = " ".join([first, *others]).rpartition("Repeating the run")[0]
+    text = re.sub("With the same data and versions.*?Seed", "", " ".join([first, *others]))
     assert "Not assessed" in first
     assert "Data as read" in " ".join(others)
     assert re.findall(f"(?i:{TROUBLESOME})|{ADVICE}", text) == []
