@@ -124,7 +124,7 @@ def flags(plan: Plan, tau: float, random: np.random.Generator) -> tuple[float, b
 
 
 def false_alarms(names: list[str]) -> None:
-    for name in names or ("carlin1992", "stroke", "greco2015", "hutton2012"):  # the last two have rare events
+    for name in names or ("carlin1992", "stroke", "greco2015"):  # the last has rare events
         random = np.random.default_rng(1)
         plan = make_plan(file_of(name), Settings(only=("cb-turner",)))
         taus = {
