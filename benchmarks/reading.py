@@ -17,6 +17,7 @@ from pathlib import Path
 
 import openpyxl
 
+from nmareport.reading.files.opening import file_tables
 from nmareport.reading.read import read_network
 from nmareport.settings import Settings
 
@@ -68,7 +69,9 @@ def check(path: Path, expected_exit: int) -> tuple[float, str]:
 
 
 def reading_time(path: Path) -> float:
-    return min(timeit.repeat(partial(read_network, path, Settings()), number=1, timer=time.process_time))
+    """The parsed file is forgotten before each reading, which would otherwise find it in the cache."""
+    read = partial(read_network, path, Settings())
+    return min(timeit.repeat(read, file_tables.cache_clear, number=1, repeat=3, timer=time.process_time))
 
 
 def main() -> None:

@@ -15,10 +15,9 @@ from nmareport.errors import InputError
 from nmareport.reading.read import read_network
 from nmareport.settings import make_settings
 
-# These have the common comparator first, so nmareport asks which way round their estimates are. The answers are
-# model-labelled, from each workbook's legend and the sign of its effects.
+# The workbooks of effects are asked which way round those are. The answers are model-labelled, from each workbook's
+# legend and the sign of its effects; any other has the first against the second.
 SECOND_AGAINST_FIRST = ("479688", "501211", "501213", "501319", "501400")
-FIRST_AGAINST_SECOND = ("501216",)
 
 
 class Workbook(NamedTuple):
@@ -30,16 +29,11 @@ class Workbook(NamedTuple):
 
 def workbooks() -> Iterator[Workbook]:
     folder = corpus().parent / "nmadb"
-    answers: dict[str, dict[str, Any]] = {
-        name: {"column": {"treatment": "t2", "comparator": "t1"}} for name in SECOND_AGAINST_FIRST
-    }
-    answers |= {name: {"column": {"treatment": "t1", "comparator": "t2"}} for name in FIRST_AGAINST_SECOND}
-    answers["501216"]["exclude_study"] = "Thompson 1987"  # its three comparisons do not add up
     for row in csv.DictReader((folder / "expected.csv").read_text(encoding="utf-8").splitlines()):
         path = folder / row["file"]
-        yield Workbook(
-            path, {"sheet": row["sheet"] or None, "measure": row["measure"]}, answers.get(path.stem, {}), row
-        )
+        treatment, comparator = ("t2", "t1") if path.stem in SECOND_AGAINST_FIRST else ("t1", "t2")
+        answers = {"column": {"treatment": treatment, "comparator": comparator}} if row["form"] == "contrasts" else {}
+        yield Workbook(path, {"sheet": row["sheet"] or None, "measure": row["measure"]}, answers, row)
 
 
 def result(workbook: Workbook, options: dict[str, Any]) -> tuple[str, str]:

@@ -18,11 +18,11 @@ from input_files import (
     refusal,
 )
 
+from nmareport.cli.describe import describe
 from nmareport.errors import InputError
 from nmareport.network.names import find_name
 from nmareport.network.trials import Network
 from nmareport.outcomes.binomial import CountArm as Arm
-from nmareport.cli.describe import describe
 from nmareport.reading.read import read_network
 from nmareport.safe_csv import csv_text
 from nmareport.settings import Settings

@@ -10,6 +10,7 @@ from itertools import pairwise
 import pytest
 from input_files import (
     EXAMPLES,
+    FAULTS,
     HEADER,
     LAYOUTS,
     answered,
@@ -29,7 +30,7 @@ from input_files import (
 from nmareport.errors import InputError
 from nmareport.outcomes.binomial import CountArm as Arm
 from nmareport.reading.read import read_network
-from nmareport.settings import Settings
+from nmareport.settings import Settings, make_settings
 
 STROKE = example("stroke")
 PAIR = [Arm("S", "A", 1, 10), Arm("S", "B", 2, 20)]
@@ -281,6 +282,15 @@ def test_sheets(tmp_path):
     assert (list(network.arms), network.source.sheet) == (STROKE, "Strokes")
     assert 'Did you mean "Deaths"' in refusal(tmp_path, two, sheet="Death")
     assert "Legend" in notes(read(tmp_path, as_workbook(Legend=[["A is aspirin"]], Data=per_arm(PAIR))), "info")
+
+
+@pytest.mark.parametrize("name", ["marked.xls", "marked.ods"])
+def test_other_workbooks_have_their_hidden_and_struck_rows_noticed(name):
+    with pytest.raises(InputError, match=r'rows 6, 7, 8 and 9 \("S2" and "S3"\)'):
+        read_network(FAULTS / name, make_settings({"measure": "md"}))
+    network = read_network(FAULTS / name, make_settings({"measure": "md", "hidden_rows": "drop"}))
+    assert network.plain_form()[1:] == [("007", "Aspirine é", 1.2345, 0.5, 16), ("007", "P", -2.0, 0.25, 16)]
+    assert network.source.sheet == "Data"
 
 
 def edited_sheet(workbook, old, new):

@@ -14,13 +14,17 @@ Lower respiratory infection; Low birth weight; High fever; Surgical site infecti
 Remission; Response; Non-response; Not responders; Event-free; No events; Withdrawal due to adverse events; Dropouts
 Treatment failure; Treatment success; Disease control; Rate control; Sinus rhythm; Pain-free at 2 h; ACR50; PASI 75
 Live birth; Clinical cure; Readmission within 30 days; ICU admission; Need for rescue medication; Side effects; Falls
-Study withdrawal; Drug discontinuation; Weight gain over 7%; Median nerve injury; Mean arterial pressure below 65; Abstinent
-Hospitalisation; Hypoglycaemia; Size reduction; Exposure to blood products; Conversion to open surgery; Age-related cataract
-Time to cure under 7 days; Sex dysfunction; Class III bleeding; Total occlusion; Complete response; Number healed; Deaths
+Study withdrawal; Drug discontinuation; Weight gain over 7%; Median nerve injury; Mean arterial pressure below 65
+Abstinent
+Hospitalisation; Hypoglycaemia; Size reduction; Exposure to blood products; Conversion to open surgery
+Age-related cataract
+Time to cure under 7 days; Sex dysfunction; Class III bleeding; Total occlusion; Complete response
+Number healed; Deaths
 Responders; Cases; Events; r; d; AE; SAE; ORR; DCR; VTE; OS events; n with nausea; Rechute; Todesfälle; 有效"""
 MEANS = """HbA1c; Pain at rest; Weight; BMI change; HAM-D; 6-minute walk; FEV1; Systolic BP; Length of stay; Off-time
 Time to recovery; Quality of life; Low back pain; High-density lipoprotein; Upper limb function; Total cholesterol
-Response time; Number of attacks; Effect on sleep; Duration of ventilation; Opioid dose; Gestational age; Week 12; Final"""
+Response time; Number of attacks; Effect on sleep; Duration of ventilation; Opioid dose
+Gestational age; Week 12; Final"""
 SIZES = ["N", "n", "Total", "Patients", "Number randomised", "Analysed", "Group size", "Effectif", "N (mITT)"]
 DECOYS = {
     "baseline": [("Baseline mean", "Baseline SD"), ("Pre mean", "Pre SD"), ("Entry score", "Entry SD"), ("M0", "S0")],

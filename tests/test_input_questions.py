@@ -7,7 +7,7 @@ import math
 
 import pytest
 from click.testing import CliRunner
-from input_files import FAULTS, HEADER, answered, fault, notes, questions, read, refusal, size
+from input_files import FAULTS, HEADER, answered, fault, notes, read, refusal, size
 
 import nmareport
 from nmareport.cli import asking
@@ -51,7 +51,8 @@ def test_a_header_that_cannot_be_the_outcome_is_no_label_either(tmp_path):
     [
         fault("outcomes-hidden.csv"),
         fault("outcome-names.csv"),
-        "Trial,Drug,Size,Upper GI bleed,Median nerve injury,Rate control,Cure or improved,Time in ICU over 3 d,Side effect\n"
+        "Trial,Drug,Size,Upper GI bleed,Median nerve injury,Rate control,Cure or improved,"
+        "Time in ICU over 3 d,Side effect\n"
         "S,A,90,1,2,3,4,5,6\nS,B,92,2,3,4,5,6,7\nT,A,80,3,1,9,2,7,4\nT,C,81,5,6,2,8,1,3\n",
     ],
 )
@@ -88,9 +89,16 @@ def test_a_second_set_of_means_is_asked_about(tmp_path, headers):
             ["=Essai", "=Bras", "Rechute", "=Effectif"],
             (12, 78),
         ),
+        ("Study,Group,Cases,Effective\nS,X,40,36\nS,Y,41,28\n", ["Effective", "total=Cases"], (64, 81)),
+        (
+            "Paper,New,Old,Healed (a1),Ulcers,Healed (std),Sores\nS,A,B,22,40,14,41\nT,C,B,31,66,25,64\n",
+            ["=Paper", "=New", "=Old", "Healed (a1), as events", "=Healed (std)", "=Ulcers", "=Sores"],
+            (92, 211),
+        ),
         (fault("arm-numbers-as-names.csv"), [], (92, 388)),
         (
-            "Trial,Group 1,Group 2,Deaths in group 1,Deaths in group 2,Size of group 1,Size of group 2\nS,A,B,3,6,30,31\n",
+            "Trial,Group 1,Group 2,Deaths in group 1,Deaths in group 2,Size of group 1,Size of group 2\n"
+            "S,A,B,3,6,30,31\n",
             [],
             (9, 61),
         ),
@@ -214,6 +222,12 @@ def test_risk_differences_are_named(tmp_path, content):
     assert "risk differences, which nmareport does not analyse" in refusal(tmp_path, content)
 
 
+def test_more_events_than_patients_may_be_rates(tmp_path):
+    content = "Trial,Drug,Flare-ups,Years observed,Enrolled\nS,A,121,140.5,153\nS,B,168,135.2,152\n"
+    network = answered(tmp_path, content, "Flare-ups (events)", "person_time=Years")
+    assert (network.measure, network.arms[1].person_time) == ("irr", 135.2)
+
+
 def test_a_whole_trials_size(tmp_path):
     network = answered(tmp_path, fault("trial-n.csv"), "=postn", measure="smd")
     sd = math.sqrt((29 * 30 * 0.18**2 + 28 * 29 * 0.19**2) / 57)
@@ -281,7 +295,8 @@ def test_counts_join_ratios_if_the_user_agrees(tmp_path):
     assert len(network.studies) == 5
     assert effect(network, "Orm", "Alvo", "Dummy") == pytest.approx(math.log(math.log(0.79) / math.log(0.70)))
     assert "turned into hazard ratios" in notes(network, "assumed")
-    twin = "Trial,Drug,Deaths,N,OR,lower,upper\nS,A,0,20,,,\nS,P,4,20,,,\nT,A,,,0.5,0.25,1\nT,P,,,,,\nU,A,5,25,,,\nU,P,8,20,,,\n"
+    twin = "Trial,Drug,Deaths,N,OR,lower,upper\nS,A,0,20,,,\nS,P,4,20,,,\nT,A,,,0.5,0.25,1\nT,P,,,,,\n"
+    twin += "U,A,5,25,,,\nU,P,8,20,,,\n"
     network = answered(tmp_path, twin, "counts-as-effects")
     assert effect(network, "S", "A", "P") == pytest.approx(math.log(0.5 / 20.5 * 16.5 / 4.5))
     assert math.hypot(*(arm.se for arm in network.studies["U"])) == pytest.approx(

@@ -10,9 +10,9 @@ import pandas as pd
 import pytest
 from input_files import EXAMPLES, LAYOUTS, as_frame, as_text, as_workbook, example, ordered, per_arm, per_study, read
 
+from nmareport.cli.describe import describe
 from nmareport.errors import InputError
 from nmareport.outcomes.binomial import CountArm as Arm
-from nmareport.cli.describe import describe
 
 PIECES = [
     *',;\t"\n\r #.-\0\x1b',

@@ -1,4 +1,4 @@
-"""Describes the data as read, for `nmareport check`. The text holds the user's names, so it must be printed as it is."""
+"""Describes the data as read, for `nmareport check`. The text has the user's names, so it is printed as it is."""
 
 from collections.abc import Sequence
 
@@ -31,9 +31,8 @@ def describe_outcomes(outcomes: Sequence[FoundOutcome]) -> str:
         if found.measures and not found.measure:
             facts += ["needs --measure"]
         if found.problem:
-            facts += [
-                f"{'has a question' if found.questions else 'cannot be read as it stands'}: {found.problem.splitlines()[0].rstrip(':')}"
-            ]
+            state = "has a question" if found.questions else "cannot be read as it stands"
+            facts += [f"{state}: {found.problem.splitlines()[0].rstrip(':')}"]
         return f"{found.name}: {'; '.join(facts)}"
 
     return f"Outcomes in the file, for --outcome:{bullets([line(found) for found in outcomes])}"
@@ -45,7 +44,8 @@ def _columns(network: Network) -> str:
     outcome = f"{source.outcome} in " if source.outcome and source.outcome != source.sheet else ""
     roles = [f"{role + ':':<13}{headers}" for role, headers in source.columns.items()]
     measure = f"The measure is the {network.outcome.scale.name} (--measure {network.measure})."
-    return f"Read {outcome}{source.name}{sheet} as {source.layout}, from these columns:{bullets(roles)}\n{measure} {source.example}".rstrip()
+    measure += f"\n{source.example}" * bool(source.example)
+    return f"Read {outcome}{source.name}{sheet} as {source.layout}, from these columns:{bullets(roles)}\n{measure}"
 
 
 def _treatments(network: Network) -> str:

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import combinations, islice
 from statistics import fmean
 
 from nmareport.errors import InputError
@@ -35,9 +35,9 @@ def table_of_trials(tables: Sequence[RawTable]) -> Sheet:
         with suppress(InputError):
             read = islice(table.rows(), 2 * limits.STUDIES)
             rows = [row._replace(cells=[unescaped(tidy(cell)) for cell in row.cells]) for row in read if any(row.cells)]
-            widths = [sum(map(bool, row.cells)) for row in rows[:20]] or [0]
-            header, *body = rows[next(n for n, width in enumerate(widths) if width >= min(max(widths), 3)) :] or [None]
-            found += [Sheet(table, columns_of(header.cells), [Record(row) for row in body if row])] if header else []
+            widths = [sum(map(bool, row.cells)) for row in rows[:20]]
+            for start in [n for n, width in enumerate(widths) if width >= min(max(widths), 3)][:1]:
+                found.append(Sheet(table, columns_of(rows[start].cells), [Record(row) for row in rows[start + 1 :]]))
     if not found or len((best := max(found, key=lambda sheet: len(sheet.columns))).columns) < 2:
         raise InputError("The table of trials needs a column of their names, and one or more about them.")
     return best
@@ -184,7 +184,7 @@ def _ask_about_levels(
 ) -> InputError:
     """Some reviews number the levels from low to high, and others count the domains that are sound."""
     numbers = sorted((cell for cell in studies if number_in(cell) is not None), key=lambda cell: number_in(cell) or 0)
-    ways = {3: [LEVELS], 2: [LEVELS[::2], LEVELS[:2], LEVELS[1:]]}.get(len(numbers), [])
+    ways = list(combinations(LEVELS, len(numbers))) if numbers[1:] else []
     answers, errors = {}, []
     for way in (*ways, *(way[::-1] for way in ways)):
         pairs = dict(zip(numbers, way, strict=True)).items()

@@ -135,11 +135,8 @@ class Assembly:
             for role, column in own.items():
                 if not isinstance(column, str):
                     headers.setdefault(role, {})[column.label] = None
-        parts = [
-            f"{ROLES[r]} from {join(f'“{label}”' for label in own)}"
-            for r, own in headers.items()
-            if r not in NAME_ROLES
-        ]
+        labels = {role: [f"“{label}”" for label in own] for role, own in headers.items() if role not in NAME_ROLES}
+        parts = [f"{ROLES[role]} from the column{'s' * bool(own[1:])} {join(own)}" for role, own in labels.items()]
         rows = f", in the rows of “{self.candidate.part}”" * bool(self.candidate.part)
         are_pairs = len(self.layout.arms) == 2 and len(by_row(self.entries)) > len(by_study(self.entries))
         unit = "comparison" if self.layout.is_pair or are_pairs else "study" if self.layout.is_wide else "arm"

@@ -19,7 +19,7 @@ from nmareport.reading.doubts.outcomes import pick
 from nmareport.reading.doubts.vetting import vetted
 from nmareport.reading.files.opening import file_tables, quick_tables, read_bytes
 from nmareport.reading.files.table import RawTable
-from nmareport.reading.sheet import Sheet
+from nmareport.reading.sheet import Answers, Sheet
 from nmareport.reading.survey.body import sheets_in
 from nmareport.reading.survey.catalogue import Catalogue, candidates_in, catalogue_of, tables_by_sheet, worth_listing
 from nmareport.safe_csv import csv_text
@@ -112,21 +112,13 @@ class OpenedData:
 
     def assembled(self, settings: Settings) -> tuple[Assembly, Network]:
         """Read the outcome, whether or not its network is connected."""
-        catalogue, notes = self.catalogue(settings), []  # type: Catalogue, list[Note]
+        notes: list[Note] = []
+        catalogue = self.catalogue(settings)
         picked, candidates, trials = pick(catalogue, settings, notes), candidates_in(catalogue), self.trials(settings)
-        sheets = tables_by_sheet(self.tables(settings), settings.sheet).items()
-        unread = [
-            name
-            for name, own in sheets
-            if name not in (*catalogue, settings.trials) and any(any(r.cells) for r in own[0].rows())
-        ]
-        if unread and len(catalogue) == 1:
-            notes.append(
-                Note(
-                    "info",
-                    f"The sheet {quoted(picked.sheet)} was read. No outcome was found in {quoted_list(unread, word='or')}.",
-                )
-            )
+        others = (table for table in self.tables(settings) if table.sheet not in (None, picked.sheet, settings.trials))
+        unread = (table.sheet or "" for table in others if any(any(row.cells) for row in table.rows()))
+        if len(catalogue) == 1 and not settings.sheet and (sheets := quoted_list(unread, word="or")):
+            notes.append(Note("info", f"The sheet {quoted(picked.sheet)} was read. No outcome was found in {sheets}."))
         names = {name for each in candidates for name in (each.name, *each.aliases, *each.parts.typed)}
         assembly = Assembly(
             picked, settings, notes, names.union(*(row.row.cells for row in (trials.records if trials else ())))
@@ -154,7 +146,8 @@ def opened_tables(content: bytes, suffix: str, settings: Settings) -> list[RawTa
 def _ask_about_encoding(encodings: tuple[str, ...], names: list[str]) -> None:
     """Bytes do not say which alphabet they are in, so the user is shown one name under each likely encoding."""
     if odd := [name for name in names if any(not letter.isascii() and letter not in "±–—‘’“”" for letter in name)]:
-        sample, shown = max(odd[:20], key=len)[:60].encode(encodings[0], errors="replace"), {}
+        sample = max(odd[:20], key=len)[:60].encode(encodings[0], errors="replace")
+        shown: Answers = {}
         for encoding in encodings:
             shown.setdefault(tidy(sample.decode(encoding, errors="replace")), {"encoding": encoding})
         text = "The file is not saved as Unicode. Which of these is spelt rightly? If none is, save it as CSV UTF-8."

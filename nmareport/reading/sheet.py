@@ -65,8 +65,8 @@ class Sheet:
         self, text: str, answers: Answers, rows: Iterable[Record] = (), columns: Iterable[SheetColumn] = ()
     ) -> InputError:
         """Return the error that asks about the cells where the rows and columns meet, or about whole ones."""
-        down = list(dict.fromkeys(record.row.number for record in rows))[:_MOST_ROWS_MARKED]
-        across = list(dict.fromkeys(column.index + 1 for column in columns))
+        down: list[Any] = list(dict.fromkeys(record.row.number for record in rows))[:_MOST_ROWS_MARKED]
+        across: list[Any] = list(dict.fromkeys(column.index + 1 for column in columns))
         places = product(down or [None], across or [None]) if down or across else ()
         cells = tuple(SheetCell(self.table.sheet, *place) for place in places)
         return unanswered(Question(text, cells, tuple(Choice(*answer) for answer in answers.items())))

@@ -72,7 +72,7 @@ class ReadingSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
         Measure | None,
         About(
             "Effect measure",
-            "The effect measure that your protocol names. A log- says that the sheet's estimates are logarithms.",
+            "The effect measure that your protocol names.",
             default="odds ratios for counts",
             meanings=_MEASURES,
         ),
@@ -92,18 +92,36 @@ class ReadingSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
         ),
     ] = {}
     rename: Annotated[
-        dict[str, str], About("Other names", "Respell a name, or join two.", metavar="OLD=NEW", adds_up=True)
+        dict[str, str],
+        About(
+            "Other names",
+            "Give a treatment or a trial another name. Two of one name become one.",
+            metavar="OLD=NEW",
+            adds_up=True,
+        ),
     ] = {}
     merge_arms: Annotated[bool, About("Merge arms", "Add up arms of one study that have the same treatment.")] = False
     exclude_study: Annotated[
-        tuple[str, ...], About("Trials to leave out", "Leave a study out.", metavar="NAME", adds_up=True)
+        tuple[str, ...],
+        About("Trials to leave out", "A trial that should not be analysed.", metavar="NAME", adds_up=True),
     ] = ()
     exclude_treatment: Annotated[
-        tuple[str, ...], About("Treatments to leave out", "Leave a treatment out.", metavar="NAME", adds_up=True)
+        tuple[str, ...],
+        About(
+            "Treatments to leave out",
+            "A treatment whose arms are left out. The other arms of its trials stay.",
+            metavar="NAME",
+            adds_up=True,
+        ),
     ] = ()
     where: Annotated[
         tuple[str, ...],
-        About("Rows to keep", "Keep only these rows; != and A|B work too.", metavar="COLUMN=VALUE", adds_up=True),
+        About(
+            "Rows to keep",
+            "Keep or leave out rows by what one of their columns says.",
+            metavar="COLUMN[!]=A|B",
+            adds_up=True,
+        ),
     ] = ()
     reason: Annotated[
         dict[str, str],

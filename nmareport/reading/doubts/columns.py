@@ -84,22 +84,21 @@ class LayoutMaker:
         yield ArmColumns(baseline, names[baseline], self._plain_size(baseline), is_baseline=True)
 
     def _arms(self) -> Iterator[ArmColumns]:
-        for position, (arm, name) in enumerate(self.arrangement.names.items()):
-            if lead := self.lead.fields.get(arm):
-                numbers = {
-                    self.form.lead: lead.column,
-                    **(self._errors(arm, lead) if self.lead.role != "events" else {}),
-                }
-                is_needed = self.form is not MEANS or ("se" not in numbers and "sd" in numbers) or self.asked == "smd"
-                size = self._plain_size(arm) if self.form is CONTRASTS else self._size(arm, lead, is_needed)
-                yield ArmColumns(arm, name, numbers | size)
-            elif self.form is CONTRASTS and position == 0:  # as in WinBUGS, whose V is this arm's variance
-                own = [("variance", f.column) for f in self.arrangement.row if f.meaning.is_plain("variance")]
-                yield ArmColumns(arm, name, dict(own) | self._plain_size(arm), is_baseline=True)
-            elif (self.lead.role, arm) not in self.given and (
-                isinstance(name, str) or self.survey.contents[name].cells
-            ):
+        names = dict(self.arrangement.names)
+        if self.form is CONTRASTS and (first := next(iter(names))) not in self.lead.fields:
+            own = [
+                ("variance", f.column) for f in self.arrangement.row if f.meaning.is_plain("variance")
+            ]  # WinBUGS's V
+            yield ArmColumns(first, names.pop(first), dict(own) | self._plain_size(first), is_baseline=True)
+        for arm, name in names.items():
+            is_lacking = arm not in self.lead.fields and (self.lead.role, arm) not in self.given
+            if is_lacking and (isinstance(name, str) or self.survey.contents[name].cells):
                 raise self._ask_for_lead(arm, name if isinstance(name, str) else name.label)
+        for arm, lead in ((arm, self.lead.fields[arm]) for arm in names if arm in self.lead.fields):
+            errors = {} if self.lead.role == "events" else self._errors(arm, lead)
+            is_needed = self.form is not MEANS or ("sd" in errors and "se" not in errors) or self.asked == "smd"
+            size = self._plain_size(arm) if self.form is CONTRASTS else self._size(arm, lead, is_needed)
+            yield ArmColumns(arm, names[arm], {self.form.lead: lead.column, **errors, **size})
 
     def _given(self, role: str, arm: str) -> Columns | None:
         """Return what the user has said of a role, if anything. For one arm, it stands for that header in all."""
@@ -118,7 +117,7 @@ class LayoutMaker:
         fields_of_numbers = (each for each in fields if each.values.is_numeric or each.values.has_intervals)
         return sorted(fields_of_numbers, key=lambda f: (f not in own, is_background(f.stem), f.column.index < start))
 
-    def _answer(self, arm: str, words: str = "", **fields: Field) -> Answers:
+    def _answer(self, arm: str, words: str = "", /, **fields: Field) -> Answers:
         columns = {role_key(role, arm): each.column for role, each in fields.items()}
         sample = self.survey.sample(self.lead, next(iter(columns.values())), self.survey.rows, arm)
         return {f"{join(column.label for column in columns.values())}{words}: {sample}": giving(columns)}
@@ -207,16 +206,23 @@ class LayoutMaker:
         best = _distinct(tagged or [each for each in hinted if not each.meaning.tag])
         parts = self._parts_of(best[0], arm) if best else []
         rivals = [f for f in own if best and not tagged and f not in best and self._is_a_second_size(f, best[0])]
-        if len(best) == 1 and not (parts or rivals or best[0].is_assumed):
+        may_be_rates = (
+            self.form is BINARY
+            and not self.asked
+            and (not best or (self.lead.rank > Rank.HINTED and _exceeds(lead, best[0])))
+        )
+        if len(best) == 1 and not (parts or rivals or best[0].is_assumed or may_be_rates):
             return {role: best[0].column}
         if not is_needed and not hinted:
             return {}
         unused = [f for f in self._unused(arm) if f.values.is_positive and not f.meaning.is_plain(*ERROR_ROLES)]
         others = [f for f in unused if (f.values.is_whole if role == "total" else not f.meaning.is_plain("total"))]
-        others = [] if parts or rivals or best[1:] else sorted(others, key=lambda each: each.role != role)
+        others = (
+            [] if parts or rivals or best[1:] else sorted(others, key=lambda f: (f.role != role, _exceeds(lead, f)))
+        )
         fields = [each for each in (*parts, *best, *rivals, *others) if each is not lead]
         answers = [self._answer(arm, **{role: each}) for each in fields]
-        times = (f for f in unused if self.form is BINARY and not (best or self.asked) and f.role in ("", "time"))
+        times = (f for f in unused if may_be_rates and f.role in ("", "time"))
         answers += [self._answer(arm, ", as person-time", person_time=each) for each in times]
         answers += [{"None": giving({role_key(role, arm): []})}] * (not is_needed)
         cause = f"{quoted(best[0].column.label)} seems to be the whole trial’s. " if parts else ""
@@ -255,6 +261,10 @@ class LayoutMaker:
             f for f in self.lead.beside(arm) if f.stem == "n" or (f.role in ("", "total") and f is not self.lead.first)
         )
         return sorted(filter(adds_up, others), key=lambda each: is_background(each.stem))
+
+
+def _exceeds(events: Field, size: Field) -> bool:
+    return mostly((number > whole for number, whole in events.values.beside(size.values)), 0.25)
 
 
 def _distinct(fields: Iterable[Field]) -> list[Field]:

@@ -23,7 +23,7 @@ class GroupDoubts:
     def __init__(self, reading: Reading, candidate: Candidate, entries: list[ArmEntry]) -> None:
         self.reading, self.candidate, self.survey, self.layout = reading, candidate, candidate.survey, reading.layout
         self.entries = [entry for entry in entries if self.layout.form.lead in entry.cells]
-        self.is_counts = self.layout.form.lead == "events"
+        self.is_ratio = SCALES[self.layout.measure].is_ratio  # then it has no unit, and no scale with a direction
 
     def ask(self, read: Collection[SheetColumn]) -> None:
         reading, survey, unknown = self.reading, self.survey, {}
@@ -49,9 +49,10 @@ class GroupDoubts:
             finding = f"says {others} of some numbers that are read as {self.layout.form.description}"
             raise self._ask_to_keep(column, [cell for cell in values if verdicts[cell]], finding)
         if values[1:] and (DIRECTION.search(header) or mostly(map(DIRECTION.search, words))):
-            none = {"None: the numbers all point the same way already": confirming("pooled", [column.label])}
-            text = f"The column {quoted(column.label)} says that some scales point the other way. Which should be reversed?"
-            raise self.reading.sheet.ask(text, self._reversals(column, values) | none, columns=[column])
+            answers = self._reversals(column, values)
+            answers |= {"None: the numbers all point the same way already": confirming("pooled", [column.label])}
+            text = f"The column {quoted(column.label)} says that some scales point the other way."
+            raise self.reading.sheet.ask(f"{text} Which should be reversed?", answers, columns=[column])
         is_a_unit = vocabulary.UNIT.search(header) or vocabulary.INSTRUMENT.fullmatch(header)
         if values[1:] and is_a_unit and measure in ("md", "irr"):
             raise self._ask_to_keep(column, values, f"gives several scales or units: {quoted_list(values)}")
@@ -98,12 +99,12 @@ class GroupDoubts:
             is_harmless
             or restates_arms
             or meaning.role in ("treatment", "comparator")
-            or (self.is_counts and has_its_name)
+            or (self.is_ratio and has_its_name)
         ):
             return False
         trials = [{name_key(entry.record[column]) for entry in own} - {""} for own in by_study(self.entries).values()]
         is_of_trials = mostly((len(own) == 1 for own in trials), 0.6) and mostly(len(own) < 2 for own in trials)
-        could_be_a_flag = not self.is_counts and set(values) <= {"0", "1", "-1"}
+        could_be_a_flag = not self.is_ratio and set(values) <= {"0", "1", "-1"}
         is_few = len(values) <= max(3, len(trials) * 2 / 3)
         return is_of_trials and is_few and (self.survey.contents[column].is_text or could_be_a_flag)
 
@@ -134,7 +135,7 @@ class GroupDoubts:
         for column, values in columns.items():
             label = f"Yes, {column.label} tells outcomes, scales or units apart: {join(values, 3)}"
             answers[label] = giving({"outcome": [*self.candidate.parts.columns, column]})
-            answers |= self._reversals(column, values) if len(values) == 2 and not self.is_counts else {}
-        what = "outcomes" if self.is_counts else "outcomes, units or directions of a scale"
+            answers |= self._reversals(column, values) if len(values) == 2 and not self.is_ratio else {}
+        what = "outcomes" if self.is_ratio else "outcomes, units or directions of a scale"
         text = f"The trials fall into groups by {quoted_list(labels)}. Do the groups have different {what}?"
         return self.reading.sheet.ask(text, answers, columns=columns)

@@ -74,7 +74,8 @@ def effect_in_words(study: str, treatment: str, comparator: str, written: float,
         return f"In {study}, the mean on {treatment} is {size} than on {comparator}"
     noun, ratio = _NOUNS[scale.measure], written if measure in WRITTEN_AS_RATIOS else scale.natural(written)
     verb, that = ("are", "those") if noun == "odds" else ("is", "that")
-    return f"In {study}, the {noun} on {treatment} {verb} {ratio:.{2 if ratio >= 0.1 else 3}f} times {that} on {comparator}"
+    shown = f"{ratio:.2f}" if ratio >= 0.1 else f"{ratio:.2g}"
+    return f"In {study}, the {noun} on {treatment} {verb} {shown} times {that} on {comparator}"
 
 
 def which_way_round(survey: Survey, lead: Lead, measure: Measure) -> InputError:

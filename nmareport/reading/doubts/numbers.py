@@ -151,8 +151,8 @@ def _ask_about_column(reading: Reading, column: SheetColumn, entries: list[ArmEn
         leads = {role_key(lead, arm.key): arm.numbers[lead] for arm in layout.arms}
         answers[f"They are effects on this outcome: {shown}"] = giving(leads | {"estimate": column})
     answers["They cannot be used: leave these arms out"] = confirming("left-out", by_study(entries))
-    text = f"Arms of {quoted_list(by_study(entries))} lack {layout.form.description}, but have numbers under {quoted(column.label)}."
-    text += f" {MEDIANS}" * (role == "median")
+    text = f"Arms of {quoted_list(by_study(entries))} lack {layout.form.description}, but have numbers under "
+    text += f"{quoted(column.label)}." + f" {MEDIANS}" * (role == "median")
     return reading.sheet.ask(f"{text} What are those numbers?", answers, by_row(entries), [column])
 
 

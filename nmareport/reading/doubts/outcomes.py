@@ -5,6 +5,7 @@ from nmareport.network.names import name_key
 from nmareport.network.trials import Note
 from nmareport.questions import asking_about_file
 from nmareport.reading.doubts.measures import alike, allowed_measures
+from nmareport.reading.layout import BINARY, RATES
 from nmareport.reading.sheet import Answers, giving
 from nmareport.reading.strict.selection import RowTests
 from nmareport.reading.survey.catalogue import Candidate, Catalogue, by_rows, candidates_in, sure_one, worth_listing
@@ -21,8 +22,8 @@ def pick(catalogue: Catalogue, settings: Settings, notes: list[Note]) -> Candida
     for sheet, own in catalogue.items():
         if isinstance(own, InputError) and (len(catalogue) == 1 or key == name_key(sheet)):
             raise own
-    named = [each for each in everything if name_key(each.name) == key]
-    if key and (named := _narrowed(named or [e for e in everything if key in map(name_key, e.aliases)], settings)):
+    if key and (named := _narrowed([e for e in everything if key in map(name_key, (e.name, *e.aliases))], settings)):
+        named = [each for each in named if name_key(each.name) == key] or named
         if picked := named[0] if len(named) == 1 else sure_one(named):
             return picked
         raise _which(named, may_pool=False)
@@ -49,7 +50,8 @@ def _narrowed(candidates: list[Candidate], settings: Settings) -> list[Candidate
     def is_allowed(each: Candidate) -> bool:
         tests = RowTests(each.survey.sheet, each.survey.trials, each.parts.columns)
         meeting = (tests.meeting(text, "--where")[1] for text in settings.where)
-        fits = not settings.measure or alike(settings.measure, allowed_measures(each.lead))
+        forms = (BINARY, RATES) if each.lead.role == "events" else ()
+        fits = not settings.measure or alike(settings.measure, allowed_measures(each.lead, *forms))
         return bool(fits and (not each.parts.dividers or set(each.records).intersection(*meeting)))
 
     return list(filter(is_allowed, candidates)) or candidates
@@ -97,7 +99,7 @@ def _which(candidates: list[Candidate], may_pool: bool) -> InputError:
         )
     offered = listed if is_by_rows else sorted(candidates, key=lambda each: each.lead.rank)
     answers: Answers = {_label(each): {"outcome": each.name} for each in offered}
-    if is_by_rows and first.parts.dividers and may_pool:
+    if is_by_rows and first.parts.dividers and may_pool and first.survey.given.outcome is None:
         answers["All the rows are one outcome: analyse them together"] = giving({"outcome": []})
     columns = first.parts.columns if is_by_rows else [column for each in listed for column in each.lead.columns]
     asked = first.survey.sheet.ask(text, answers, columns=columns)

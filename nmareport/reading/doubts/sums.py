@@ -241,7 +241,7 @@ def ask_about_second_reports(reading: Reading, entries: list[ArmEntry], by_code:
                 min(sizes) >= _VERY_LARGE_ARM,
             )
     for own in (
-        () if by_code else grouped(reports, lambda each: (*words_of(each.name)[:1], frozenset(each.sizes))).values()
+        () if by_code else grouped(reports, lambda each: (str(words_of(each.name)[:1]), frozenset(each.sizes))).values()
     ):
         for pair in (
             pair for pair in combinations(own[:_MOST_NAMESAKES], 2) if _share_a_name(pair[0].name, pair[1].name)

@@ -78,8 +78,8 @@ class TrialDoubts:
         return {} if any(own[1:] for _, own in named) else moves
 
     def _by_sizes(self, entries: list[ArmEntry]) -> dict[Record, str]:
-        """A trial's last arm seems to be the next trial's first if it is as large as that trial's arms, unlike its own."""
-        moves = {}
+        """A trial's last arm seems to be the next trial's first if its size fits that trial and not its own."""
+        moves: dict[Record, str] = {}
         for own, below in pairwise(by_study(entries).values()):
             (*others, last), theirs = map(tally_of, own), list(map(tally_of, below))
             is_odd_here = others[1:] and not any(math.isclose(last.size, arm.size, rel_tol=0.1) for arm in others)
@@ -92,7 +92,7 @@ class TrialDoubts:
         return moves
 
     def ask_about_shared_names(self, entries: list[ArmEntry]) -> None:
-        """One name under several ids may be several trials or one trial's results, and so may a name that comes back."""
+        """One name under several ids may be several trials or only one, and so may a name that comes back."""
         reading = self.reading
         own = [e for e in entries if e.study in self.studies.namesakes and not reading.is_confirmed("trial", e.study)]
         if len(names := by_study(own)) > 1 and not self.has_trial_ids:
@@ -146,7 +146,8 @@ class TrialDoubts:
             f"{quoted_list(e.treatment for e in arms)} in {quoted(arms[0].study)} ({self.reading.sheet.place(own)})"
             for own, arms in firsts
         )
-        text = f"A {'comparison' if self.layout.is_wide else 'treatment'} appears more than once in a study: {join(places, 3)}."
+        noun = "comparison" if self.layout.is_wide else "treatment"
+        text = f"A {noun} appears more than once in a study: {join(places, 3)}."
         raise self.reading.sheet.ask(f"{text} What are these rows?", answers, (row for own in groups for row in own))
 
     def _as_separate_trials(self, groups: Sequence[Collection[Record]]) -> Answers:
@@ -220,5 +221,5 @@ class TrialDoubts:
             whole = {f"Whole in each row: {study} has {arms[0].size:g} {patients}": {"shared_control": "whole"}}
             answers |= whole if is_repeated else self._as_separate_trials([by_row(controls)])
             finding = "is small beside the other arms" if is_repeated else "has different numbers in each"
-            text = f"{quoted(arms[0].treatment)} is in several rows of {quoted(study)} ({self.reading.place(controls)}), and {finding}."
+            text = f"{quoted(arms[0].treatment)} is in several rows of {quoted(study)}, and {finding}."
             raise self.reading.ask(f"{text} How does this sheet give a shared control?", answers, controls)

@@ -9,7 +9,7 @@ from nmareport.errors import Choice, InputError, Question, UnknownName
 from nmareport.questions import on_top_of, unanswered
 from nmareport.settings import Settings, combined, make_settings
 
-# So that a question is not slow to come, a large sheet's choices are followed for one step, and a huge one's not at all.
+# To keep questions quick, a large sheet's choices are followed for one step, and a huge one's not at all.
 _CELLS_TRIED, _CELLS_TRIED_ONCE = 60_000, 200_000
 _MOST_TRIES = 60  # for one choice
 

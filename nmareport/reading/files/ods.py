@@ -33,7 +33,7 @@ def _rows(sheet: Any, struck_styles: set[str]) -> Iterator[Row]:
     with as_input_error():
         for row in sheet.getElementsByType(table.TableRow):
             cells: list[str] = []
-            struck = set()
+            struck: set[int] = set()
             for cell in row.childNodes:
                 marks = _attributes(cell)
                 run = min(int(marks.get("number-columns-repeated", 1)), limits.COLUMNS - len(cells))

@@ -168,7 +168,8 @@ class EffectReader:
 
 def as_pseudo_arms(reading: Reading, arms: Sequence[Placed], outcome: Outcome[Any]) -> list[Placed]:
     """Put arms of means or counts on the scale of the effects that other trials reported."""
-    converted, corrected = [], []
+    converted: list[Placed] = []
+    corrected: list[str] = []
     for study, own in grouped(arms, lambda placed: placed.arm.study).items():
         if not outcome.informs([arm for _, arm in own]):
             reading.note("left-out", f"No {outcome.scale.name} can be worked out from the counts of {quoted(study)}.")

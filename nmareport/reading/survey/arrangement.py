@@ -67,10 +67,16 @@ class Arranger:
             names = self._agreed({"1": treatments, "2": comparators}, ("treatment", "comparator"))
             pair = self._wide(self.sided, names, compared=("1", "2"))
             return [pair, self._long(treatments)] if are_arms and not self._compares_two_arms(pair) else [pair]
+        has_others = any(
+            self.contents[c].is_text and not is_background(c.header) for c in self._could_name() if c not in treatments
+        )
         has_repeats = (
             len({each.stem for each in self.row if each.role in NUMBER_ROLES and each.column.label != each.stem}) > 1
         )
-        if treatments and is_open and (are_arms or not (family or has_repeats or self.has_effects)):
+        could_be_pairs = (
+            family or has_repeats or self.has_effects or (has_others and len(self.trials) == len(self.contents.rows))
+        )
+        if treatments and is_open and (are_arms or not could_be_pairs):
             return [self._long(treatments)]
         if is_open and not treatments and (possible := list(filter(self._differs_by_arm, self._could_name()))):
             extra = {"None: each row has several arms": giving({"treatment": []})}

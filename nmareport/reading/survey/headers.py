@@ -15,7 +15,7 @@ from nmareport.reading.survey.vocabulary import NUMBER_ROLES, meaning_of
 
 _ROWS_SEARCHED, _ROWS_BELOW = 100, 30
 _SURELY_HEADERS = 3  # roles in one row
-_is_number = re.compile(r"[-−–+<>(]? ?[.,]?\d(?:[\d.,']| \d{3}\b)* ?(?:$|[%(\[±/*eE+-])").match
+_is_number = re.compile(r"[-−–+<>(]? ?[.,]?\d(?:[^\w(\[]|\d|to|[eE][+-]?\d)*(?:$|[(\[])").match
 
 
 class HeaderRow(NamedTuple):

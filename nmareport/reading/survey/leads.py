@@ -59,7 +59,7 @@ class Lead:
     @property
     def measure(self) -> Measure | None:
         """The measure that its header names."""
-        own, twin = (each and vocabulary.measure_named(each.meaning.core) for each in (self.first, self.twin))
+        own, twin = (vocabulary.measure_named(f.meaning.core if f else "") for f in (self.first, self.twin))
         return (own or (twin and vocabulary.LOGARITHM_OF.get(twin))) if self.role == "estimate" else None
 
     def beside(self, arm: str | None = None) -> list[Field]:
@@ -139,6 +139,7 @@ class LeadFinder:
             yield "mean", by_header if role == "mean" else Rank.HINTED
         else:
             yield from [("events", rank)] if (rank := self._as_counts(group)) else []
+            rank = rank if rank and rank < Rank.UNLIKELY else None
             are_whole = field.values.is_whole and all(f.values.is_whole or is_background(f.stem) for f in after)
             is_likely = (after or (has_spread and not rank)) and (role == "mean" or not are_whole or not rank)
             if role != "events" and (has_spread or role == "mean" or any(f.role in ("sd", "se") for f in fields)):
@@ -181,8 +182,8 @@ class LeadFinder:
             return None
         if field.role == "events" and field.meaning.is_known:
             return Rank.KNOWN if is_an_arms or not self.trials[1:] else Rank.HINTED
-        if field.role != "events" and not _lies_within_a_size(field, others):
-            return None
+        if field.role != "events" and not _lies_within_a_size(field, others):  # but they could be events in person-time
+            return Rank.UNLIKELY if field.values.is_whole and is_an_arms and not field.values.has_pairs else None
         is_a_code = field.meaning.is_plain("treatment", "group", "time", "study") or (
             numbers[3:] and numbers == [*range(1, len(numbers) + 1)]
         )
@@ -210,7 +211,7 @@ def _centres(fields: list[Field]) -> list[Field]:
 def _lies_within_a_size(field: Field, others: list[Field]) -> bool:
     """Whether the numbers could be events, since they are whole and some column could be their arms' size."""
     has_total = any(each.meaning.is_plain("total") for each in others)
-    sizes = (field.values.beside(f.values) for f in others if f.role == "total" or not (f.role or has_total))
+    sizes = (field.values.beside(f.values) for f in others if f.role == "total" or not (has_total or f.role == "year"))
     fits = any(mostly(own <= size for own, size in pairs) and any(a < b for a, b in pairs) for pairs in sizes)
     return field.values.is_whole and (
         fits or "/" in field.values.distinct[0] or any(each.role == "person_time" for each in others)

@@ -85,7 +85,7 @@ class Survey:
         return Parts({renamed(part_of(rows[0])): rows for rows in groups}, list(dividers), columns, typed)
 
     def _headed(self, role: str) -> list[SheetColumn]:
-        """Return the columns of this role whose values a trial's arms share, unlike BUGSnet's counts under `outcome`."""
+        """Return this role's columns whose values a trial's arms share, unlike BUGSnet's counts under `outcome`."""
         found = []
         for column in (column for column in self.sheet.columns if column not in self.given.columns):
             meaning, values = meaning_of(column.header), self.contents[column]

@@ -87,7 +87,7 @@ _TWO_IN_A_CELL = {
 # These say when an outcome was measured, and leave its meaning clear.
 _TIMING = re.compile(
     rf"(?:(?:at|by|after|within)?(?:\d+{_UNIT}|{_UNIT}\d+)|(?:at)?followup|change(?:frombaseline)?|final|post"
-    "|endpoint|score|value|percent)*"
+    "|endpoint|score|value|percent|ls|adjusted)*"
 )
 # These describe the patients or the trial, and so cast no doubt on the outcome.
 _TRAIT = (
