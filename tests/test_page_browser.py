@@ -32,7 +32,7 @@ def server(shelf):
 def tabs_on(browser, server, **options):
     """Gives a function that opens a tab. Afterwards checks that nothing was asked of any other address."""
     context = browser.new_context(viewport={"width": 1024, "height": 768}, **options)
-    context.set_default_timeout(60_000)
+    context.set_default_timeout(30_000)
     surprises = []
     context.on("request", lambda sent: sent.url.startswith((server.address, "data:")) or surprises.append(sent.url))
     context.on("weberror", lambda error: surprises.append(error.error))

@@ -149,6 +149,11 @@ class Answers:
             append(self.notes, "outcomes", table)
             self.rename_in_variants(str(table.get("name")), None)
 
+    def untick_all_of(self, file: str) -> None:
+        for outcome_id, table in reversed(self.outcomes.items()):
+            if self.file_of(table) == file:
+                self.untick(outcome_id)
+
     def rename_in_variants(self, old: str, new: str | None) -> None:
         """A variant that was for some outcomes only must not name one that is gone."""
         for table in self.variants.values():

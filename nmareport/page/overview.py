@@ -9,13 +9,14 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nmareport.errors import InputError, Question
+from nmareport.errors import Choice, InputError, Question, SeveralOutcomesError
 from nmareport.network.names import name_key
 from nmareport.network.trials import Network
 from nmareport.page.answers import Answers, settings_in, short_id
 from nmareport.page.editing import Values, plain
 from nmareport.page.folder import ReviewFolder
 from nmareport.plan import Plan
+from nmareport.reading.overview import FoundOutcome
 from nmareport.reading.read import read_network
 from nmareport.reviews.draft import Found, survey
 from nmareport.reviews.offers import Offer, offers
@@ -74,7 +75,10 @@ class ListedOutcome:
 
     @cached_property
     def offers(self) -> dict[str, Offer]:
-        offered = offers(self.path, self.found.outcome, self.network, self.values) if self.found else []
+        outcome = self.found.outcome if self.found else None
+        if self.network and not outcome:  # it is picked in a way of its own, so its measure is settled
+            outcome = FoundOutcome(self.name, None, {}, measure=self.network.measure)
+        offered = offers(self.path, outcome, self.network, self.values) if outcome else []
         return {offer.key: offer for offer in offered}
 
     @property
@@ -120,7 +124,15 @@ class Overview:
 
     def found_in(self, file: str) -> list[Found] | InputError:
         path = self.folder.path / file
-        return _surveyed(path, _stamp(path), json.dumps(self.file_settings(file), default=str))
+        return _surveyed(path, _stamp(path), self._asked_with(file))
+
+    def ways_to_pick(self, file: str) -> tuple[Choice, ...]:
+        """Return the choices that the reader gives when it is not told which of a file's outcomes to read."""
+        path = self.folder.path / file
+        return _ways_to_pick(path, _stamp(path), self._asked_with(file)) if self._found(file)[1:] else ()
+
+    def _asked_with(self, file: str) -> str:
+        return json.dumps(self.file_settings(file), default=str)
 
     @cached_property
     def outcomes(self) -> dict[str, ListedOutcome]:
@@ -212,13 +224,9 @@ class Overview:
         self, outcome_id: str, name: str, file: str, table: Mapping[str, Any], result: Plan | InputError | None = None
     ) -> ListedOutcome:
         values, path = settings_in(self.answers.review, table), self.folder.path / file
-        found = _picked(self._found(file), values)
-        if found is None and isinstance(result, Plan):  # it is picked by hand, in a way of its own
-            own = _surveyed(path, _stamp(path), json.dumps(reading_part(values), default=str))
-            fitting = [] if isinstance(own, InputError) else own
-            found = next((each for each in fitting if each.network and each.network.arms == result.network.arms), None)
-            found = next((each for each in self._found(file) if found and each.entry == found.entry), found)
-        return ListedOutcome(outcome_id, name, file, path, plain(table), values, found, result)
+        return ListedOutcome(
+            outcome_id, name, file, path, plain(table), values, _picked(self._found(file), values), result
+        )
 
 
 def overview_of(folder: ReviewFolder) -> Overview:
@@ -240,6 +248,16 @@ def _surveyed(path: Path, stamp: object, settings: str) -> list[Found] | InputEr
         return survey([path], json.loads(settings))
     except InputError as error:
         return error
+
+
+@lru_cache(maxsize=8)
+def _ways_to_pick(path: Path, stamp: object, settings: str) -> tuple[Choice, ...]:
+    try:
+        read_network(path, make_settings(json.loads(settings)))
+    except InputError as error:
+        if isinstance(error, SeveralOutcomesError) and error.questions:
+            return error.questions[0].choices
+    return ()
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:

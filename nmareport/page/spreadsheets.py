@@ -51,9 +51,7 @@ def correct_spreadsheet(folder: ReviewFolder, old: str, name: str, content: byte
 def remove_spreadsheet(folder: ReviewFolder, file: str) -> None:
     """Stop reading a spreadsheet, which stays in the folder."""
     with folder.editing() as answers:
-        for outcome_id, table in reversed(answers.outcomes.items()):
-            if answers.file_of(table) == file:
-                answers.untick(outcome_id)
+        answers.untick_all_of(file)
         answers.forget_file(file)
 
 
@@ -68,7 +66,8 @@ def settle(folder: ReviewFolder) -> None:
                 del answers.note_file(file)["new"]
                 for each in filter(_is_clear, found) if found[1:] else found:
                     name = answers.free_name(each.entry["name"], Path(file).stem)
-                    answers.tick(answers.outcome_id(file, each.entry), file, each.entry | {"name": name})
+                    if (outcome_id := answers.outcome_id(file, each.entry)) not in answers.outcomes:
+                        answers.tick(outcome_id, file, each.entry | {"name": name})
     outcomes = overview_of(folder).outcomes
     with folder.editing() as answers:
         for outcome in outcomes.values():
@@ -82,7 +81,7 @@ def settle(folder: ReviewFolder) -> None:
 
 def _is_clear(found: Found) -> bool:
     """Of several outcomes, one that has questions is left unticked, so that none is asked about an unwanted one."""
-    return bool(found.outcome.headed and found.outcome.data and not (found.outcome.questions or found.outcome.problem))
+    return bool(found.outcome.headed and found.network and not (found.outcome.questions or found.outcome.problem))
 
 
 def _drop_what_is_gone(answers: Answers, folder: Path, file: str) -> list[str]:

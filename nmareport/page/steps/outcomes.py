@@ -5,7 +5,7 @@ from pathlib import Path
 from flask import Response, abort, request
 from werkzeug.wrappers import Response as Redirect
 
-from nmareport.errors import InputError
+from nmareport.errors import Choice, InputError
 from nmareport.network.names import name_key
 from nmareport.page.answers import short_id
 from nmareport.page.editing import put
@@ -20,8 +20,45 @@ _GRAPH_WIDTH = 110  # mm
 
 @steps.get("/outcomes")
 def outcomes() -> str:
-    graphs = {each.id: short_id(each.network.arms) for each in overview().listed if each.network}
-    return show("outcomes", graphs=graphs)
+    now = overview()
+    graphs = {each.id: short_id(each.network.arms) for each in now.listed if each.network}
+    # A choice's label shows some of the outcome's own numbers, which helps to tell it from others.
+    picks = {
+        (file, each.settings.get("outcome")): each for file in now.answers.files for each in now.ways_to_pick(file)
+    }
+    samples = {
+        each.id: pick.label for each in now.listed if (pick := picks.get((each.file, each.own.get("outcome", ""))))
+    }
+    return show("outcomes", graphs=graphs, samples=samples, others=_other_readings())
+
+
+def _other_readings() -> dict[str, tuple[str, Choice]]:
+    """Return what the reader offers beyond the listed outcomes, such as to take all rows as one. Each has its file."""
+    now = overview()
+    listed = {(each.file, each.own.get("outcome")) for each in now.listed}
+    return {
+        short_id(file, choice): (file, choice)
+        for file in now.answers.files
+        for choice in now.ways_to_pick(file)
+        if "sheet" not in choice.settings and (file, choice.settings.get("outcome", "")) not in listed
+    }
+
+
+@steps.post("/outcomes/other")
+def read_otherwise() -> Redirect:
+    file, choice = _other_readings().get(request.form.get("choice", "")) or abort(404)
+    with folder().editing() as answers:
+        if name := choice.settings.get("outcome"):
+            entry = {"name": answers.free_name(name, Path(file).stem), **choice.settings}
+            answers.tick(answers.outcome_id(file, entry), file, entry)
+        else:  # the file's outcomes are no longer those that were listed
+            answers.untick_all_of(file)
+            answers.answer(
+                "Which outcomes does the sheet hold?", choice.label, {answers.file_id(file): choice.settings}
+            )
+            answers.note_file(file)["new"] = True
+    settle(folder())
+    return go("outcomes")
 
 
 @steps.post("/outcomes")
