@@ -19,12 +19,12 @@ RIGHT = {
     "antidepressants.csv": ("", ["round them"], "433 trials 22 treatments"),
     "transdiagnostic.csv": (
         ".g",
-        ["are one outcome", "Standardised", "on other psy", "primary is 1", "keep the first", "No,"],
+        ["are one outcome", "Standardised", "on cbt is 1.32", "primary is 1", "keep the first", "No,"],
         "45 trials 9 treatments",
     ),
     "covid-blood-binary.xlsx": ("Mortality", ["stauthor:"], "35 trials 11 treatments 35,923 patients"),
     "bupivacaine.xlsx": (
-        "(column 11)",
+        "",
         ["RefID:", "Comparison (b", "(column 11)) on LB", "Mean difference:", "add them up"],
         "2 trials 4 treatments",
     ),
