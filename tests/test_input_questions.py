@@ -41,6 +41,11 @@ def test_a_header_is_never_a_mere_label(tmp_path, content, outcome, events):
     assert size(read(tmp_path, content, outcome=outcome))[0] == events
 
 
+def test_a_name_that_matches_no_outcome_is_no_label_for_the_one_that_fits_the_measure(tmp_path):
+    content = "Trial,Drug,Events,N,Mean,SD\nS,A,1,50,7.5,2\nS,B,2,52,9.5,3\n"
+    assert "is none of the file’s outcomes" in refusal(tmp_path, content, outcome="Sleep", measure="md")
+
+
 def test_a_header_that_cannot_be_the_outcome_is_no_label_either(tmp_path):
     content = "Trial,Drug,Patients,Died,Cured (%)\nS,A,50,1,7\nS,B,52,2,9\n"
     assert "is none of the file’s outcomes" in refusal(tmp_path, content, outcome="Cured (%)")

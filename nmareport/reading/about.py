@@ -52,9 +52,8 @@ class TrialColumns:
         covariates = tuple(self._covariate(name) for name in dict.fromkeys(self.settings.covariate))
         risk = self._judgement(self.settings.risk_of_bias, "--risk-of-bias")
         indirectness, notes = self._judgement(self.settings.indirectness, "--indirectness"), self.reading.notes
-        return replace(
-            self.network, covariates=covariates, risk_of_bias=risk, indirectness=indirectness, notes=(*notes,)
-        )
+        network = replace(self.network, covariates=covariates, risk_of_bias=risk, indirectness=indirectness)
+        return replace(network, notes=tuple(notes))
 
     def cells(self, name: str, option: str) -> tuple[Sheet, list[SheetColumn], Cells]:
         """Find the column in the table of trials or else in the sheet, where each arm may have one of its own."""
@@ -62,11 +61,8 @@ class TrialColumns:
         found = {study: {arm.treatment: "" for arm in arms} for study, arms in studies}
         if self.trials and (self.trials.headed(name) or not sheet.headed(name)):
             column, rows = self.trials.column(name, option), self._rows_of_trials(self.trials)
-            return (
-                self.trials,
-                [column],
-                found | {s: dict.fromkeys(found[s], rows[s][column]) for s in found if s in rows},
-            )
+            found |= {study: dict.fromkeys(found[study], rows[study][column]) for study in found if study in rows}
+            return self.trials, [column], found
         fields = self.assembly.candidate.lead.arrangement.arms.items()
         columns = {arm: f.column for arm, own in fields for f in own if arm and name_key(f.stem) == name_key(name)}
         columns = columns or dict.fromkeys((arm.key for arm in layout.arms), sheet.column(name, option))
@@ -83,9 +79,8 @@ class TrialColumns:
     def _rows_of_trials(self, table: Sheet) -> dict[str, Record]:
         """The column of names is the one that has the most of the network's. A name that it lacks is asked about."""
         known = {code_key(typed): name for typed, name in self.assembly.spellings.studies.items()}
-        known |= {
-            code_key(old): known[code_key(new)] for old, new in self.settings.rename.items() if code_key(new) in known
-        }
+        renamed = {code_key(old): code_key(new) for old, new in self.settings.rename.items()}
+        known |= {old: known[new] for old, new in renamed.items() if new in known}
         column = max(table.columns, key=lambda each: len({code_key(row[each]) for row in table.records} & known.keys()))
         rows: dict[str, Record] = {}
         for row in table.records:
@@ -94,18 +89,13 @@ class TrialColumns:
                     f"The table of trials has {quoted(study)} twice, in {table.place([rows[study], row])}."
                 )
         unmatched, errors = [row[column] for row in table.records if code_key(row[column]) not in known], []
-        for study in (
-            s for s in self.network.studies if s not in rows and not self.reading.is_confirmed("unlisted", s)
-        ):
+        lacking = (study for study in self.network.studies if study not in rows)
+        for study in (study for study in lacking if not self.reading.is_confirmed("unlisted", study)):
             near = difflib.get_close_matches(study, unmatched, n=3, cutoff=0.4)
             answers = {f"It is {quoted(name)} there": {"rename": {name: study}} for name in near}
-            others = {
-                "It is not listed, and has no values": confirming("unlisted", [study]),
-                "Leave it out": excluding([study]),
-            }
-            errors.append(
-                table.ask(f"The table of trials has no row for {quoted(study)}. Which is it?", answers | others)
-            )
+            answers["It is not listed, and has no values"] = confirming("unlisted", [study])
+            answers["Leave it out"] = excluding([study])
+            errors.append(table.ask(f"The table of trials has no row for {quoted(study)}. Which is it?", answers))
         if errors:
             raise together(errors)
         return rows
@@ -113,16 +103,11 @@ class TrialColumns:
     def _covariate(self, name: str) -> Covariate:
         sheet, columns, cells = self.cells(name, "--covariate")
         label, codes = name if columns[1:] else columns[0].label, set(map(code_key, self.settings.missing))
-        texts = [
-            c
-            for c in dict.fromkeys(c for own in cells.values() for c in own.values())
-            if not is_missing(c) and code_key(c) not in codes
-        ]
+        typed = dict.fromkeys(cell for own in cells.values() for cell in own.values())
+        texts = [cell for cell in typed if not is_missing(cell) and code_key(cell) not in codes]
         cells = {s: given for s, own in cells.items() if (given := {t: c for t, c in own.items() if c in texts})}
-        words, are_categories = (
-            [c for c in texts if number_in(c) is None],
-            self.reading.is_confirmed("categories", label),
-        )
+        words = [cell for cell in texts if number_in(cell) is None]
+        are_categories = self.reading.is_confirmed("categories", label)
         if words and words != texts and not are_categories:
             answers = {"It stands for a missing value": {"missing": words}}
             answers[f"The values are categories: {join(texts, MOST_CATEGORIES)}"] = confirming("categories", [label])
@@ -152,10 +137,8 @@ class TrialColumns:
         if name is None:
             return None
         sheet, columns, cells = self.cells(name, option)
-        label, given = (
-            name if columns[1:] else columns[0].label,
-            {name_key(k): v for k, v in self.settings.level.items()},
-        )
+        label = name if columns[1:] else columns[0].label
+        given = {name_key(value): level for value, level in self.settings.level.items()}
         typed = {study: list(dict.fromkeys(filter(None, own.values()))) or [""] for study, own in cells.items()}
         levels = {c: given.get(name_key(f"{label}:{c}")) or level_named(c) for own in typed.values() for c in own}
         if unknown := {c: [study for study in typed if c in typed[study]] for c, level in levels.items() if not level}:
@@ -179,11 +162,9 @@ def _categories(label: str, cells: Cells) -> Covariate:
     return Covariate(label, {study: categories.pop() for study, categories in own.items()})
 
 
-def _ask_about_levels(
-    sheet: Sheet, columns: list[SheetColumn], label: str, studies: dict[str, list[str]]
-) -> InputError:
+def _ask_about_levels(sheet: Sheet, columns: list[SheetColumn], label: str, trials: dict[str, list[str]]) -> InputError:
     """Some reviews number the levels from low to high, and others count the domains that are sound."""
-    numbers = sorted((cell for cell in studies if number_in(cell) is not None), key=lambda cell: number_in(cell) or 0)
+    numbers = sorted((cell for cell in trials if number_in(cell) is not None), key=lambda cell: number_in(cell) or 0)
     ways = list(combinations(LEVELS, len(numbers))) if numbers[1:] else []
     answers, errors = {}, []
     for way in (*ways, *(way[::-1] for way in ways)):
@@ -191,7 +172,7 @@ def _ask_about_levels(
         answers[join(f"{cell} is {level}" for cell, level in pairs)] = {"level": {f"{label}:{c}": v for c, v in pairs}}
     if answers:
         return sheet.ask(f"The column {quoted(label)} has numbers. What do they mean?", answers, columns=columns)
-    for cell, own in studies.items():
+    for cell, own in trials.items():
         answers = {level.capitalize(): {"level": {f"{label}:{cell}": level}} for level in LEVELS}
         text = f"The column {quoted(label)} {f'has {quoted(cell)}' if cell else 'is empty'} for {quoted_list(own, 3)}."
         errors.append(sheet.ask(f"{text} Which level is that? Unclear is moderate.", answers, columns=columns))

@@ -1,6 +1,5 @@
 """Reads one outcome as a network. Each doubt is put as a question before strict reading depends on it."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from nmareport.errors import InputError
@@ -27,9 +26,7 @@ from nmareport.words import bullets, join, quoted, quoted_list
 class Assembly:
     """Making one chooses the outcome's columns and its rows. `network` then reads their numbers."""
 
-    def __init__(
-        self, candidate: Candidate, settings: Settings, notes: list[Note], other_names: Collection[str]
-    ) -> None:
+    def __init__(self, candidate: Candidate, settings: Settings, notes: list[Note], other_names: set[str]) -> None:
         """--rename may also mean one of the `other_names`, such as those of the file's outcomes."""
         self.candidate, self.settings = candidate, settings
         self.survey = survey = candidate.survey
@@ -77,9 +74,8 @@ class Assembly:
         of_arms = [entry for entry in self.entries if entry.study not in of_effects]
         read = [column for each in layouts for column in each.columns]
         GroupDoubts(reading, self.candidate, self.wanted).ask(read)
-        numbers.ask_about_unread(
-            reading, self.survey, self._wanted(self.entries if effects is reading else of_arms), read
-        )
+        unread = self._wanted(self.entries if effects is reading else of_arms)
+        numbers.ask_about_unread(reading, self.survey, unread, read)
 
         placed, measure = self._arms(of_arms) if layout.form is not CONTRASTS else [], effects.layout.measure
         if reported:
@@ -124,9 +120,8 @@ class Assembly:
         placed = EffectReader(reading, [e for e in entries if len(left[e.study]) > 1 or not self.unwanted]).arms()
         if cut := [study for study, own in left.items() if len(own) == 1 and self.unwanted]:
             reading.note("left-out", f"Only one arm to analyse is left of {quoted_list(cut, 50)}.")
-        return arms.each_treatment_once(
-            reading, [each for each in placed if each.arm.treatment not in self.unwanted], ()
-        )
+        wanted = [each for each in placed if each.arm.treatment not in self.unwanted]
+        return arms.each_treatment_once(reading, wanted, split=())
 
     def _source(self, layouts: list[Layout], reported: list[ArmEntry]) -> Source:
         headers = {"study": {self.survey.studies.header: None}} if self.survey.studies.header else {}
@@ -140,13 +135,9 @@ class Assembly:
         rows = f", in the rows of “{self.candidate.part}”" * bool(self.candidate.part)
         are_pairs = len(self.layout.arms) == 2 and len(by_row(self.entries)) > len(by_study(self.entries))
         unit = "comparison" if self.layout.is_pair or are_pairs else "study" if self.layout.is_wide else "arm"
-        columns, analysed = (
-            {r: ", ".join(own) for r, own in headers.items()},
-            f"The analysis takes {join(parts)}{rows}.",
-        )
-        return Source(
-            layout=f"one row per {unit}", columns=columns, analysed=analysed, example=_example(reported, layouts[-1])
-        )
+        columns = {role: ", ".join(own) for role, own in headers.items()}
+        analysed, example = f"The analysis takes {join(parts)}{rows}.", _example(reported, layouts[-1])
+        return Source(layout=f"one row per {unit}", columns=columns, analysed=analysed, example=example)
 
     def _note_what_was_read(self, entries: list[ArmEntry]) -> None:
         reading, layout, rows = self.reading, self.layout, by_row(entries)
@@ -158,16 +149,11 @@ class Assembly:
         if taken := quoted_list(arm.treatment for arm in layout.arms if isinstance(arm.treatment, str)):
             reading.note("info", f"No column names the treatments, so they were taken from the headers: {taken}.")
         if not self.settings.measure and forms_of(self.candidate.lead) == [BINARY, RATES]:
-            reading.note(
-                "info", "The events were read out of the totals. The file also has person-time, for --measure irr."
-            )
+            reading.note("info", "The events were read out of the totals. For the person-time, give --measure irr.")
         for each in (f for f in self.survey.arrangement.row if f.meaning.is_plain("arms") and len(layout.arms) > 2):
-            if wrong := reading.sheet.place(
-                r for r in rows if each.values.numbers.get(r, len(rows[r])) != len(rows[r])
-            ).partition(" ")[2]:
-                raise InputError(
-                    f"The number of arms under {quoted(each.column.label)} is not the number filled in, in row {wrong}."
-                )
+            if wrong := [row for row, own in rows.items() if each.values.numbers.get(row, len(own)) != len(own)]:
+                text = f"The number of arms under {quoted(each.column.label)} is not the number filled in"
+                raise InputError(f"{text}, in {reading.sheet.place(wrong)}. Write NA for arms that a study lacks.")
 
 
 def _example(reported: list[ArmEntry], layout: Layout) -> str:

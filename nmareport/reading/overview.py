@@ -81,9 +81,8 @@ def _described(candidate: Candidate, picking: dict[str, Any]) -> FoundOutcome:
             if all(len({cells[row] for row in rows}) == 1 for rows in survey.trials):
                 filters[column.label] = tuple(sorted({cells[row] for row in survey.rows} - {""}))
     measures = allowed_measures(lead), lead.measure or form.outcome.default_measure
-    return FoundOutcome(
-        candidate.name, candidate.sheet or None, picking, form.description, *measures, lead.rank <= Rank.HINTED, filters
-    )
+    found = FoundOutcome(candidate.name, candidate.sheet or None, picking, form.description, *measures)
+    return replace(found, headed=lead.rank <= Rank.HINTED, filters=filters)
 
 
 def _tried(opened: OpenedData, settings: Settings, found: FoundOutcome) -> FoundOutcome:
@@ -110,9 +109,7 @@ def _further_columns(candidate: Candidate) -> list[SheetColumn]:
     survey, fields = candidate.survey, (f for own in candidate.lead.arrangement.arms.values() for f in own)
     taken = {*survey.studies.columns, *survey.treatments, *survey.contents.aside, *candidate.parts.columns}
     taken.update(*(lead.columns for lead in survey.leads if lead.rank <= Rank.POSSIBLE))
-    taken.update(
-        each.column for each in (*fields, *survey.arrangement.row) if each.role in ROLES and each.meaning.is_known
-    )
+    taken.update(f.column for f in (*fields, *survey.arrangement.row) if f.role in ROLES and f.meaning.is_known)
     return [column for column in survey.sheet.columns if column.header and (column not in taken or _is_a_year(column))]
 
 
@@ -128,22 +125,16 @@ def trial_columns(data: Data, settings: Settings) -> list[TrialColumn]:
     with suppress(InputError):
         (assembly, network), trials = opened.assembled(settings), opened.trials(settings)
         filters, finder = _described(assembly.candidate, {}).filters, TrialColumns(assembly, network, trials)
-        for name in dict.fromkeys(
-            c.label for c in (*_further_columns(assembly.candidate), *(trials.columns if trials else ()))
-        ):
-            own = [
-                {c for c in arms.values() if not is_missing(c)}
-                for arms in finder.cells(name, "--covariate")[2].values()
-            ]
+        columns = (*_further_columns(assembly.candidate), *(trials.columns if trials else ()))
+        for name in dict.fromkeys(column.label for column in columns):
+            *_, cells = finder.cells(name, "--covariate")
+            own = [{cell for cell in arms.values() if not is_missing(cell)} for arms in cells.values()]
             values, is_of_trials = sorted(set().union(*own)), all(len(each) < 2 for each in own)
             are_numbers = all(number_in(cell) is not None for cell in values)
             are_levels = is_of_trials and (any(map(level_named, values)) or (are_numbers and 0 < len(values) <= 3))
             is_covariate = len(values) > 1 and (are_numbers or (is_of_trials and len(values) <= MOST_CATEGORIES))
-            uses = (
-                ("where",) * (name in filters)
-                + ("covariate",) * is_covariate
-                + ("risk_of_bias", "indirectness") * are_levels
-            )
+            uses = ("where",) * (name in filters) + ("covariate",) * is_covariate
+            uses += ("risk_of_bias", "indirectness") * are_levels
             found += [TrialColumn(name, tuple(values), uses)] * bool(uses)
     return found
 
@@ -198,22 +189,16 @@ def _grid_columns(opened: OpenedData, sheet: Sheet, settings: Settings) -> Itera
         named = [each.lead for each in listed if settings.outcome in (each.name, *each.aliases)]
         for lead in dict.fromkeys(named or [each.lead for each in listed if each.lead.rank <= Rank.HINTED]):
             with suppress(InputError):
-                for own in (
-                    LayoutMaker(survey, lead, lead.measure or (None if lead.role == "events" else "md")).layout().arms
-                ):
+                measure = lead.measure or (None if lead.role == "events" else "md")
+                for own in LayoutMaker(survey, lead, measure).layout().arms:
                     roles |= {c: _in_words(role, own.key * (not lead.is_pair)) for role, c in own.numbers.items()}
-                    roles |= (
-                        {own.treatment: _in_words("comparator" if own.is_baseline else "treatment")}
-                        if lead.is_pair
-                        else {}
-                    )
+                    if lead.is_pair:
+                        roles[own.treatment] = _in_words("comparator" if own.is_baseline else "treatment")
             roles |= {each.column: _in_words(lead.role, arm) for arm, each in lead.fields.items()}
     for column in (column for column in sheet.columns if column.side is None):
         values, choices = contents_of(sheet)[column], []
         others = {key: "" if label == column.label else label for key, label in settings.column.items()}
-        for role in (
-            role for role in ROLES if values.cells and (role in (*NAME_ROLES, "interval") or values.is_numeric)
-        ):
+        for role in ROLES if values.is_numeric else (*NAME_ROLES, "interval") if values.cells else ():
             for arm in arms if role in ("treatment", "events", "total", "person_time", "mean", "sd") else [""]:
                 choices.append(Choice(_in_words(role, arm), {"column": others | {role_key(role, arm): column.label}}))
         if column.label in settings.column.values():

@@ -87,9 +87,8 @@ class OpenedData:
         sheets = [sheet for own in in_sheets for sheet in sheets_in(own)]
         self.cells = 1 + sum(len(sheet.records) * len(sheet.columns) for sheet in sheets)
         if tables[0].encodings and sheets:
-            named = [
-                c for each in candidates_in(catalogue) for c in (*each.survey.studies.columns, *each.survey.treatments)
-            ]
+            surveys = (each.survey for each in candidates_in(catalogue))
+            named = [column for survey in surveys for column in (*survey.studies.columns, *survey.treatments)]
             cells = [row[column] for column in dict.fromkeys(named or sheets[0].columns) for row in sheets[0].records]
             _ask_about_encoding(tables[0].encodings, [*cells, *(column.header for column in sheets[0].columns)])
         return catalogue
@@ -120,17 +119,13 @@ class OpenedData:
         if len(catalogue) == 1 and not settings.sheet and (sheets := quoted_list(unread, word="or")):
             notes.append(Note("info", f"The sheet {quoted(picked.sheet)} was read. No outcome was found in {sheets}."))
         names = {name for each in candidates for name in (each.name, *each.aliases, *each.parts.typed)}
-        assembly = Assembly(
-            picked, settings, notes, names.union(*(row.row.cells for row in (trials.records if trials else ())))
-        )
+        names.update(cell for row in (trials.records if trials else ()) for cell in row.row.cells)
+        assembly = Assembly(picked, settings, notes, names)
         network, name = assembly.network(), tidy(self.path.name) if self.path else "data"
         sha256 = hashlib.sha256(self.content or csv_text(network.plain_form()).encode()).hexdigest()
         is_one_of_several = len(catalogue) > 1 or worth_listing(candidates) != [picked]
-        outcome = (
-            picked.name
-            if is_one_of_several and not (picked.lead.has_no_name and picked.name == picked.lead.name)
-            else None
-        )
+        has_a_name = not picked.lead.has_no_name or picked.name != picked.lead.name
+        outcome = picked.name if is_one_of_several and has_a_name else None
         source = replace(network.source, name=name, sha256=sha256, sheet=picked.sheet or None, outcome=outcome)
         return assembly, replace(network, source=source)
 

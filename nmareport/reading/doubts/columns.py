@@ -21,7 +21,7 @@ from nmareport.words import join, quoted
 
 _CUSTOMARY_LEVELS = {90.0, 95.0, 99.0}  # without one of these, "Level" or "Confidence" is about something else
 _LONGEST_UNIT = 30
-_NEAR = 0.7  # a second size of the same arms is at least this share of the first
+_NEAR, _NEARER = 0.7, 0.85  # a second size of the same arms is this share of the first: mostly, and typically
 
 Columns = dict[str, SheetColumn]  # by role
 
@@ -67,9 +67,8 @@ class LayoutMaker:
         keys, row, answers = list(self.lead.fields), next(iter(self.lead.first.values.cells)), {}
         for order in (self.lead.columns, self.lead.columns[::-1])[: 2 if len(keys) == 2 else 1]:
             columns = dict(zip(keys, order, strict=True))
-            label = join(
-                f"{row[c]} ({c.label}) on {self.arrangement.treatment(row, key)}" for key, c in columns.items()
-            )
+            treatments = (self.arrangement.treatment(row, key) for key in keys)
+            label = join(f"{row[c]} ({c.label}) on {name}" for c, name in zip(order, treatments, strict=True))
             settings = giving({role_key(self.lead.role, key): column for key, column in columns.items()})
             answers[f"{self.survey.studies.of[row]} has {label}"] = settings
         text = "The headers do not say which treatment each column of numbers belongs to. Which is right?"
@@ -85,10 +84,8 @@ class LayoutMaker:
 
     def _arms(self) -> Iterator[ArmColumns]:
         names = dict(self.arrangement.names)
-        if self.form is CONTRASTS and (first := next(iter(names))) not in self.lead.fields:
-            own = [
-                ("variance", f.column) for f in self.arrangement.row if f.meaning.is_plain("variance")
-            ]  # WinBUGS's V
+        if self.form is CONTRASTS and (first := next(iter(names))) not in self.lead.fields:  # as in WinBUGS
+            own = [("variance", f.column) for f in self.arrangement.row if f.meaning.is_plain("variance")]
             yield ArmColumns(first, names.pop(first), dict(own) | self._plain_size(first), is_baseline=True)
         for arm, name in names.items():
             is_lacking = arm not in self.lead.fields and (self.lead.role, arm) not in self.given
@@ -102,9 +99,8 @@ class LayoutMaker:
 
     def _given(self, role: str, arm: str) -> Columns | None:
         """Return what the user has said of a role, if anything. For one arm, it stands for that header in all."""
-        stems = {
-            self.fields[c].stem for (other, key), c in self.given.items() if other == role and key and c in self.fields
-        }
+        in_arms = (column for (other, key), column in self.given.items() if other == role and key and column)
+        stems = {self.fields[column].stem for column in in_arms if column in self.fields}
         found = [self.given[role, arm]] if (role, arm) in self.given else []
         found += [each.column for each in self.lead.beside(arm) if arm and each.stem in stems]
         return None if not found else {role: found[0]} if found[0] else {}
@@ -130,9 +126,8 @@ class LayoutMaker:
     def _ask_for_lead(self, arm: str, name: str) -> InputError:
         role, fields = self.lead.role, self._unused(arm)
         answers = [self._answer(arm, **{role: each}) for each in fields]
-        answers += [{"None: that arm has no such data": giving({role_key(role, arm): []})}] * (
-            len(self.lead.fields) > 1
-        )
+        if len(self.lead.fields) > 1:
+            answers.append({"None: that arm has no such data": giving({role_key(role, arm): []})})
         known = giving({role_key(role, key): each.column for key, each in self.lead.fields.items()})["column"]
         answers = [{label: {"column": known | own["column"]}} for each in answers for label, own in each.items()]
         return self._which(f"{ROLES[role]} of the arm under {quoted(name)}", answers, fields)
@@ -142,12 +137,8 @@ class LayoutMaker:
         found: Columns = {}
         centres = [each for each in (lead, self.lead.twin) if each and each in self.lead.beside(arm)]
         for role in ERROR_ROLES[:-1] if self.form is MEANS else ERROR_ROLES[1:]:
-            own = [
-                f
-                for c in centres
-                for f in errors_of(c, self.lead.beside(arm), role)
-                if f.column not in self.given.values()
-            ]
+            own = [each for centre in centres for each in errors_of(centre, self.lead.beside(arm), role)]
+            own = [each for each in own if each.column not in self.given.values()]
             if self.form is MEANS and role not in ("sd", "se"):  # beside a mean, "Low" and "High" may be its range
                 own = [each for each in own if re.search(r"(?i)c[il]|conf|9\d", each.meaning.core)]
             if self.lead.twin and role == "se" and self.lead.measure in WRITTEN_AS_RATIOS:  # it has its interval
@@ -168,10 +159,8 @@ class LayoutMaker:
 
     def _ask_for_errors(self, arm: str, lead: Field) -> InputError:
         kinds = {role: f", as {ROLES[role]}" for role in ("sd", "se")[self.form is CONTRASTS :]}
-        as_interval, unused = (
-            ", as the 95% interval",
-            [f for f in self._unused(arm) if not f.meaning.is_plain("total", "year")],
-        )
+        as_interval = ", as the 95% interval"
+        unused = [each for each in self._unused(arm) if not each.meaning.is_plain("total", "year")]
         answers = []
         for role, words in ({"interval": as_interval} if lead.values.has_intervals else kinds).items():
             both = {role_key(r, key): f.column for key, f in self.lead.fields.items() for r in (self.lead.role, role)}
@@ -188,9 +177,9 @@ class LayoutMaker:
         """Effects need no sizes, so they take only those that are sure."""
         sizes = _distinct(f for f in self.lead.beside(arm) if f.meaning.is_plain("total") and f.values.is_whole)
         is_sure = len(sizes) == 1 and not sizes[0].is_assumed and not self._parts_of(sizes[0], arm)
-        return (
-            given if (given := self._given("total", arm)) is not None else {"total": sizes[0].column} if is_sure else {}
-        )
+        if (given := self._given("total", arm)) is not None:
+            return given
+        return {"total": sizes[0].column} if is_sure else {}
 
     def _size(self, arm: str, lead: Field, is_needed: bool) -> Columns:
         role = "person_time" if self.form is RATES else "total"
@@ -206,20 +195,16 @@ class LayoutMaker:
         best = _distinct(tagged or [each for each in hinted if not each.meaning.tag])
         parts = self._parts_of(best[0], arm) if best else []
         rivals = [f for f in own if best and not tagged and f not in best and self._is_a_second_size(f, best[0])]
-        may_be_rates = (
-            self.form is BINARY
-            and not self.asked
-            and (not best or (self.lead.rank > Rank.HINTED and _exceeds(lead, best[0])))
-        )
+        has_no_total = not best or (self.lead.rank > Rank.HINTED and _exceeds(lead, best[0]))
+        may_be_rates = self.form is BINARY and not self.asked and has_no_total
         if len(best) == 1 and not (parts or rivals or best[0].is_assumed or may_be_rates):
             return {role: best[0].column}
         if not is_needed and not hinted:
             return {}
         unused = [f for f in self._unused(arm) if f.values.is_positive and not f.meaning.is_plain(*ERROR_ROLES)]
         others = [f for f in unused if (f.values.is_whole if role == "total" else not f.meaning.is_plain("total"))]
-        others = (
-            [] if parts or rivals or best[1:] else sorted(others, key=lambda f: (f.role != role, _exceeds(lead, f)))
-        )
+        others.sort(key=lambda each: (each.role != role, _exceeds(lead, each)))
+        others = [] if parts or rivals or best[1:] else others
         fields = [each for each in (*parts, *best, *rivals, *others) if each is not lead]
         answers = [self._answer(arm, **{role: each}) for each in fields]
         times = (f for f in unused if may_be_rates and f.role in ("", "time"))
@@ -230,9 +215,7 @@ class LayoutMaker:
 
     def _is_a_second_size(self, other: Field, size: Field) -> bool:
         """Whether a column could count the same arms' patients at another stage, as those analysed do."""
-        likely = [
-            (lead, each) for lead in self.survey.leads if lead.rank <= Rank.POSSIBLE for each in lead.fields.values()
-        ]
+        likely = [(e, f) for e in self.survey.leads if e.rank <= Rank.POSSIBLE for f in e.fields.values()]
         is_anothers = any(other.is_tagged_like(f) or (other is f and lead.rank <= Rank.HINTED) for lead, f in likely)
         ratios = [number / whole for number, whole in other.values.beside(size.values) if whole]
         is_free = other.role in ("", "total") and other.values.is_whole and not is_background(other.stem)
@@ -241,15 +224,12 @@ class LayoutMaker:
         is_an_arms = self.arrangement.is_wide or any(other.values.varies_within(self.survey.trials))
         is_near = mostly(_NEAR <= ratio <= 1 / _NEAR for ratio in ratios)
         is_larger = len(size.stem) == 1 and min(ratios) > 1  # then the one letter may mean something else
-        return (is_near and other.role == "total") or (
-            is_an_arms and (is_larger or (is_near and median(ratios) >= 0.85))
-        )
+        is_nearer = is_near and median(ratios) >= _NEARER
+        return (is_near and other.role == "total") or (is_an_arms and (is_larger or is_nearer))
 
     def _parts_of(self, size: Field, arm: str) -> list[Field]:
         """Return the columns that add up to `size` over each trial's rows, if that is the same on all of them."""
-        trials = [
-            (rows, whole) for rows in self.survey.trials if rows[1:] and (whole := size.values.numbers.get(rows[0]))
-        ]
+        trials = [(rows, n) for rows in self.survey.trials if rows[1:] and (n := size.values.numbers.get(rows[0]))]
         if arm or mostly(size.values.varies_within(self.survey.trials), 0.2):
             return []
 
@@ -257,9 +237,8 @@ class LayoutMaker:
             shares = (sum(other.values.numbers.get(row, 0) for row in rows) / whole for rows, whole in trials)
             return other.values.is_whole and mostly((_NEAR <= share <= 1.05 for share in shares), 0.6)
 
-        others = (
-            f for f in self.lead.beside(arm) if f.stem == "n" or (f.role in ("", "total") and f is not self.lead.first)
-        )
+        others = (f for f in self.lead.beside(arm) if f.role in ("", "total") or f.stem == "n")
+        others = (each for each in others if each is not self.lead.first or each.stem == "n")
         return sorted(filter(adds_up, others), key=lambda each: is_background(each.stem))
 
 

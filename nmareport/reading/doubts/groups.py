@@ -29,9 +29,8 @@ class GroupDoubts:
         reading, survey, unknown = self.reading, self.survey, {}
         taken = {*read, *survey.studies.columns, *self.candidate.parts.columns, *survey.contents.aside}
         reversed_by = {name_key(parse_condition(text).column) for text in reading.settings.reverse}
-        for column in (
-            c for c in reading.sheet.columns if c.header and c not in taken and name_key(c.label) not in reversed_by
-        ):
+        columns = (column for column in reading.sheet.columns if column.header and column not in taken)
+        for column in (column for column in columns if name_key(column.label) not in reversed_by):
             cells = dict.fromkeys(entry.record[column] for entry in self.entries)
             if len(cells) <= _MOST_VALUES and not reading.is_confirmed("pooled", column.label):
                 values = list({name_key(cell): cell for cell in cells if not is_missing(cell)}.values())
@@ -74,33 +73,24 @@ class GroupDoubts:
 
     def _parts_the_trials(self, column: SheetColumn, values: list[str]) -> bool:
         settings, meaning = self.reading.settings, meaning_of(column.header)
-        used = (
-            *settings.covariate,
-            settings.risk_of_bias,
-            settings.indirectness,
-            *(parse_condition(t).column for t in settings.where),
-        )
-        is_harmless = (
-            is_background(column.header) or vocabulary.POPULATION.fullmatch(letters(column.header)) or meaning.is_known
-        )
-        is_harmless = (
-            is_harmless
-            or all(map(vocabulary.level_named, values))
-            or name_key(column.label) in map(name_key, filter(None, used))
-        )
-        names = self.layout.treatments  # "B - A" only restates its row's treatments
-        restates_arms = names[1:] and mostly(
-            all(e.record[name] in e.record[column] for name in names) for e in self.entries
-        )
-        has_its_name = (
-            not self.candidate.lead.has_no_name or self.candidate.parts.columns or self.survey.given.outcome is not None
-        )
+        filtered = (parse_condition(text).column for text in settings.where)
+        used = filter(None, (*settings.covariate, settings.risk_of_bias, settings.indirectness, *filtered))
+        if name_key(column.label) in map(name_key, used) or all(map(vocabulary.level_named, values)):
+            return False
+        if is_background(column.header) or vocabulary.POPULATION.fullmatch(letters(column.header)):
+            return False
         if (
-            is_harmless
-            or restates_arms
+            meaning.is_known
             or meaning.role in ("treatment", "comparator")
-            or (self.is_ratio and has_its_name)
+            or self.survey.contents[column].has_intervals
         ):
+            return False
+        names = self.layout.treatments  # "B - A" only restates its row's treatments
+        if names[1:] and mostly(all(e.record[name] in e.record[column] for name in names) for e in self.entries):
+            return False
+        is_settled = self.candidate.parts.columns or self.survey.given.outcome is not None
+        if self.is_ratio and (is_settled or not self.candidate.lead.has_no_name):  # only the outcome could differ
+            return False
             return False
         trials = [{name_key(entry.record[column]) for entry in own} - {""} for own in by_study(self.entries).values()]
         is_of_trials = mostly((len(own) == 1 for own in trials), 0.6) and mostly(len(own) < 2 for own in trials)
@@ -122,12 +112,9 @@ class GroupDoubts:
         answers = self._rows_with(column, values, "Keep only the rows", "where")
         if self.layout.form is MEANS and self.layout.measure == "md" and "scales" in finding:
             answers["Analyse them together as standardised mean differences"] = {"measure": "smd"}
-        answers["The numbers are comparable as they stand: analyse them together"] = confirming(
-            "pooled", [column.label]
-        )
-        return self.reading.sheet.ask(
-            f"The column {quoted(column.label)} {finding}. What should be done?", answers, (), [column]
-        )
+        answers["They are comparable as they stand: analyse them together"] = confirming("pooled", [column.label])
+        text = f"The column {quoted(column.label)} {finding}. What should be done?"
+        return self.reading.sheet.ask(text, answers, columns=[column])
 
     def _ask_about_unknown(self, columns: dict[SheetColumn, list[str]]) -> InputError:
         labels = [column.label for column in columns]

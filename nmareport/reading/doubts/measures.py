@@ -47,9 +47,7 @@ def measure_of(survey: Survey, lead: Lead, form: Form, asked: Measure | None) ->
         text = f"The column {label} holds risk differences, which nmareport does not analyse. Give each arm’s events"
         raise InputError(f"{text} and patients, or odds or risk ratios; the report turns those into absolute effects.")
     if (asked := asked or lead.measure or form.outcome.default_measure) is None:
-        text = (
-            f"The data are effects that the trials reported. What does {label} hold? It has {lead.first.values.sample}"
-        )
+        text = f"The data are effects that trials reported ({lead.first.values.sample}). What does {label} hold?"
         if form is MEANS:
             text = f"The data are a continuous outcome ({label}). Did every trial measure it on the same scale?"
         offered = (each for each in allowed if lead.first.values.is_positive or each not in WRITTEN_AS_RATIOS)
@@ -85,9 +83,8 @@ def which_way_round(survey: Survey, lead: Lead, measure: Measure) -> InputError:
         return InputError("Effects need a column of estimates, one for the treatment and one for its comparator.")
     sizes = {row: math.log(abs(n) or 1) if measure in WRITTEN_AS_RATIOS else n for row, n in list(numbers.items())[:10]}
     row, answers = max(sizes, key=lambda row: abs(sizes[row])), {}  # a large effect is the easiest to recognise
-    for first, second in sorted(
-        (columns, columns[::-1]), key=lambda way: -sum(looks_like_a_control(r[way[1]]) for r in numbers)
-    ):
+    ways = sorted((columns, columns[::-1]), key=lambda way: -sum(looks_like_a_control(r[way[1]]) for r in numbers))
+    for first, second in ways:
         label = effect_in_words(survey.studies.of[row], row[first], row[second], numbers[row], measure)
         answers[label] = giving({"treatment": first, "comparator": second})
     text = "Which way round is each effect? The wrong way reverses every result, so check this one against its paper."

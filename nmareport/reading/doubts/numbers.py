@@ -19,20 +19,18 @@ from nmareport.reading.survey.vocabulary import ERROR_ROLES, LOGARITHM_OF, is_ba
 from nmareport.words import LISTED, quoted, quoted_list
 
 _CODE = re.compile(r"(-9|-?9{2,}|-?8{3,}|-?7{3,}|-88|-77)(?:[.,]0+)?|-?9{2,}[.,]9+")
+_DIFFERENCES: tuple[Measure, ...] = ("md", "smd")
 _FAR = 3  # times the spread of the column's other numbers
 _VISIBLE_LEAN = 0.1  # in standard errors
 
 
 def ask_about_codes(reading: Reading, entries: list[ArmEntry]) -> None:
     """Data are often entered with 999 or -99 for a missing number. A real 999 is not out of line with its column."""
-    for entry, role, code in (
-        (e, role, text) for e in entries for role, text in e.cells.items() if _CODE.fullmatch(text)
-    ):
+    cells = ((entry, role, text) for entry in entries for role, text in entry.cells.items())
+    for entry, role, code in (cell for cell in cells if _CODE.fullmatch(cell[2])):
         if not reading.is_confirmed("number", code) and _is_out_of_line(entry, role, entries):
-            answers = {
-                f"Yes: {code} is missing wherever it stands": {"missing": [code]},
-                "No": confirming("number", [code]),
-            }
+            answers = {f"Yes: {code} is missing wherever it stands": {"missing": [code]}}
+            answers["No, it is a real number"] = confirming("number", [code])
             text = f"In {reading.place([entry])}, {quoted(entry.study)} has {code} for {ROLES[role]}."
             raise reading.ask(f"{text} Is that a code for a missing number?", answers, [entry])
 
@@ -55,16 +53,12 @@ def with_whole_counts(reading: Reading, entries: list[ArmEntry]) -> list[ArmEntr
     fractions = [{role: value for role in COUNTS if (value := _fraction(entry, role))} for entry in entries]
     if not (own := [entry for entry, found in zip(entries, fractions, strict=True) if found]):
         return entries
-    values, text = (
-        [v for found in fractions for v in found.values()],
-        f"The counts in {reading.place(own)} are not whole",
-    )
+    values = [value for found in fractions for value in found.values()]
+    text = f"The counts in {reading.place(own)} are not whole"
     if 0.5 in values and all(value % 1 == 0.5 for value in values):  # zero cells were corrected
         raise InputError(f"{text} numbers. {FRACTIONS}")
     if not reading.settings.round_counts:
-        label = (
-            f"They were imputed or adjusted for clustering: round them, so that {values[0]:g} is {int(values[0] + 0.5)}"
-        )
+        label = f"They were imputed or adjusted for clustering: round them, as {values[0]:g} to {int(values[0] + 0.5)}"
         raise reading.ask(f"{text} numbers. {FRACTIONS}", {label: {"round_counts": True}}, own)
     reading.note("assumed", f"As asked, counts were rounded to whole numbers in {quoted_list(by_study(own), LISTED)}.")
     rounded = ({role: str(int(value + 0.5)) for role, value in found.items()} for found in fractions)
@@ -82,14 +76,9 @@ def _fraction(entry: ArmEntry, role: str) -> float | None:
 
 def ask_about_scale(reading: Reading, lead: Lead, entries: list[ArmEntry]) -> None:
     """Ratios that are taken for logarithms turn benefits into harms."""
-    measure, label, are_ratios = (
-        reading.layout.measure,
-        lead.first.column.label,
-        reading.layout.measure in WRITTEN_AS_RATIOS,
-    )
-    written = [
-        [n for role in ("estimate", "lower", "upper") if (n := decimal_in(e.cells.get(role, "")))] for e in entries
-    ]
+    measure, label = reading.layout.measure, lead.first.column.label
+    are_ratios, roles = measure in WRITTEN_AS_RATIOS, ("estimate", "lower", "upper")
+    written = [[number for role in roles if (number := decimal_in(e.cells.get(role, "")))] for e in entries]
     estimates = [own[0].value for own in written if own and own[0].value]
     intervals = [own for own in written if len(own) == 3 and own[1].value < own[2].value]
     if min([*estimates, *(own[1].value for own in intervals)], default=0) <= 0 or reading.is_confirmed("scale", label):
@@ -101,36 +90,27 @@ def ask_about_scale(reading: Reading, lead: Lead, entries: list[ArmEntry]) -> No
         is_odd = measure in LOGARITHM_OF.values() and not (lead.twin or lead.measure) and len(estimates) > 1
         is_odd = is_odd and min(estimates) > 0.15 and median(estimates) > 0.4
     if is_odd:
-        others: list[Measure] = (
-            [LOGARITHM_OF[measure], "md", "smd"] if are_ratios else alike(measure, WRITTEN_AS_RATIOS)
-        )
+        others = [LOGARITHM_OF[measure], *_DIFFERENCES] if are_ratios else alike(measure, WRITTEN_AS_RATIOS)
         named = giving({role_key("estimate", arm): f.column for arm, f in lead.fields.items()}) if lead.measure else {}
         answers = {MEANINGS[each]: {"measure": each, **named} for each in others or WRITTEN_AS_RATIOS}
         seem = "differences or logarithms" if are_ratios else "ratios as a paper prints them, where 1 is no effect"
-        text = (
-            f"The effects under {quoted(label)}, from {min(estimates):.3g} to {max(estimates):.3g}, look like {seem}."
-        )
-        raise reading.sheet.ask(
-            f"{text} What are they?", answers | {MEANINGS[measure]: confirming("scale", [label])}, (), lead.columns
-        )
+        answers[MEANINGS[measure]] = confirming("scale", [label])
+        text = f"The effects under {quoted(label)} ({lead.first.values.sample}) look like {seem}. What are they?"
+        raise reading.sheet.ask(text, answers, columns=lead.columns)
 
 
 def ask_about_unread(reading: Reading, survey: Survey, entries: list[ArmEntry], read: Collection[SheetColumn]) -> None:
     """A row that lacks the outcome may give it in another way, in a column that the other rows leave empty."""
     form, rows = reading.layout.form, by_row(entries)
-    lacking = [
-        e
-        for e in entries
-        if not (form.is_complete(e.cells) or e.is_baseline or reading.is_confirmed("left-out", e.study))
-    ]
+    lacking = [entry for entry in entries if not (form.is_complete(entry.cells) or entry.is_baseline)]
+    lacking = [entry for entry in lacking if not reading.is_confirmed("left-out", entry.study)]
     if form is CONTRASTS and not reading.layout.is_wide:  # one arm of each trial rightly has no estimate
         lacking = [entry for entry in lacking if "estimate" in entry.cells]
     complete = rows.keys() - by_row(lacking).keys()
     others = [lead for lead in survey.leads if lead.rank <= Rank.HINTED and lead.role != "estimate"]
     taken = {*read, *survey.contents.aside, *(column for lead in others for column in lead.columns)}
-    for column in (
-        c for c in reading.sheet.columns if lacking and c.header and c not in taken and not is_background(c.header)
-    ):
+    columns = (column for column in reading.sheet.columns if lacking and column.header and column not in taken)
+    for column in (column for column in columns if not is_background(column.header)):
         role, filled = meaning_of(column.header).role, survey.contents[column].numbers.keys()
         own, overlap = [entry for entry in lacking if entry.record in filled], len(filled & complete)
         has_lead = any(form.lead in entry.cells for entry in own)
@@ -144,9 +124,8 @@ def _ask_about_column(reading: Reading, column: SheetColumn, entries: list[ArmEn
     shown, answers = f"{first.study}, {first.treatment}, {first.record[column]}", {}
     if lead in first.cells and lead != "events":
         for kind in (kind for kind in ("sd", "se")[layout.form is CONTRASTS :] if not layout.having(kind)):
-            answers[f"They are {ROLES[kind]}: {shown}"] = giving(
-                {role_key(kind, "" if layout.is_pair else first.arm): column}
-            )
+            key = role_key(kind, "" if layout.is_pair else first.arm)
+            answers[f"They are {ROLES[kind]}: {shown}"] = giving({key: column})
     elif lead != "estimate" and role != "median":
         leads = {role_key(lead, arm.key): arm.numbers[lead] for arm in layout.arms}
         answers[f"They are effects on this outcome: {shown}"] = giving(leads | {"estimate": column})
@@ -158,12 +137,8 @@ def _ask_about_column(reading: Reading, column: SheetColumn, entries: list[ArmEn
 
 def ask_about_joining(reading: Reading, effects: Lead, entries: list[ArmEntry]) -> None:
     """Ask whether the trials that give only effects may join those that give arms, unless they do so exactly."""
-    layout, label, studies, asked = (
-        reading.layout,
-        effects.first.column.label,
-        by_study(entries),
-        reading.settings.measure,
-    )
+    layout, asked = reading.layout, reading.settings.measure
+    label, studies = effects.first.column.label, by_study(entries)
     answers: Answers = {}
     if layout.form is MEANS:
         if (effects.measure or (layout.measure if reading.is_confirmed("scale", label) else "md")) == layout.measure:
@@ -178,7 +153,5 @@ def ask_about_joining(reading: Reading, effects: Lead, entries: list[ArmEntry]) 
             for each in [ratio] if effects.measure else [ratio, LOGARITHM_OF[ratio]]:
                 words = f"Turn the counts into effects too, and analyse them all. {MEANINGS[each]}"
                 answers[words] = {"counts_as_effects": True, "measure": each}
-    text = (
-        f"Some trials give {layout.form.description}, and {quoted_list(studies)} only an effect, under {quoted(label)}."
-    )
+    text = f"Some trials give {layout.form.description}, and {quoted_list(studies)} only an effect ({quoted(label)})."
     raise reading.ask(f"{text} What should be done?", answers | {"Leave those trials out": excluding(studies)}, entries)

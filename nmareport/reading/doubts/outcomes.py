@@ -32,7 +32,8 @@ def pick(catalogue: Catalogue, settings: Settings, notes: list[Note]) -> Candida
     is_one_sheet = len(catalogue) == 1 or (possible != everything and len({each.sheet for each in possible}) == 1)
     default = sure_one(possible) if is_one_sheet else None
     others = [each.name for each in worth_listing(everything) if each is not default]
-    if typed and everything and not (default and _is_a_label(typed, default, others)):
+    is_the_plain_one = len(catalogue) == 1 and (not others or len(possible) == len(everything))
+    if typed and everything and not (default and is_the_plain_one and _is_a_label(typed, default, others)):
         raise _unknown(typed, worth_listing(everything))
     if default is None:
         raise _which(possible, may_pool=True) if is_one_sheet else _which_sheet(catalogue)
@@ -63,19 +64,17 @@ def _is_a_label(typed: str, default: Candidate, others: list[str]) -> bool:
     if (column := survey.sheet.headed(typed)) and survey.contents[column].is_numeric:
         return column in survey.given.columns
     resembles_another = did_you_mean(typed, others) or any(words & set(words_of(name)) for name in others)
-    return not others or (default.lead.has_no_name and not default.part and not resembles_another)
+    is_unnamed = default.lead.has_no_name and default.name == default.lead.name
+    return not others or (is_unnamed and not resembles_another)
 
 
 def _unknown(typed: str, listed: list[Candidate]) -> InputError:
     hint = did_you_mean(typed, [each.name for each in listed])
     if any(each.survey.sheet.headed(typed) for each in listed):
-        hint = (
-            "The column of that name has percentages, does not fit its arms’ sizes, or gives way to one that you named."
-        )
+        hint = "The column of that name has percentages, or gives way to one that you named."
     answers = {_label(e): {"outcome": e.name} if hint else {"rename": {e.name: typed}} for e in listed}
-    asked = asking_about_file(
-        f"{quoted(typed)} is none of the file’s outcomes. {hint or 'Which does it mean?'}", answers
-    )
+    text = f"{quoted(typed)} is none of the file’s outcomes. {hint or 'Which does it mean?'}"
+    asked = asking_about_file(text, answers)
     error = UnknownName(str(asked), "--outcome", typed)
     error.questions = asked.questions
     return error
@@ -84,9 +83,8 @@ def _unknown(typed: str, listed: list[Candidate]) -> InputError:
 def _label(candidate: Candidate) -> str:
     lead, survey = candidate.lead, candidate.survey
     kind = f", as {_NOUNS[lead.role]}" if lead.rank > Rank.HINTED and not candidate.name.endswith("s)") else ""
-    return (
-        f"{candidate.name}{kind}: {survey.sample(lead, lead.first.column, candidate.records, next(iter(lead.fields)))}"
-    )
+    sample = survey.sample(lead, lead.first.column, candidate.records, next(iter(lead.fields)))
+    return f"{candidate.name}{kind}: {sample}"
 
 
 def _which(candidates: list[Candidate], may_pool: bool) -> InputError:
@@ -94,10 +92,11 @@ def _which(candidates: list[Candidate], may_pool: bool) -> InputError:
     first, text = listed[0], "Which column holds the outcome to analyse?"
     if is_by_rows := len(by_rows(listed)) > 1:
         dividers = ["the tables"] * (len({each.survey for each in listed}) > 1) + first.parts.dividers
-        text = (
-            f"The file holds {count(len(listed), 'outcome')}, told apart by {join(dividers)}. Which should be analysed?"
-        )
-    offered = listed if is_by_rows else sorted(candidates, key=lambda each: each.lead.rank)
+        text = f"The file holds {count(len(listed), 'outcome')}, told apart by {join(dividers)}. Which do you want?"
+    # Whole numbers that are likely to be counts are offered as means too only with --measure md or smd.
+    counts = {each.lead.first for each in listed if each.lead.role == "events" and each.lead.rank < Rank.UNLIKELY}
+    others = (each for each in candidates if each in listed or each.lead.first not in counts)
+    offered = listed if is_by_rows else sorted(others, key=lambda each: each.lead.rank)
     answers: Answers = {_label(each): {"outcome": each.name} for each in offered}
     if is_by_rows and first.parts.dividers and may_pool and first.survey.given.outcome is None:
         answers["All the rows are one outcome: analyse them together"] = giving({"outcome": []})

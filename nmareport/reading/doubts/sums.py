@@ -22,6 +22,7 @@ _LONGEST_SUBTOTAL, _MOST_SUBGROUPS, _MOST_NAMESAKES = 200, 6, 20  # studies
 # Published networks have unrelated trials whose arms are of the same sizes, but seldom above these.
 _LARGE_ARM, _VERY_LARGE_ARM = 100, 1000
 _MOST_WORDS = 4  # in a subgroup's name
+_EQUAL_SIZES = "have the same treatments, in arms of exactly the same sizes"
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?![\d/])")
 
 
@@ -88,24 +89,17 @@ class _Report:
 def without_total_rows(reading: Reading, rows: list[Record], studies: Sequence[SheetColumn]) -> list[Record]:
     """Drop the totals that would pass for part of the study above, since they lack a study or a treatment."""
     layout, names = reading.layout, (*studies, *reading.layout.treatments)
-    halves = (
-        row for row in rows if layout.treatments and not (row.has_any(studies) and row.has_any(layout.treatments))
-    )
-    totals = [
-        row for row in halves if row.has_any(names) and all(TOTAL_LABEL.fullmatch(row[c]) for c in names if row[c])
-    ]
+    halves = [row for row in rows if row.has_any(studies) != row.has_any(layout.treatments) and layout.treatments]
+    totals = [row for row in halves if all(TOTAL_LABEL.fullmatch(row[column]) for column in names if row[column])]
     *above, last = [row for row in rows if row not in totals] or rows
     # A spreadsheet's row of sums need have no label, and its sum of treatment codes looks like a new treatment.
     events = sum(number_in(last[column]) or 0 for column in layout.having("events"))
     is_new = not any(row[column] == last[column] for row in above for column in layout.treatments)
-    is_open = len(above) * len(layout.arms) >= _FEWEST_ARMS_TO_SUM and not any(
-        reading.is_confirmed("trial", last[c]) for c in studies
-    )
+    is_confirmed = any(reading.is_confirmed("trial", last[column]) for column in studies)
+    is_open = len(above) * len(layout.arms) >= _FEWEST_ARMS_TO_SUM and not is_confirmed
     if is_open and (events >= _EVENTS_BEYOND_CHANCE if layout.is_wide else events and is_new):
-        sums = (
-            (sum(number_in(row[c]) or 0 for row in above), last[c])
-            for c in layout.having("events", "total", "person_time")
-        )
+        counts = layout.having("events", "total", "person_time")
+        sums = ((sum(number_in(row[column]) or 0 for row in above), last[column]) for column in counts)
         totals += [last] * all(math.isclose(total, number_in(cell) or 0) for total, cell in sums)
     if totals:
         reading.note("left-out", f"Totals are not arms, and were left out: {reading.sheet.place(totals)}.")
@@ -122,9 +116,8 @@ def without_sums(reading: Reading, entries: list[ArmEntry], excluded: set[str], 
     sums = list(_sums_of_studies(reading, reports, excluded))
     entries = _without(reading, entries, (entry for each in sums for entry in each.entries), "Sums of other arms")
     subgroups = () if by_code else _subgroups(reading, [r for r in reports if r.name not in excluded and r not in sums])
-    return _without(
-        reading, entries, (e for own in subgroups for e in own.entries), "Subgroups of the trial above them"
-    )
+    unwanted = (entry for each in subgroups for entry in each.entries)
+    return _without(reading, entries, unwanted, "Subgroups of the trial above them")
 
 
 def _without(reading: Reading, entries: list[ArmEntry], unwanted: Iterable[ArmEntry], what: str) -> list[ArmEntry]:
@@ -231,21 +224,14 @@ def _extends(longer: str, shorter: str) -> bool:
 def ask_about_second_reports(reading: Reading, entries: list[ArmEntry], by_code: bool) -> None:
     reports = [_Report(own) for own in by_study(entries).values() if own[1:]]
     suspects = {}
-    for first, second, *_ in (
-        own for own in grouped(reports, lambda each: frozenset(each.sizes.items())).values() if own[1:]
-    ):
+    by_sizes = grouped(reports, lambda each: frozenset(each.sizes.items())).values()
+    for first, second, *_ in (own for own in by_sizes if own[1:]):
         sizes = list(first.sizes.values())
         if min(sizes) >= _LARGE_ARM and len(set(sizes)) > 1 and any(size % 10 for size in sizes):
-            suspects[first, second] = (
-                "have the same treatments, in arms of exactly the same sizes",
-                min(sizes) >= _VERY_LARGE_ARM,
-            )
-    for own in (
-        () if by_code else grouped(reports, lambda each: (str(words_of(each.name)[:1]), frozenset(each.sizes))).values()
-    ):
-        for pair in (
-            pair for pair in combinations(own[:_MOST_NAMESAKES], 2) if _share_a_name(pair[0].name, pair[1].name)
-        ):
+            suspects[first, second] = _EQUAL_SIZES, min(sizes) >= _VERY_LARGE_ARM
+    by_first_word = grouped(reports, lambda each: (str(words_of(each.name)[:1]), frozenset(each.sizes))).values()
+    for own in () if by_code else by_first_word:
+        for pair in (pair for pair in combinations(own[:_MOST_NAMESAKES], 2) if _share_a_name(*pair)):
             if min(weights := [each.weight(reading) for each in pair]) >= 0.5 * max(weights):
                 suspects[pair] = "have nearly the same name, the same treatments and about the same size", True
     for (first, second), (finding, is_strong) in suspects.items():
@@ -259,8 +245,9 @@ def ask_about_second_reports(reading: Reading, entries: list[ArmEntry], by_code:
         reading.note("warning", f"{quoted_list(names)} {finding}. If they are the same patients, leave one out.")
 
 
-def _share_a_name(first: str, second: str) -> bool:
+def _share_a_name(*reports: _Report) -> bool:
     """Whether one name extends the other, or both extend one name, as `Ames 2001 (ITT)` and `Ames 2001 (PP)` do."""
+    first, second = (each.name for each in reports)
     stem = found[0] if (found := re.match(rf".*?{_YEAR.pattern}|.*(?= [-–(\[][^(\[]*$)", first)) else first
     (*a, last_a), (*b, last_b) = ["", *words_of(first)], ["", *words_of(second)]
     are_counted = a == b and re.fullmatch(r"(\d+|[ivx]+|\w) (\d+|[ivx]+|\w)", f"{last_a} {last_b}")  # Group A and B

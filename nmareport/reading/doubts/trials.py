@@ -8,7 +8,6 @@ from itertools import groupby, pairwise
 from nmareport.errors import InputError, UnknownName
 from nmareport.network.graph import connected_parts
 from nmareport.reading.doubts.sums import tally_of
-from nmareport.reading.layout import CONTRASTS
 from nmareport.reading.sheet import Answers, Record, SheetColumn, giving
 from nmareport.reading.strict.entries import ArmEntry, Reading, by_row, by_study, confirming, excluding
 from nmareport.reading.strict.selection import repeats
@@ -31,9 +30,8 @@ class TrialDoubts:
         of, unnamed = dict(self.studies.of), {str(row.row.number): row for row in self.studies.unnamed}
         for number, name in self.reading.settings.study_of.items():
             if number not in unnamed or name not in self.studies.of.values():
-                raise UnknownName(
-                    f"--study-of: no row {number} lacks a name beside {quoted(name)}.", "--study-of", number
-                )
+                message = f"--study-of: there is no row {number} without a name, or no study {quoted(name)}."
+                raise UnknownName(message, "--study-of", number)
             of[unnamed[number]] = name
         if self.layout.is_wide and (code := self.studies.numbering):
             for rows in grouped(records, of.__getitem__).values():
@@ -56,9 +54,7 @@ class TrialDoubts:
                 answers[f"{entry.treatment} is an arm of {names[entry.record]}"] = settings
             text = f"No study is named in {self.reading.sheet.place(below)}. Is it the one above or the one below?"
             raise self.reading.sheet.ask(text, answers, below, self.studies.columns)
-        self.reading.note(
-            "info", "Each study is named once, so a row without a name was read as part of the study above it."
-        )
+        self.reading.note("info", "A row without a name was read as part of the study above it.")
 
     def _ask_if_rows_are_trials(self, entries: list[ArmEntry]) -> None:
         if not self.layout.is_wide:
@@ -84,11 +80,8 @@ class TrialDoubts:
             (*others, last), theirs = map(tally_of, own), list(map(tally_of, below))
             is_odd_here = others[1:] and not any(math.isclose(last.size, arm.size, rel_tol=0.1) for arm in others)
             fits = all(math.isclose(last.size, a.size, rel_tol=0.05) and a.treatment != last.treatment for a in theirs)
-            moves |= (
-                {own[-1].record: below[0].study}
-                if is_odd_here and fits and own[-1].record in self.studies.unnamed
-                else {}
-            )
+            if is_odd_here and fits and own[-1].record in self.studies.unnamed:
+                moves[own[-1].record] = below[0].study
         return moves
 
     def ask_about_shared_names(self, entries: list[ArmEntry]) -> None:
@@ -98,25 +91,17 @@ class TrialDoubts:
         if len(names := by_study(own)) > 1 and not self.has_trial_ids:
             answers = {"Yes, each id is a trial of its own": confirming("trial", names)}
             answers["No, the name says which trial it is"] = giving({"study": self.studies.columns[:-1]})
-            raise reading.ask(
-                f"{quoted_list(names)} have one name and different ids. Are they different trials?", answers, own
-            )
+            text = f"{quoted_list(names)} have one name and different ids. Are they different trials?"
+            raise reading.ask(text, answers, own)
         runs = grouped((list(run) for _, run in groupby(entries, lambda entry: entry.study)), lambda run: run[0].study)
         scattered = {study: own for study, own in runs.items() if own[1:] and not self.layout.is_wide and study}
         is_grouped = 2 * len(scattered) <= max(len(runs), 2) and not self.studies.by_code
         for study in (study for study in scattered if is_grouped and not reading.is_confirmed("one-trial", study)):
             starts = [run[0] for run in runs[study]]
-            finding = (
-                f"The rows of {quoted(study)} start in {reading.place(starts)}, in a file otherwise grouped by study."
-            )
+            finding = f"The rows of {quoted(study)} start in {reading.place(starts)}, although the others are together."
             if sum(len(run) > 1 for run in runs[study]) > 1:
-                answers = {
-                    "They are one trial": confirming("one-trial", [study]),
-                    "Leave them all out": excluding([study]),
-                }
-                raise reading.ask(
-                    f"{finding} If two trials share this name, give each its own in the file.", answers, starts
-                )
+                answers = {"They are one trial": confirming("one-trial", [study]), "Leave them out": excluding([study])}
+                raise reading.ask(f"{finding} If two trials share this name, give each its own.", answers, starts)
             reading.note("warning", f"{finding} They were read as one trial, since one arm alone is none.")
 
     def ask_about_repeats(self, entries: list[ArmEntry], dividers: Sequence[SheetColumn]) -> None:
@@ -130,22 +115,18 @@ class TrialDoubts:
         for column in self._telling_apart(groups):
             label, values = (
                 column.label,
-                list(dict.fromkeys(cell for own in groups for row in own if (cell := row[column]))),
+                list(dict.fromkeys(row[column] for own in groups for row in own if row[column])),
             )
-            answers[f"Different outcomes or times, told by {label}: {join(values, 3)}"] = giving(
-                {"outcome": [*dividers, column]}
-            )
+            as_outcomes = giving({"outcome": [*dividers, column]})
+            answers[f"Different outcomes or times, told by {label}: {join(values, 3)}"] = as_outcomes
             for value in values if len(values) <= _MOST_OFFERED else ():
                 answers[f"The same patients: keep the rows where {label} is {value}"] = {"prefer": [f"{label}={value}"]}
-        answers |= self._as_separate_trials(groups) | {
-            "The same patients: keep the first row of each": {"keep_first": True}
-        }
+        answers |= self._as_separate_trials(groups)
+        answers["The same patients: keep the first row of each"] = {"keep_first": True}
         answers |= merging
-        firsts = ((own, rows[own[0]]) for own in groups)
-        places = (
-            f"{quoted_list(e.treatment for e in arms)} in {quoted(arms[0].study)} ({self.reading.sheet.place(own)})"
-            for own, arms in firsts
-        )
+        firsts = (rows[own[0]] for own in groups)
+        names = (f"{quoted_list(e.treatment for e in arms)} in {quoted(arms[0].study)}" for arms in firsts)
+        places = (f"{name} ({self.reading.sheet.place(own)})" for name, own in zip(names, groups, strict=True))
         noun = "comparison" if self.layout.is_wide else "treatment"
         text = f"A {noun} appears more than once in a study: {join(places, 3)}."
         raise self.reading.sheet.ask(f"{text} What are these rows?", answers, (row for own in groups for row in own))
@@ -169,47 +150,33 @@ class TrialDoubts:
     def ask_about_lone_rows(self, entries: list[ArmEntry]) -> None:
         """Where many names have a single arm, the column of studies may name arms or reports instead."""
         studies = by_study(entry for entry in entries if entry.study)
-        lone = {
-            name: own[0] for name, own in studies.items() if len(own) == 1 and self.layout.form.lead in own[0].cells
-        }
-        if max(1, len(studies) / 3) < len(lone) < len(studies) and not self.reading.is_confirmed(
-            "left-out", next(iter(lone))
-        ):
-            text = (
-                f"{count(len(lone), 'study')} have only one arm: {quoted_list(lone)}. Arms of one trial need one name."
-            )
-            raise self.reading.ask(
-                text, {"They are single arms: leave them out": confirming("left-out", lone)}, lone.values()
-            )
+        lone = by_study(own[0] for own in studies.values() if len(own) == 1 and self.layout.form.lead in own[0].cells)
+        are_many = max(1, len(studies) / 3) < len(lone) < len(studies)
+        if are_many and not all(self.reading.is_confirmed("left-out", name) for name in lone):
+            text = f"{count(len(lone), 'study')} have only one arm: {quoted_list(lone)}. A trial’s arms need one name."
+            answers = {"They are single arms: leave them out": confirming("left-out", lone)}
+            raise self.reading.ask(text, answers, (own[0] for own in lone.values()))
 
     def split_controls(self, entries: list[ArmEntry]) -> set[str]:
         """Return the studies whose shared control is split between their rows, as for a pairwise meta-analysis."""
         reading, settings, shared = self.reading, self.reading.settings, []
-        for study, own in (
-            by_study(entries).items() if self.layout.is_wide and self.layout.form is not CONTRASTS else ()
-        ):
+        for study, own in by_study(entries).items() if self.layout.is_wide else ():
             rows = [row for row in by_row(own).values() if any(self.layout.form.lead in entry.cells for entry in row)]
             names = [{entry.treatment for entry in row} for row in rows]
             if rows[1:] and len(connected_parts(names)) > 1 and not reading.is_confirmed("one-trial", study):
-                answers = self._as_separate_trials([by_row(own)]) | {
-                    "All arms of one trial": confirming("one-trial", [study])
-                }
+                answers = self._as_separate_trials([by_row(own)])
+                answers["All arms of one trial"] = confirming("one-trial", [study])
                 text = f"The rows of {quoted(study)} ({reading.place(own)}) share no treatment. What are they?"
                 raise reading.ask(text, answers, own)
             uses = Counter(name for row in names for name in row)
             if rows[1:] and sorted(uses.values())[-2:] == [1, len(rows)]:
                 shared.append(study)
                 if settings.shared_control is None:
-                    self._ask_if_split(
-                        *(
-                            [e for row in rows for e in row if (uses[e.treatment] > 1) == is_shared]
-                            for is_shared in (True, False)
-                        )
-                    )
+                    controls = [entry for row in rows for entry in row if uses[entry.treatment] > 1]
+                    self._ask_if_split(controls, [entry for row in rows for entry in row if entry not in controls])
         if shared and settings.shared_control != "split":
-            reading.note(
-                "info", f"An arm that is repeated in the rows of {quoted_list(shared, LISTED)} was counted once."
-            )
+            studies = quoted_list(shared, LISTED)
+            reading.note("info", f"An arm that is repeated in the rows of {studies} was counted once.")
         return set(shared) if settings.shared_control == "split" else set()
 
     def _ask_if_split(self, controls: list[ArmEntry], others: list[ArmEntry]) -> None:

@@ -5,57 +5,43 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from odf import opendocument, style, table, teletype
+from odfdo import Document
 
 from nmareport.network.names import tidy
 from nmareport.reading import limits
 from nmareport.reading.files.table import RawTable, Row, as_input_error, cell_text
 
+_STRUCK_STYLES = '//style:style[style:text-properties/@style:text-line-through-style != "none"]'
+
 
 def ods_tables(content: bytes) -> list[RawTable]:
     with as_input_error():
-        book = opendocument.load(io.BytesIO(content))
-        struck_styles = {
-            each.parentNode.getAttribute("name")
-            for each in book.automaticstyles.getElementsByType(style.TextProperties)
-            if each.getAttribute("textlinethroughstyle") not in (None, "none")
-        }
-        sheets = book.spreadsheet.getElementsByType(table.Table)
-    return [
-        RawTable(partial(_rows, sheet, struck_styles), "row", sheet=tidy(sheet.getAttribute("name") or ""))
-        for sheet in sheets
-    ]
+        book: Any = Document(io.BytesIO(content))
+        struck = {style.get_attribute("style:name") for style in book.content.get_elements(_STRUCK_STYLES)}
+        return [RawTable(partial(_rows, sheet, struck), "row", sheet=tidy(sheet.name)) for sheet in book.body.tables]
 
 
 def _rows(sheet: Any, struck_styles: set[str]) -> Iterator[Row]:
     """The format stores a run of equal rows or cells once, with the length of the run."""
     number = 1
     with as_input_error():
-        for row in sheet.getElementsByType(table.TableRow):
-            cells: list[str] = []
-            struck: set[int] = set()
-            for cell in row.childNodes:
-                marks = _attributes(cell)
-                run = min(int(marks.get("number-columns-repeated", 1)), limits.COLUMNS - len(cells))
-                if marks.get("style-name") in struck_styles:
-                    struck.update(range(len(cells), len(cells) + run))
-                cells += [_text(cell, marks)] * run
-            while cells and not cells[-1]:
+        for row in sheet.get_elements("descendant::table:table-row"):
+            cells: list[tuple[str, bool]] = []
+            for cell in row.get_elements("table:table-cell|table:covered-table-cell"):
+                cells += [(_text(cell), cell.style in struck_styles)] * min(
+                    cell.repeated or 1, limits.COLUMNS - len(cells)
+                )
+            while cells and not cells[-1][0]:
                 cells.pop()
-            marks = _attributes(row)
-            run, is_hidden = int(marks.get("number-rows-repeated", 1)), marks.get("visibility", "visible") != "visible"
-            for offset in range(run if cells else 1):
-                yield Row(number + offset, cells, is_hidden, frozenset(struck))
+            texts, struck = [text for text, _ in cells], frozenset(n for n, cell in enumerate(cells) if cell[1])
+            is_hidden, run = row.get_attribute("table:visibility") in ("collapse", "filter"), row.repeated or 1
+            yield from (Row(number + offset, texts, is_hidden, struck) for offset in range(run if cells else 1))
             number += run
 
 
-def _attributes(element: Any) -> dict[str, str]:
-    return {name: value for (_, name), value in element.attributes.items()}
-
-
-def _text(cell: Any, marks: dict[str, str]) -> str:
+def _text(cell: Any) -> str:
     """A number is read by its stored value, which its format may show rounded or with a decimal comma."""
-    shown = " ".join(teletype.extractText(child) for child in cell.childNodes if child.tagName == "text:p")
-    if "value" not in marks or (shown.isdigit() and int(shown) == float(marks["value"])):
-        return marks.get("date-value", shown)
-    return cell_text(float(marks["value"]), "%" if marks.get("value-type") == "percentage" else "")
+    shown = " ".join(paragraph.inner_text for paragraph in cell.get_elements("text:p"))
+    if (value := cell.get_attribute("office:value")) is None or (shown.isdigit() and int(shown) == float(value)):
+        return cell.get_attribute("office:date-value") or shown
+    return cell_text(float(value), "%" if cell.type == "percentage" else "")

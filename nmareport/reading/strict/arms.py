@@ -63,9 +63,8 @@ def _standard_error(reader: NumberReader, entry: ArmEntry, numbers: Numbers, tot
         gap = (abs(sd.value / root - se.value) - sd.rounding / root - se.rounding - _SAME_SE * se.value) if se else 0
         if gap > 0 and not reading.layout.preferred_spread:
             own = next(arm.numbers for arm in reading.layout.arms if arm.key == entry.arm)
-            answers = {
-                f"{own[r].label}: {entry.cells[r]}": giving({role_key(r, entry.arm): own[r]}) for r in ("sd", "se")
-            }
+            spreads = (role for role in own if role in ("sd", "se"))
+            answers = {f"{own[r].label}: {entry.cells[r]}": giving({role_key(r, entry.arm): own[r]}) for r in spreads}
             text = f"In {reading.place([entry])}, the SD means an SE of {sd.value / root:.3g}, not {entry.cells['se']}."
             raise reading.ask(f"{text} Which should be used where a row has both?", answers, [entry])
         return sd.value / root
@@ -109,9 +108,7 @@ def each_treatment_once(reading: Reading, arms: list[Placed], split: Collection[
         return arms
     places = [f"{quoted(own[0].treatment)} in {quoted(own[0].study)} ({reading.place(own)})" for own in repeated]
     if not reading.settings.merge_arms and any(own[0].study not in split for own in repeated):
-        text = (
-            f"A treatment appears more than once in a study: {join(places, 10)}. If that is a slip, correct the file."
-        )
+        text = f"A treatment appears more than once in a study: {join(places, 10)}. Correct any slip in the file."
         answers = {"They are separate arms of one trial, such as two doses: add them up": {"merge_arms": True}}
         raise reading.ask(text, answers, (entry for own in repeated for entry in own))
     reading.note("merged", f"Arms were added up, as asked: {join(places, LISTED)}.")

@@ -59,13 +59,10 @@ class EffectReader:
             answers[f"Leave out {quoted_list(names)}"] = excluding(names)
             raise reading.ask(f"{text}, correct the file. Otherwise, what should be done?", answers, self._lopsided)
         if self._disagreeing:
-            message = (
-                f"The SE and the interval disagree in {reading.place(self._disagreeing)}, and the interval was used."
-            )
+            message = f"The SE and the interval disagree in {reading.place(self._disagreeing)}; the interval was used."
             reading.note("warning", message + " An SE beside a ratio must be that of its logarithm." * self.are_ratios)
-        if self.are_ratios and any(
-            "se" in e.cells and "lower" not in e.cells for own in self.entries.values() for e in own
-        ):
+        cells = (entry.cells for own in self.entries.values() for entry in own)
+        if self.are_ratios and any("se" in own and "lower" not in own for own in cells):
             reading.note("info", "Each SE was read as that of the ratio’s logarithm.")
         made = {name: self._pseudo_arms(name, study) for name, study in studies.items() if study.contrasts}
         if assumed := [name for name, (_, is_assumed) in made.items() if is_assumed]:
@@ -93,9 +90,8 @@ class EffectReader:
                     study.ses |= {label: own.value} if (own := _given_se(numbers)) and own.value > 0 else {}
                 elif effect := self._effect(entry, numbers):
                     values, roundings = zip(*effect, strict=True)
-                    study.contrasts.append(
-                        Contrast(label, baseline, *values, *([_ANY_GAP] * 2 if is_trusted else roundings))
-                    )
+                    slack = (_ANY_GAP, _ANY_GAP) if is_trusted else roundings
+                    study.contrasts.append(Contrast(label, baseline, *values, *slack))
         return study
 
     def _with_baseline(self, study: list[ArmEntry]) -> list[ArmEntry]:
@@ -127,9 +123,8 @@ class EffectReader:
         estimate, *ends = map(_logarithm, written) if self.are_ratios else written
         if se and not ends:
             return estimate, se
-        if lean_of(written, self.are_ratios) > _HARMLESS_LEAN and not self.reading.is_confirmed(
-            "interval", entry.study
-        ):
+        is_lopsided = lean_of(written, self.are_ratios) > _HARMLESS_LEAN
+        if is_lopsided and not self.reading.is_confirmed("interval", entry.study):
             self._lopsided.append(entry)
         width = 2 * NormalDist().inv_cdf(0.5 + entry.level / 200)
         implied = Number((ends[1].value - ends[0].value) / width, (ends[0].rounding + ends[1].rounding) / width)
@@ -161,9 +156,8 @@ class EffectReader:
         if self.reading.is_confirmed("comparisons", name):
             self.reading.note("assumed", f"The comparisons of {quoted(name)} disagree, and were averaged, as asked.")
         pairs = ((study.arms[arm.treatment], arm) for arm in made.arms)
-        return [
-            Placed(entry, replace(arm, study=name, treatment=entry.treatment)) for entry, arm in pairs
-        ], made.assumed
+        arms = [Placed(entry, replace(arm, study=name, treatment=entry.treatment)) for entry, arm in pairs]
+        return arms, made.assumed
 
 
 def as_pseudo_arms(reading: Reading, arms: Sequence[Placed], outcome: Outcome[Any]) -> list[Placed]:

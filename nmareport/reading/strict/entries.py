@@ -67,9 +67,7 @@ def read_entries(reading: Reading, records: Sequence[Record], studies: Mapping[R
     layout, codes, entries = reading.layout, set(map(code_key, reading.settings.missing)), []
     for record, arm in ((record, arm) for record in records for arm in layout.arms):
         cells, level = _cells(record, arm)
-        cells = {
-            role: text for role, text in cells.items() if not (is_missing(text) or (codes and code_key(text) in codes))
-        }
+        cells = {role: c for role, c in cells.items() if not (is_missing(c) or (codes and code_key(c) in codes))}
         name = arm.treatment if isinstance(arm.treatment, str) else record[arm.treatment]
         has_outcome = layout.form.lead in cells and set(cells.values()) != {"0"}
         is_padding = not cells if isinstance(arm.treatment, str) else is_missing(name) and not has_outcome

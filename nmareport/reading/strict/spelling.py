@@ -30,11 +30,8 @@ def spellings_of(
     studies = set(study_of.values()) - {""}
     treatments = {record[column] for record in study_of for column in layout.treatments}
     treatments = (treatments | {entry.treatment for entry in entries}) - {""}
-    known = (
-        {code_key(name): name for name in sorted({*treatments, *studies, *other_names, *rename.values()}) if name}
-        if rename
-        else {}
-    )
+    names = {*treatments, *studies, *other_names, *rename.values()} if rename else ()
+    known = {code_key(name): name for name in sorted(names) if name}
     for old in rename:
         if code_key(old) not in known:
             find_name(old, known.values(), "--rename")
@@ -56,9 +53,8 @@ def _in_use(reading: Reading, own: list[str], others: set[str], noun: str, renam
     spelling: dict[str, str] = {}
     variants: dict[str, dict[str, None]] = defaultdict(dict)
     in_use = {}
-    for name in sorted(
-        [*uses, *sorted(others.difference(uses))], key=lambda name: (key(name) not in given, -uses[name])
-    ):
+    names = [*uses, *sorted(others.difference(uses))]
+    for name in sorted(names, key=lambda name: (key(name) not in given, -uses[name])):
         new = given.get(key(name)) or (are_codes and as_code(name)) or name
         in_use[name] = spelling.setdefault(name_key(new), new)
         if name in uses:

@@ -41,11 +41,9 @@ class NumberReader:
             raise UnreadableError(f"{quoted(text)} is not two numbers, as in 0.65 to 1.03")
         if role == "total" and "(" in text and "%" not in text:
             raise UnreadableError(f"{quoted(text)} is two numbers", "Give only the number of patients analysed.")
-        return (
-            Number(numbers.parse_count(text, self._style), 0)
-            if role in COUNTS
-            else numbers.parse_number(text, self._style)
-        )
+        if role in COUNTS:
+            return Number(numbers.parse_count(text, self._style), 0)
+        return numbers.parse_number(text, self._style)
 
     def refuse(self, entry: ArmEntry, cause: str, remedy: str = "") -> bool:
         """Keep the fault for `finish`, and say whether there was one: an empty cause is none."""
@@ -71,9 +69,8 @@ class NumberReader:
         if lines := [f"{place}: {'; '.join(faults)}" for place, faults in self._faults.items()]:
             remedies = dict.fromkeys(f"\n{each}" for own in self._faults.values() for each in own.values() if each)
             raise InputError(f"{count(len(lines), noun)} cannot be read:{bullets(lines)}{''.join(remedies)}")
-        if silent := dict.fromkeys(
-            study for study in self._without_data.values() if study and study not in self._reporting
-        ):
+        lacking_any = (study for study in self._without_data.values() if study and study not in self._reporting)
+        if silent := dict.fromkeys(lacking_any):
             message = f"Left out {count(len(silent), 'study')} with no data on this outcome"
             self.reading.note("left-out", f"{message}: {quoted_list(silent, LISTED)}.")
         if places := [place for place, study in self._without_data.items() if study not in silent]:
@@ -92,6 +89,6 @@ def _explained(role: str, text: str, error: UnreadableError) -> tuple[str, str]:
         return f"the cell for {ROLES[role]} holds a date", _DATES
     if role in ("mean", "sd") and not error.remedy and numbers.as_interval(beside or text):
         return f"{quoted(text)} has a range, as beside a median, where an SD is needed", MEDIANS
-    if role in ("mean", "estimate") and beside:
+    if role in ("mean", "estimate") and beside and not numbers.SPREADSHEET_ERROR.fullmatch(text):
         return f"{role} {quoted(text)} is two numbers", "Give the second number a column of its own."
     return f"{ROLES[role].removeprefix('the ')} {error}", error.remedy

@@ -13,7 +13,7 @@ from nmareport.reading.survey.marks import Family, Marked, keys_of
 from nmareport.reading.survey.studies import Studies
 from nmareport.reading.survey.vocabulary import NUMBER_ROLES, is_background, letters, meaning_of, side_key, words_of
 from nmareport.sequences import grouped
-from nmareport.words import quoted, quoted_list
+from nmareport.words import join, quoted, quoted_list
 
 _NAMING = ("treatment", "group", "comparator")
 # These programs define which way round an effect is: netmeta's is the first treatment against the second.
@@ -67,15 +67,10 @@ class Arranger:
             names = self._agreed({"1": treatments, "2": comparators}, ("treatment", "comparator"))
             pair = self._wide(self.sided, names, compared=("1", "2"))
             return [pair, self._long(treatments)] if are_arms and not self._compares_two_arms(pair) else [pair]
-        has_others = any(
-            self.contents[c].is_text and not is_background(c.header) for c in self._could_name() if c not in treatments
-        )
-        has_repeats = (
-            len({each.stem for each in self.row if each.role in NUMBER_ROLES and each.column.label != each.stem}) > 1
-        )
-        could_be_pairs = (
-            family or has_repeats or self.has_effects or (has_others and len(self.trials) == len(self.contents.rows))
-        )
+        others = [column for column in self._could_name() if column not in treatments]
+        repeated = {f.stem for f in self.row if f.role in NUMBER_ROLES and f.column.label != f.stem}
+        is_a_trial_each = len(self.trials) == len(self.contents.rows) and self._of_words(others)
+        could_be_pairs = family or len(repeated) > 1 or self.has_effects or is_a_trial_each
         if treatments and is_open and (are_arms or not could_be_pairs):
             return [self._long(treatments)]
         if is_open and not treatments and (possible := list(filter(self._differs_by_arm, self._could_name()))):
@@ -96,6 +91,9 @@ class Arranger:
         fields = [f for f in self.row if f.values.is_text or (f.values.is_whole and f.role in ("", *_NAMING))]
         fields.sort(key=lambda each: (is_background(each.stem), each.role not in _NAMING, not each.values.is_text))
         return [f.column for f in fields if f.column in self.columns and f.column not in self.given.values()]
+
+    def _of_words(self, columns: list[SheetColumn]) -> list[SheetColumn]:
+        return [column for column in columns if self.contents[column].is_text and not is_background(column.header)]
 
     def _differs_by_arm(self, column: SheetColumn) -> bool:
         return 2 * sum(self.contents[column].varies_within(self.trials)) >= len(self.trials)
@@ -137,9 +135,7 @@ class Arranger:
             raise self._which(role, "the treatment", own)
         if all(pair_off(cells[ways[0]], cells[way]) for way in ways[1:]):
             return dict(zip(arms, max(ways, key=lambda way: has_words(cells[way])), strict=True))
-        labels = {
-            way: f"{' and '.join(column.label for column in way)}: {self.contents[way[0]].sample}" for way in ways
-        }
+        labels = {way: f"{join(column.label for column in way)}: {self.contents[way[0]].sample}" for way in ways}
         answers = {label: giving(dict(zip(roles, way, strict=True))) for way, label in labels.items()}
         raise self.sheet.ask("Which column names the treatment?", answers, (), [c for way in ways for c in way])
 
@@ -151,14 +147,10 @@ class Arranger:
 
     def _long(self, treatments: list[SheetColumn]) -> Arrangement:
         names = self._agreed({"": treatments}, ["treatment"])
-        name, fields = (
-            next(c for c in treatments if c is names[""]),
-            [f for f in self.row if f.column not in treatments],
-        )
+        name = next(column for column in treatments if column is names[""])
+        fields = [each for each in self.row if each.column not in treatments]
         if ("treatment", "") not in self.given:
-            self._ask_if_it_names_treatments(
-                name, [column for column in self._could_name() if column not in treatments]
-            )
+            self._ask_if_it_names_treatments(name, [c for c in self._could_name() if c not in treatments])
         return Arrangement(names, {"": fields}, fields, self.given)
 
     def _ask_if_it_names_treatments(self, name: SheetColumn, others: list[SheetColumn]) -> None:
@@ -168,12 +160,11 @@ class Arranger:
         cells = [(n, letters(row[name]).removeprefix("arm")) for own in self.trials for n, row in enumerate(own)]
         are_counted = all(cell in (str(n + 1), is_group and chr(ord("a") + n % 26)) for n, cell in cells)
         are_places = are_counted or all(cell[1:] and side_key(cell) for _, cell in cells)
-        rivals = [c for c in others if self.contents[c].is_text and not is_background(c.header)]
+        rivals = self._of_words(others)
         if not are_places:  # then a column that only spells out the codes is no rival
             own = [row[name] for row in self.contents.rows]
-            rivals = [
-                c for c in rivals if (is_group or is_weak) and not pair_off(own, (r[c] for r in self.contents.rows))
-            ]
+            rivals = [c for c in rivals if not pair_off(own, (row[c] for row in self.contents.rows))]
+            rivals = rivals if is_group or is_weak else []
         if (rivals := list(filter(self._differs_by_arm, rivals))) or (are_places and is_group):
             raise self._which("treatment", "the treatment", [*rivals, name])
 
@@ -208,14 +199,9 @@ class Arranger:
 
     def _ask_for_name(self, family: Family, key: str, mark: str, names: Names) -> InputError:
         possible = [column for column in self._could_name() if column not in names.values()]
-        possible.sort(
-            key=lambda c: (
-                not self.contents[c].is_text,
-                is_background(c.header),
-                c not in family or family[c].key != key,
-            )
-        )
-        own = [column.label for column, each in family.items() if each.key == key and self.contents[column].is_numeric]
+        marked, of_words = [c for c, each in family.items() if each.key == key], self._of_words(possible)
+        possible.sort(key=lambda column: (column not in of_words, column not in marked))
+        own = [column.label for column in marked if self.contents[column].is_numeric]
         if not own:
             role = "comparator" if names else "treatment"
             return self._which(role, f"the {role}", possible)

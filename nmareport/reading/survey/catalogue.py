@@ -88,9 +88,7 @@ def _of_sheet(name: str, sheets: list[Sheet], settings: Settings) -> list[Candid
 def _of_table(sheet: str, survey: Survey, parts: Parts, tables: int) -> Iterator[Candidate]:
     for part, rows in parts.rows.items():
         leads = [lead for lead in survey.leads if lead.first.column not in parts.columns]
-        leads = [
-            e for e in leads if any(row in f.values.numbers for row in rows for f in e.fields.values()) or not part
-        ]
+        leads = [e for e in leads if not part or any(f.values.numbers.keys() & rows for f in e.fields.values())]
         default, prefix = _sure_lead(leads), ", ".join(filter(None, [survey.sheet.title * (tables > 1), part]))
         is_alone = sum(lead.rank < Rank.UNLIKELY for lead in leads) == 1
         # An answer may divide the rows further, so an outcome is also found by any name that it had before.

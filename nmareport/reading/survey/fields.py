@@ -48,9 +48,8 @@ def _in_company(field: Field, fields: list[Field]) -> Meaning:
     # Cochrane heads the events and the total as n and N.
     for small in (stem for stem in stems if _SMALL_N.search(stem) and _SMALL_N.sub("N", stem) in stems):
         tag = _SMALL_N.sub("", small).strip(" ._-()")
-        if field.stem in (small, _SMALL_N.sub("N", small)) and all(
-            tag_key(e.meaning.tag) != tag_key(tag) for e in events
-        ):
+        has_other_events = any(tag_key(each.meaning.tag) == tag_key(tag) for each in events)
+        if field.stem in (small, _SMALL_N.sub("N", small)) and not has_other_events:
             return Meaning("events" if field.stem == small else "total", tag, "n")
     if meaning.role == "events" and (word := _TOTAL_WORD.search(field.stem)):  # `death_total`, beside `death_events`
         total = replace(field, meaning=Meaning("total", without(field.stem, *word.span()), word[0]))

@@ -11,7 +11,7 @@ from nmareport.outcomes.scales import Measure
 from nmareport.reading.sheet import Record, SheetColumn
 from nmareport.reading.survey import vocabulary
 from nmareport.reading.survey.arrangement import Arrangement
-from nmareport.reading.survey.contents import Contents, mostly
+from nmareport.reading.survey.contents import Contents, has_words, mostly
 from nmareport.reading.survey.fields import Field, errors_of
 from nmareport.reading.survey.vocabulary import ERROR_ROLES, is_background, is_percentage, letters, tag_key
 
@@ -91,9 +91,7 @@ class LeadFinder:
     def _ranked(self) -> list[Lead]:
         arrangement = self.arrangement
         readings = [(*each, group) for group in self._groups() for each in self._of_arms(group)]
-        of_row = [
-            each for each in arrangement.row if each.values.is_numeric and each.column not in arrangement.given.values()
-        ]
+        of_row = [f for f in arrangement.row if f.values.is_numeric and f.column not in arrangement.given.values()]
         if len(arrangement.names) == 2:
             readings += [("estimate", rank, {"": each}) for each in of_row if (rank := self._of_pair(each))]
         is_headed = any(rank <= Rank.HINTED and not is_background(_first(group).stem) for _, rank, group in readings)
@@ -114,7 +112,7 @@ class LeadFinder:
         groups: dict[object, Group] = defaultdict(dict)
         for arm, fields in self.arrangement.arms.items():
             seen: Counter[object] = Counter()
-            for each in (f for f in fields if not f.values.is_text and f.column not in self.arrangement.given.values()):
+            for each in (f for f in fields if not _has_words(f) and f.column not in self.arrangement.given.values()):
                 seen[key := (letters(each.stem), each.role)] += 1
                 groups[key, seen[key]][arm] = each
         ordered = (dict(sorted(own.items(), key=lambda item: not item[1].values.cells)) for own in groups.values())
@@ -184,9 +182,8 @@ class LeadFinder:
             return Rank.KNOWN if is_an_arms or not self.trials[1:] else Rank.HINTED
         if field.role != "events" and not _lies_within_a_size(field, others):  # but they could be events in person-time
             return Rank.UNLIKELY if field.values.is_whole and is_an_arms and not field.values.has_pairs else None
-        is_a_code = field.meaning.is_plain("treatment", "group", "time", "study") or (
-            numbers[3:] and numbers == [*range(1, len(numbers) + 1)]
-        )
+        counts_the_rows = numbers[3:] and numbers == [*range(1, len(numbers) + 1)]
+        is_a_code = counts_the_rows or field.meaning.is_plain("treatment", "group", "time", "study")
         if is_a_code or not (is_an_arms and field.values.is_whole) or _is_a_complement(field, others):
             return Rank.UNLIKELY
         return Rank.HINTED if field.role == "events" else Rank.POSSIBLE
@@ -204,6 +201,11 @@ def _first(group: Group) -> Field:
     return next(iter(group.values()))
 
 
+def _has_words(field: Field) -> bool:
+    """Under a known header, digits that cannot be read are still the outcome, and strict reading says what is wrong."""
+    return field.values.is_text and (not field.meaning.is_known or has_words(field.values.distinct))
+
+
 def _centres(fields: list[Field]) -> list[Field]:
     return [each for each in fields if each.role not in (*ERROR_ROLES, "total") and each.values.is_numeric]
 
@@ -213,9 +215,8 @@ def _lies_within_a_size(field: Field, others: list[Field]) -> bool:
     has_total = any(each.meaning.is_plain("total") for each in others)
     sizes = (field.values.beside(f.values) for f in others if f.role == "total" or not (has_total or f.role == "year"))
     fits = any(mostly(own <= size for own, size in pairs) and any(a < b for a, b in pairs) for pairs in sizes)
-    return field.values.is_whole and (
-        fits or "/" in field.values.distinct[0] or any(each.role == "person_time" for each in others)
-    )
+    has_own_size = "/" in field.values.distinct[0] or any(each.role == "person_time" for each in others)
+    return field.values.is_whole and (fits or has_own_size)
 
 
 def _is_a_complement(field: Field, others: list[Field]) -> bool:
@@ -229,9 +230,8 @@ def _without_twins(leads: list[Lead]) -> list[Lead]:
     """A ratio and its logarithm are one outcome. An interval belongs to the ratio, and an SE to the logarithm."""
     for ratio, logarithm in permutations([e for e in leads if e.role == "estimate" and e.rank <= Rank.POSSIBLE], 2):
         pairs = ratio.first.values.beside(logarithm.first.values)
-        if {ratio, logarithm} <= set(leads) and mostly(
-            abs(a - math.exp(min(b, 50))) < 0.006 + a / 100 for a, b in pairs
-        ):
+        are_twins = mostly(abs(own - math.exp(min(log, 50))) < 0.006 + own / 100 for own, log in pairs)  # as rounded
+        if are_twins and ratio in leads and logarithm in leads:
             errors = {f.role for each in (ratio, logarithm) for f in errors_of(each.first, each.beside(), *ERROR_ROLES)}
             has_own = errors_of(ratio.first, ratio.beside(), "lower", "interval") or ratio.first.values.has_intervals
             kept, other = (ratio, logarithm) if has_own or "se" not in errors else (logarithm, ratio)

@@ -92,9 +92,8 @@ def _without_side(header: str) -> Iterator[Marked]:
 
 def _without_name(header: str) -> Iterator[Marked]:
     """The name is at the header's start or its end, or follows its first letter."""
-    cuts = [
-        end + header[end:start].startswith((")", "%", "+")) for (_, end), (start, _) in pairwise(word_spans(header))
-    ]
+    gaps = pairwise(word_spans(header))
+    cuts = [end + header[end:start].startswith((")", "%", "+")) for (_, end), (start, _) in gaps]
     for cut in cuts or [1] * (header[:1].islower() and header[1:].isalpha()):
         left, right = header[:cut], without(header, 0, cut)
         yield from (Marked(name_key(right), left, right), Marked(name_key(left), right, left))

@@ -50,10 +50,8 @@ class Survey:
 
     def sample(self, lead: Lead, column: SheetColumn, rows: Iterable[Record], arm: str = "") -> str:
         """Show one cell with its trial and its arm, as in "Ames 2001, Placebo, 18.2"."""
-        row, names = (
-            next((row for row in rows if row in self.contents[column].cells), self.rows[0]),
-            lead.arrangement.names,
-        )
+        row = next((row for row in rows if row in self.contents[column].cells), self.rows[0])
+        names = lead.arrangement.names
         treatments = " and ".join(lead.arrangement.treatment(row, key) for key in ([arm] if arm in names else names))
         return ", ".join(filter(None, [self.studies.of[row], treatments, row[column]]))
 
@@ -70,9 +68,7 @@ class Survey:
         for column in self._headed("time") if is_open else ():
             # Trials may differ in length, so times divide only those outcomes that some arm has twice.
             times = self._labels(column)
-            arms = grouped(
-                self.rows, lambda row: (part_of(row), self.studies.of[row], *map(row.__getitem__, self.treatments))
-            )
+            arms = grouped(self.rows, lambda r: (part_of(r), self.studies.of[r], *(r[c] for c in self.treatments)))
             if repeated := {key[0] for key, rows in arms.items() if len({times[row] for row in rows}) > 1}:
                 dividers[f"the column {quoted(column.label)}"] = {r: times[r] for r in times if part_of(r) in repeated}
                 columns.append(column)
@@ -89,9 +85,8 @@ class Survey:
         found = []
         for column in (column for column in self.sheet.columns if column not in self.given.columns):
             meaning, values = meaning_of(column.header), self.contents[column]
-            if meaning.is_plain(role) or (
-                role == "outcome" and meaning.is_plain("events") and column.header[1:] and values.is_text
-            ):
+            names_the_event = meaning.is_plain("events") and column.header[1:] and values.is_text
+            if meaning.is_plain(role) or (role == "outcome" and names_the_event):
                 uses = list(Counter((self.studies.of[row], cell) for row, cell in values.cells.items()).values())
                 is_an_arms = not self.is_wide and values.is_numeric and 2 * uses.count(1) > len(uses)
                 is_a_legend = column in self.contents.margin and len(values.cells) < len(self.rows)

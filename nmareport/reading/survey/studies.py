@@ -83,9 +83,8 @@ def _which_column(contents: Contents, namings: Sequence[_Naming], may_be_none: b
         label = f"{each.studies.header}: {contents[each.column].sample} ({count(len(set(each.cells)), 'trial')})"
         answers[label] = giving({"study": each.studies.columns})
     answers |= {"None: each row is a whole trial": giving({"study": []})} if may_be_none else {}
-    return contents.sheet.ask(
-        "Which column says what trial a row belongs to?", answers, (), [n.column for n in namings]
-    )
+    columns = [each.column for each in namings]
+    return contents.sheet.ask("Which column says what trial a row belongs to?", answers, columns=columns)
 
 
 def _reconciled(contents: Contents, known: list[_Naming], years: list[SheetColumn]) -> Studies:
@@ -108,10 +107,8 @@ def _reconciled(contents: Contents, known: list[_Naming], years: list[SheetColum
         shared = {key: name for key, name in name_of.items() if uses[name.casefold()] > 1}
         name_of |= {key: f"{name} {suffix_of[key]}" for key, name in shared.items() if suffix_of[key] not in name}
     of = {row: name_of.get(key, key) if key else named.studies.of[row] for row, key in code.studies.of.items()}
-    columns, namesakes = (
-        list(dict.fromkeys([*named.studies.columns, code.column])),
-        tuple(map(name_of.get, shared, shared)),
-    )
+    columns = list(dict.fromkeys([*named.studies.columns, code.column]))
+    namesakes = tuple(name_of[key] for key in shared)
     header = named.studies.header if code is by_name else f"{code.studies.header}, named by {named.studies.header}"
     row_code = numbering[0].column if numbering else None
     return Studies(of, columns, header, code.studies.unnamed, code is not by_name, namesakes, row_code)

@@ -227,9 +227,8 @@ def _among_other_words(text: str) -> Meaning:
     for first, (start, _) in enumerate(spans):
         for _, end in spans[first : first + _MOST_WORDS_OF_A_ROLE]:
             core = text[start:end]
-            is_ordinary_word = (
-                core.casefold() in ("up", "mi") or core == "or" or (len(core) == 1 and core.casefold() not in "nmg")
-            )
+            is_a_stray_letter = len(core) == 1 and core.casefold() not in "nmg"
+            is_ordinary_word = is_a_stray_letter or core.casefold() in ("up", "mi") or core == "or"
             if not is_ordinary_word and (role := _role_of(core)):
                 found.append(Meaning(role, without(text, start, end), core))
     order = [*ERROR_ROLES, *(role for role in _ROLES if role not in ERROR_ROLES)]
