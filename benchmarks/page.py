@@ -61,7 +61,7 @@ def go_through(page: Page, server: psutil.Process, file: Path) -> None:
     press("Questions", "Questions", "link")
     press("Outcomes", "Continue", "link")
     await_figures("  its graphs")
-    for box in page.get_by_label("Analyse this outcome").all():
+    for box in page.get_by_role("checkbox", name="Analyse").all():
         box.check()
     page.evaluate("async () => { await queue }")
     press("Plan")

@@ -9,9 +9,11 @@ from click.testing import CliRunner
 from page_server import PARKINSON, TWO_OUTCOMES, User, plan_in, review_in
 
 from nmareport.cli import main
+from nmareport.errors import Question, SheetCell
 from nmareport.page.editing import merged
-from nmareport.page.grid import column_letters
+from nmareport.page.grid import around, column_letters
 from nmareport.page.steps import plan
+from nmareport.reading.overview import Grid, GridColumn
 from nmareport.reviews.prepare import check_review
 
 DEATH = {"events": "bad", "outcome_type": "mortality"}
@@ -223,6 +225,14 @@ def test_a_disconnected_network_is_met_with_a_question(tmp_path):
     assert "If you tick it, a question about it comes next" in user.text
     assert "Eyre 2015" in user.go_on(**{f"tick.{user.outcome_ids[0]}": "yes"}).text
     assert "Death 4 trials of 3 treatments" in user.answer("Placebo").text
+
+
+def test_a_question_shows_its_cells_however_wide_the_sheet():
+    rows = {number: [f"{number}:{column}" for column in range(1, 41)] for number in range(1, 501)}
+    columns = tuple(GridColumn(number, "", "Study" * (number == 2), ()) for number in range(1, 41))
+    excerpt = around(Grid(None, rows, (1,), columns), Question("", (SheetCell(None, 400, 30),), ()))
+    assert (excerpt.numbers, excerpt.column_numbers) == ([1, 398, 399, 400, 401, 402], [2, 30])
+    assert excerpt.is_marked(400, 30) and not excerpt.is_marked(400, 2) and not excerpt.is_marked(399, 30)
 
 
 def test_a_columns_role_can_be_changed(tmp_path):

@@ -62,7 +62,7 @@ def test_it_is_read_right(browser, server, shared, name):
                 other.get_by_role("button").click()
         names = [box.input_value() for box in tab.get_by_label("Its name").all()]
         index = names.index(wanted) if wanted in names else next(n for n, each in enumerate(names) if wanted in each)
-        for number, box in enumerate(tab.get_by_label("Analyse this outcome").all()):
+        for number, box in enumerate(tab.get_by_role("checkbox", name="Analyse").all()):
             box.set_checked(number == index)
         press(tab, "Continue")
         answer_questions(tab, answers)

@@ -8,6 +8,7 @@ from nmareport.reading.overview import Grid, GridColumn
 _MOST_CELLS = 4_000
 _MOST_ROWS, _FEWEST_ROWS = 100, 10
 _ROWS_AROUND_A_MARK = 2
+_COLUMNS_BESIDE_A_QUESTION = 6
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,14 @@ class Excerpt:
     later: int | None = None
 
     @property
-    def width(self) -> int:
-        return max([*(len(self.grid.rows[row]) for row in self.numbers), *self.columns, 0])
+    def column_numbers(self) -> list[int]:
+        """Beside a question there is little room, so a wide sheet shows its marked columns and some that have roles."""
+        width = max([*(len(self.grid.rows[row]) for row in self.numbers), *self.columns, 0])
+        marked = {column for _, column in self.marks if column}
+        if not marked or width <= _COLUMNS_BESIDE_A_QUESTION:
+            return list(range(1, width + 1))
+        used = [number for number, column in self.columns.items() if column.role and number not in marked]
+        return sorted({*marked, *(used or [1])[: max(_COLUMNS_BESIDE_A_QUESTION - len(marked), 1)]})
 
     @property
     def columns(self) -> dict[int, GridColumn]:

@@ -153,8 +153,10 @@ const watched = document.querySelector("[data-watch]");
 if (watched) setTimeout(watch, 500, watched.dataset.watch);
 
 // A wide sheet opens at its first marked cell, and a form that was refused at its first fault.
-for (const sheet of document.querySelectorAll(".sheet")) {
-  const cell = sheet.querySelector(".marked");
-  if (cell && cell.offsetLeft + cell.offsetWidth > sheet.clientWidth) sheet.scrollLeft = cell.offsetLeft - sheet.clientWidth / 3;
-}
+document.fonts.ready.then(() => {
+  for (const sheet of document.querySelectorAll(".sheet")) {
+    const cell = sheet.querySelector(".marked");
+    if (cell) sheet.scrollLeft = cell.offsetLeft + cell.offsetWidth + 40 - sheet.clientWidth;
+  }
+});
 document.querySelector(".faulty :is(input:not([type=hidden]), select)")?.focus();
