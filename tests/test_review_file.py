@@ -13,6 +13,7 @@ from review_files import DESIGN, command, counts, hazard_ratios, means, review_f
 import nmareport
 from nmareport.cli import asking, main
 from nmareport.reading.read import read_network
+from nmareport.reviews.draft import draft_text, survey
 from nmareport.reviews.prepare import check_review
 from nmareport.reviews.protocol import REVIEW_VERSION, folder_of, read_protocol
 from nmareport.settings import DESCRIPTIONS, make_settings
@@ -135,6 +136,18 @@ def test_plan_saves_the_answer_that_is_typed_or_offers_it_in_the_file(answer, mo
     assert choice.label in done.output
     assert "TO ANSWER" not in (tmp_path / "asked.toml").read_text("utf-8")
     assert effects_in(tmp_path / "asked.toml") == expected
+
+
+def test_plan_asks_a_question_once_for_all_outcomes_and_can_leave_it_open(tmp_path):
+    table = counts().assign(bleeds=counts(2).events).rename(columns={"events": "deaths"})
+    table.loc[table.study == "Trial 8", "treatment"] = ["C", "D"]  # which leaves C and D with no link to the rest
+    table.to_csv(data := tmp_path / "data.csv", index=False)
+    asked = []
+    found = survey([data], ask=lambda question: asked.append(question) or question.choices[0].settings)
+    assert (len(asked), [len(each.network.treatments) for each in found]) == (1, [3, 3])
+
+    left_open = survey([data], ask=lambda question: question.choices[-1].settings)
+    assert draft_text(left_open, {}, tmp_path / "review.toml").count("TO ANSWER") == 2
 
 
 def test_the_path_of_a_table_of_trials_starts_from_the_folder_of_the_review(monkeypatch, tmp_path):

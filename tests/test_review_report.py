@@ -1,5 +1,6 @@
 """The review's own report: what it says, and how long it is."""
 
+import math
 import re
 import shlex
 import shutil
@@ -7,6 +8,7 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pypdf
 import pytest
@@ -16,6 +18,7 @@ from report_text import block_text, changed
 from review_files import command, hazard_ratios, means, review_file, ten_outcomes, trials, unreadable
 
 import nmareport
+from nmareport.publish.document import publish
 from nmareport.publish.outline import Outline
 from nmareport.publish.sections import AUTHORS, READERS, SCREEN, Numbered, See
 from nmareport.publish.text import plain, spans
@@ -224,6 +227,13 @@ def test_page_one_names_a_trial_that_may_be_mistyped_before_other_warnings(revie
     assert re.search("Warnings Many: [^:]*Trial 13.* more warning", page_one)
 
 
+@pytest.mark.parametrize("slope", [0, 3])
+def test_page_one_says_where_small_trials_give_other_effects(slope, reviewed):
+    rows = [("A", math.exp(-slope * se), se, "low") for se in np.linspace(0.05, 0.4, 12)]
+    page_one = words_of(reviewed(SURVIVAL, Survival=trials(rows)), "summary")
+    assert ("vary with the size of the trials for Survival" in page_one) == bool(slope)
+
+
 def test_an_outcomes_report_has_its_own_title_and_a_way_back(reviewed):
     outcomes = '[[outcomes]]\noutcome = "Survival"\nname = "Death"\n[[outcomes]]\noutcome = "Survival"\ntitle = "Own"'
     results = reviewed(f'title = "Review"\n{outcomes}', Survival=trials(STEADY), Pain=means())
@@ -264,7 +274,7 @@ def test_the_written_documents_keep_names_as_text_and_have_the_estimates(reviewe
 @pytest.mark.pdf
 def test_ten_outcomes_and_three_variants_take_at_most_thirty_pages(tmp_path):
     results = nmareport.review(ten_outcomes(tmp_path), quiet=True)
-    results.write(tmp_path / "out")
+    publish(review_document(results, {}), tmp_path / "out", ["pdf"])
     pages = pdf_pages(tmp_path / "out")
     assert (len(results.outcomes), len(results.variants)) == (10, 30)
     assert len(pages) <= 30

@@ -37,7 +37,7 @@ def plan(data: tuple[Path, ...], out: Path | None, **typed: Any) -> None:
     for file in dict.fromkeys(data):
         listed = (f"  {each.entry['name']}: {description(each).splitlines()[0]}" for each in found if each.file == file)
         say([f"In {file.name}:", *listed])
-    asked = any(each.outcome.questions and not each.network for each in found)
+    asked = any(each.outcome.questions for each in found)
     task = "Fill in its blanks" + " and settle each TO ANSWER" * asked
     say(["", f"Wrote {out}. {task} with a text editor, and then run:", f"  nmareport review {quote(str(out))}"])
 

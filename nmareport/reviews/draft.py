@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
-from nmareport.errors import InputError, Question
+from nmareport.errors import Choice, InputError, Question
 from nmareport.network.names import name_key, tidy
 from nmareport.network.trials import Network
 from nmareport.reading.overview import FoundOutcome, find_outcomes
@@ -24,6 +24,7 @@ from nmareport.words import count, join, quoted, quoted_list
 _WIDTH = 116
 _COMMENT_COLUMN = 36
 _MOST_CHOICES = 14
+_LATER = Choice("Leave this open for now; I may not need this outcome", {})
 Values = dict[str, Any]
 Ask = Callable[[Question], Mapping[str, Any]]
 
@@ -32,7 +33,7 @@ class Found(NamedTuple):
     file: Path
     outcome: FoundOutcome
     entry: Values  # its [[outcomes]] table, without `data` and without blanks
-    network: Network | None  # None while it has an open question or a fault
+    network: Network | None  # None if not even its trials can be listed yet
 
 
 def answered(values: Mapping[str, Any], settings: Mapping[str, Any]) -> Values:
@@ -70,27 +71,40 @@ def _outcomes_in(file: Path, answers: Mapping[str, Any], ask: Ask | None) -> Ite
             if not (ask and error.questions):
                 raise
             own = answered(own, ask(error.questions[0]))
+    given: dict[tuple[str, ...], int] = {}  # the answers so far, by the words of their questions
     for outcome in outcomes:
-        picking = outcome.settings or ({} if outcome.headed else {"outcome": outcome.name})
-        entry = answered({"name": tidy(outcome.name if picking else file.stem), **own}, picking)
+        entry = answered({"name": tidy(outcome.name if outcome.settings else file.stem), **own}, outcome.settings)
         if outcome.measure and len(outcome.measures) > 1:
             entry["measure"] = outcome.measure
         found = Found(file, outcome, entry, outcome.network)
-        yield _settled(found, answers, ask) if ask and outcome.questions else found
+        yield _settled(found, answers, ask, given) if ask and (outcome.questions or not outcome.network) else found
 
 
-def _settled(found: Found, answers: Mapping[str, Any], ask: Ask) -> Found:
-    """Ask an outcome's questions until its data are read, or until they turn out to need correcting."""
-    entry = found.entry
+def _settled(found: Found, answers: Mapping[str, Any], ask: Ask, given: dict[tuple[str, ...], int]) -> Found:
+    """Ask an outcome's questions until its data are read, or turn out to need correcting, or the user leaves it.
+
+    A question that was answered in the very same words for another outcome is not asked again.
+    """
+    entry, outcome = found.entry, replace(found.outcome, problem="", questions=())
     while True:
-        settings = make_settings(combined(answers, {key: entry[key] for key in entry if key != "name"}))
         try:
-            return found._replace(entry=entry, network=read_network(found.file, settings))
+            return Found(found.file, outcome, entry, _read(found.file, answers, entry))
         except InputError as error:
             if not error.questions:
-                return found._replace(entry=entry, outcome=replace(found.outcome, problem=str(error), questions=()))
+                return Found(found.file, replace(outcome, problem=str(error)), entry, found.network)
             question = error.questions[0]
-        entry = answered(entry, ask(Question(f"{entry['name']}: {question.text}", question.cells, question.choices)))
+        words = (question.text, *(choice.label for choice in question.choices))
+        settings = [choice.settings for choice in question.choices]
+        if words not in given:
+            chosen = ask(Question(f"{entry['name']}: {question.text}", question.cells, (*question.choices, _LATER)))
+            if not chosen:
+                return Found(found.file, replace(outcome, questions=(question,)), entry, found.network)
+            given[words] = settings.index(dict(chosen))
+        entry = answered(entry, settings[given[words]])
+
+
+def _read(file: Path, answers: Mapping[str, Any], entry: Values) -> Network:
+    return read_network(file, make_settings(combined(answers, {key: entry[key] for key in entry if key != "name"})))
 
 
 def write_draft(found: Sequence[Found], answers: Mapping[str, Any], out: Path) -> None:
@@ -138,7 +152,7 @@ def _lines(found: Sequence[Found], answers: Mapping[str, Any], out: Path) -> Ite
         for key, value in each.entry.items():
             if key not in (offer.key for offer in offered):
                 lines.append(_line(key, value, "As the report should call it." * (key == "name")))
-        lines += _open_questions(each)
+        lines += _open_questions(each, answers) if each.outcome.questions else ()
         for offer in sorted(offered, key=lambda offer: not (offer.required or offer.key in each.entry)):
             lines += _offered(offer, each.entry, explained) if each.outcome.data else ()
         yield ""
@@ -156,7 +170,7 @@ def description(found: Found) -> str:
     size = f"{count(trials, 'trial')} of {count(treatments, 'treatment')}" * bool(trials)
     data = outcome.data if outcome.headed else "numbers that may be an outcome; delete its entry if they are not"
     text = ", with ".join(filter(None, (size, data)))
-    if network or not (outcome.problem or outcome.questions):
+    if not (outcome.problem or outcome.questions):
         return text
     trouble = (
         "there is a question to answer" if outcome.questions else f"it cannot be read as it stands\n{outcome.problem}"
@@ -164,10 +178,18 @@ def description(found: Found) -> str:
     return "; ".join(filter(None, (text, trouble)))
 
 
-def _open_questions(found: Found) -> Iterator[str]:
+def _open_questions(found: Found, answers: Mapping[str, Any]) -> Iterator[str]:
     """Where no one was there to answer, each choice is written as the lines that would give it."""
-    for question in () if found.network else found.outcome.questions:
-        yield from _comment(f"TO ANSWER: {question.text}\nTake the # off the setting under your answer.")
+    questions = found.outcome.questions
+    try:  # reading checks that each choice leads somewhere, which the list of outcomes does not
+        _read(found.file, answers, {"measure": found.outcome.measure or "md"} | found.entry)
+    except InputError as error:
+        questions = error.questions or questions
+    for question in questions:
+        yield from _comment(
+            f"TO ANSWER: {question.text}\n"
+            "Take the # off the lines under your answer, and delete any that they repeat in this outcome."
+        )
         for choice in question.choices[:_MOST_CHOICES]:
             yield from _comment(choice.label, indent="  ")
             yield from (f"# {_line(key, value)}" for key, value in choice.settings.items())

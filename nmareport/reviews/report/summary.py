@@ -11,6 +11,7 @@ from nmareport.report.sensitivity.grades import DIFFERING, graded
 from nmareport.report.summary.box import key_counts
 from nmareport.report.summary.headline import ASSUMPTION, headline
 from nmareport.report.trials.words import cautions as trial_cautions
+from nmareport.results.evidence.regression import SIZE, CovariateRow
 from nmareport.reviews.protocol import MAIN
 from nmareport.reviews.report import variant_words
 from nmareport.reviews.report.figure import OutcomeRows
@@ -33,6 +34,7 @@ def build(review: ReviewView, forest: list[list[OutcomeRows]]) -> Section:
         "No result": [failed, empty],
         "Variants": _variants(review),
         "Warnings": _warnings(review),
+        "Effects": _slopes(review),
         "Not assessed": _not_assessed(review),
     }
     return Section(
@@ -107,6 +109,16 @@ def _warnings(review: ReviewView) -> Text:
     shown = [[f"{each.name}: {one.title}", See(each.anchor, "Details"), "."] for _, each, one in found[:_MOST_WARNINGS]]
     more = len(found[_MOST_WARNINGS:])
     return [shown, more and [f"For {count(more, 'more warning')}, see", See("outcomes", "the checks by outcome"), "."]]
+
+
+def _slopes(review: ReviewView) -> Text:
+    found = [
+        f"with {'the size of the trials' if row.covariate == SIZE else f'“{row.covariate}”'} for {outcome.name}"
+        for outcome in review.outcomes
+        for row in outcome.view.rows(CovariateRow)
+        if row.flagged
+    ]
+    return f"There are signs that they vary {join(found, _MOST_NAMED)}." if found else None
 
 
 def _not_assessed(review: ReviewView) -> str:
