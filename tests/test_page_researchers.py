@@ -1,25 +1,27 @@
-"""Researchers' own files reach their right reading through the page, by clicks alone."""
+"""Researchers' own files reach their right reading through the page, by the choices that it offers."""
+
+import html
+import re
 
 import pytest
-from page_server import served
-from test_page_browser import press, tabs_on, upload
+from page_server import User
 
-pytestmark = [pytest.mark.pdf, pytest.mark.slow]
+from nmareport.page.steps import plan
 
-# For each file: words of the outcome that is wanted, words of each right answer, and what is then read.
+# For each file: words of the outcome that is wanted, words of each right answer in turn, and what is then read.
 RIGHT = {
     "smc-malaria.csv": ("", ["Rate ratio", "on dp is 0.04"], "18 trials 12 treatments"),
     "nsq-nsclc-hr.csv": ("", ["on pem+che is 0.56", "only describes"], "9 trials 10 treatments"),
     "activity-hba1c.xlsx": (
         "HbA1c, y",
-        ["agent:", "Mean difference:", "postn:", "add them up", "only describes"],
+        ["agent:", "Mean difference:", "postn:", "add them up"],
         "106 trials 5 treatments 5,933 patients",
     ),
     "hospital-exercise.xlsx": ("bugsnet: Me", ["Standardised", "is yes"], "16 trials 4 treatments"),
     "antidepressants.csv": ("", ["round them"], "433 trials 22 treatments"),
     "transdiagnostic.csv": (
         ".g",
-        ["are one outcome", "Standardised", "on cbt is 1.32", "primary is 1", "keep the first", "No,"],
+        ["are one outcome", "on cbt is 1.32", "keep the rows where primary is 1", "keep the first", "No,"],
         "45 trials 9 treatments",
     ),
     "covid-blood-binary.xlsx": ("Mortality", ["stauthor:"], "35 trials 11 treatments 35,923 patients"),
@@ -32,39 +34,25 @@ RIGHT = {
 }
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with served(tmp_path_factory.mktemp("reviews")) as running:
-        yield running
-
-
-def answer_questions(tab, answers):
-    while tab.locator("#question").count():
-        labels = tab.locator(".choices label").all_inner_texts()
-        right = [index for words in answers for index, label in enumerate(labels) if words in label]
-        assert right, (tab.inner_text("legend"), labels)
-        tab.locator(".choices label").nth(right[0]).click()
-        press(tab, "Answer")
-    if "/questions" in tab.url:
-        press(tab, "Continue", "link")
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RIGHT)
-def test_it_is_read_right(browser, server, shared, name):
+def test_it_is_read_right(shared, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(plan, "Background", lambda task: None)
     wanted, answers, totals = RIGHT[name]
-    with tabs_on(browser, server) as open_tab:
-        tab = open_tab()
-        upload(tab, shared / "data" / "researchers" / name)
-        press(tab, "Continue")
-        answer_questions(tab, answers)
-        if (other := tab.locator(".others li", has_text=answers[0])).count():
-            with tab.expect_navigation():
-                other.get_by_role("button").click()
-        names = [box.input_value() for box in tab.get_by_label("Its name").all()]
-        index = names.index(wanted) if wanted in names else next(n for n, each in enumerate(names) if wanted in each)
-        for number, box in enumerate(tab.get_by_role("checkbox", name="Analyse").all()):
-            box.set_checked(number == index)
-        press(tab, "Continue")
-        answer_questions(tab, answers)
-        press(tab, "Outcomes", "link")
-        assert totals in " ".join(tab.locator(".outcome:has(:checked) .totals").inner_text().split())
+    left = list(answers)
+
+    def answer_questions():
+        while 'id="question"' in user.page:
+            user.answer(left.pop(0))
+
+    user = User(tmp_path).upload((shared / "data" / "researchers" / name).read_bytes(), name).get("questions")
+    answer_questions()
+    if left and (other := re.search(rf'id="other-(\w+)">[^<]*{re.escape(left[0])}', user.get("outcomes").page)):
+        user.post("outcomes/other", choice=other[1])
+        left.pop(0)
+    names = re.findall(r'name="name\.(\w+)" value="([^"]*)"', user.get("outcomes").page)
+    chosen = next(outcome for outcome, words in names if html.unescape(words).startswith(wanted))
+    user.go_on(**{f"tick.{outcome}": ["yes"] * (outcome == chosen) for outcome, _ in names})
+    answer_questions()
+    assert left == []
+    assert totals in user.get("outcomes").text
