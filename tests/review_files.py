@@ -94,7 +94,7 @@ def ten_outcomes(folder):
     """With three variants. Each outcome has as many key comparisons as Linde's, and absolute effects."""
     names = {"resp": "Response", "remi": "Remission", "loss": "Dropout", "loss.ae": "Dropout for adverse events"}
     names["ae"] = "Adverse events"
-    text = 'reference = "Placebo"\nmeasure = "log-or"\nbaseline_risk = 0.3\n'
+    text = 'reference = "Placebo"\nmeasure = "log-or"\nbaseline_risk = 0.3\nconfirm = "pooled=era"\n'
     for sheet, name in names.items():
         for time, more in (("6 weeks", ""), ("one year", 'exclude_treatment = "SNRI"\nthreshold = 0.8\n')):
             text += f'[[outcomes]]\nsheet = "{sheet}"\nname = "{name} at {time}"\nformat = "html"\n{more}'

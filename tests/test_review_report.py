@@ -224,14 +224,15 @@ def test_page_one_names_a_trial_that_may_be_mistyped_before_other_warnings(revie
     swapped = trials([*[("A", 0.5, 0.1, "low")] * 12, ("A", 2.0, 0.1, "low")])
     text = "".join(f'[[outcomes]]\nsheet = "Few"\nname = "Outcome {number}"\n' for number in range(3))
     page_one = words_of(reviewed(f'{text}[[outcomes]]\nsheet = "Many"', Few=doubtful, Many=swapped), "summary")
-    assert re.search("Warnings Many: [^:]*Trial 13.* more warning", page_one)
+    assert re.search("Warnings Many: [^:]*Trial 13.* Outcome 0, Outcome 1 and Outcome 2: ", page_one)
 
 
 @pytest.mark.parametrize("slope", [0, 3])
 def test_page_one_says_where_small_trials_give_other_effects(slope, reviewed):
     rows = [("A", math.exp(-slope * se), se, "low") for se in np.linspace(0.05, 0.4, 12)]
-    page_one = words_of(reviewed(SURVIVAL, Survival=trials(rows)), "summary")
-    assert ("vary with the size of the trials for Survival" in page_one) == bool(slope)
+    results = reviewed(SURVIVAL, Survival=trials(rows))
+    assert ("vary with the size of the trials for Survival" in words_of(results, "summary")) == bool(slope)
+    assert ("no major warning" in words_of(results, "actions")) != bool(slope)
 
 
 def test_an_outcomes_report_has_its_own_title_and_a_way_back(reviewed):
@@ -272,13 +273,14 @@ def test_the_written_documents_keep_names_as_text_and_have_the_estimates(reviewe
 
 @pytest.mark.slow
 @pytest.mark.pdf
-def test_ten_outcomes_and_three_variants_take_at_most_thirty_pages(tmp_path):
+def test_ten_outcomes_and_three_variants_take_at_most_twenty_pages(tmp_path):
     results = nmareport.review(ten_outcomes(tmp_path), quiet=True)
     publish(review_document(results, {}), tmp_path / "out", ["pdf"])
     pages = pdf_pages(tmp_path / "out")
     assert (len(results.outcomes), len(results.variants)) == (10, 30)
-    assert len(pages) <= 30
+    assert len(pages) <= 20
     assert "Not assessed" in pages[0]
+    assert "SSRI vs Placebo" in pages[0]
     assert [name for name in results.outcomes if name not in " ".join(pages[:3])] == []
 
 

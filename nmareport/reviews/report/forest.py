@@ -24,20 +24,24 @@ _MOST_ROWS = 15  # of one outcome, unless the authors chose its key comparisons
 _MOST_CHOSEN_ROWS = 30
 # In mm: the room under page one's box, and what an outcome and a line of text take in the figure.
 _ROOM, _OUTCOME_HEIGHT, _LINE_HEIGHT = 200.0, 10.0, 3.5
+_ROOM_FOR_A_FIRST_PART = 115.0  # page one is then not shrunk to fit
 _CHARACTERS_IN_A_NOTE = 55
 _BETTER: dict[str | None, Literal["lower", "higher"] | None] = {"less": "lower", "more": "higher", None: None}
 
 
 def forest_parts(outcomes: Sequence[OutcomeView]) -> list[list[OutcomeRows]]:
-    """Share the outcomes among as few pages as will hold them."""
+    """Return one part if page one can hold every outcome, and otherwise a part for each page."""
+    drawn = [_outcome_rows(outcome) for outcome in outcomes if outcome.has_results]
+    lines = (sum(1 + len(row.note) // _CHARACTERS_IN_A_NOTE for row in each.rows) for each in drawn)
+    heights = [_OUTCOME_HEIGHT + _LINE_HEIGHT * number for number in lines]
     parts: list[list[OutcomeRows]] = []
-    room = 0.0
-    for drawn in (_outcome_rows(outcome) for outcome in outcomes if outcome.has_results):
-        height = _OUTCOME_HEIGHT + _LINE_HEIGHT * sum(1 + len(row.note) // _CHARACTERS_IN_A_NOTE for row in drawn.rows)
-        if height > room:
-            parts.append([])
+    room = _ROOM if sum(heights) <= _ROOM else _ROOM_FOR_A_FIRST_PART
+    for each, height in zip(drawn, heights, strict=True):
+        if parts and height > room:
             room = _ROOM
-        parts[-1].append(drawn)
+            parts.append([])
+        parts = parts or [[]]
+        parts[-1].append(each)
         room -= height
     return parts
 

@@ -8,8 +8,10 @@ from nmareport.publish.sections import AUTHORS, Bullets, Caution, Cautions, Code
 from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.publish.text import plain
 from nmareport.report.cells import Cells
+from nmareport.report.certainty.words import cautions as certainty_cautions
 from nmareport.report.paper.text import PaperText, paper_text
 from nmareport.report.prisma.content import Item, prisma_items, prisma_section
+from nmareport.report.slopes.words import cautions as slope_cautions
 from nmareport.report.summary.actions import missing_settings
 from nmareport.reviews.report import variant_words
 from nmareport.reviews.report.outcomes import within_review
@@ -45,7 +47,8 @@ def actions(review: ReviewView) -> Section:
     return Section(
         "actions",
         "Before you submit",
-        Cautions(list(_cautions(review))) or Paragraph("The checks raise no warning."),
+        Cautions(list(_cautions(review))) or Paragraph("The checks raise no major warning."),
+        Paragraph("Each outcome’s own report has a full list, with its minor warnings too."),
         bool(missing)
         and [Paragraph("These would make the documents clearer or more complete.", spelling), Bullets(missing)],
         Paragraph(
@@ -64,7 +67,9 @@ def _cautions(review: ReviewView) -> Iterator[Caution]:
         place = "summary" if analysis.outcome in review.failed_outcomes else "variants"
         yield Caution(f"There is no result for {analysis}.", why[:1200], advice, place)
     for outcome in review.outcomes:
-        for caution in outcome.cautions:
+        # Page one leaves out the minor warnings, but these two kinds bear on the authors' rating of certainty.
+        found = (*outcome.cautions, *slope_cautions(outcome.view), *certainty_cautions(outcome.view))
+        for caution in {each.title: each for each in found}.values():
             yield replace(within_review(outcome, caution), title=f"{outcome.name}: {caution.title}")
         for name in (name for name, each in outcome.variants.items() if each.left_nothing_out):
             advice = "Check that it names the rows that you meant."

@@ -106,19 +106,22 @@ def _warnings(review: ReviewView) -> Text:
     """Give the gravest in full and count the rest. A trial that may have been mistyped comes before all else."""
     found = [(place, outcome, each) for outcome in review.outcomes for place, each in enumerate(outcome.cautions)]
     found.sort(key=lambda warning: (warning[2] not in trial_cautions(warning[1].view), warning[0]))
-    shown = [[f"{each.name}: {one.title}", See(each.anchor, "Details"), "."] for _, each, one in found[:_MOST_WARNINGS]]
-    more = len(found[_MOST_WARNINGS:])
+    by_title = list(grouped(found, lambda warning: warning[2].title).items())
+    shown = [
+        [f"{join((each.name for _, each, _ in same), _MOST_NAMED)}: {title}", See(same[0][1].anchor, "Details"), "."]
+        for title, same in by_title[:_MOST_WARNINGS]
+    ]
+    more = sum(len(same) for _, same in by_title[_MOST_WARNINGS:])
     return [shown, more and [f"For {count(more, 'more warning')}, see", See("outcomes", "the checks by outcome"), "."]]
 
 
 def _slopes(review: ReviewView) -> Text:
-    found = [
-        f"with {'the size of the trials' if row.covariate == SIZE else f'“{row.covariate}”'} for {outcome.name}"
-        for outcome in review.outcomes
-        for row in outcome.view.rows(CovariateRow)
-        if row.flagged
-    ]
-    return f"There are signs that they vary {join(found, _MOST_NAMED)}." if found else None
+    flagged = [(row, each.name) for each in review.outcomes for row in each.view.rows(CovariateRow) if row.flagged]
+    clauses = []
+    for covariate, found in grouped(flagged, lambda each: each[0].covariate).items():
+        what = "the size of the trials" if covariate == SIZE else f"“{covariate}”"
+        clauses.append(f"with {what} for {join((name for _, name in found), _MOST_NAMED)}")
+    return f"There are signs that they vary {'; and '.join(clauses)}." if clauses else None
 
 
 def _not_assessed(review: ReviewView) -> str:
