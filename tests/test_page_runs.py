@@ -43,7 +43,7 @@ def test_a_run_on_means_is_stopped_and_taken_up_and_needs_no_toolchain(tmp_path)
         text = finished(server)
         assert "Your report" in text and "Not everything could be analysed" in text and "Broken:" in text
         assert "Pramipexole" in server.visit("reviews/review/report/files/First/report.html")[1]
-        assert "have changed since" not in text
+        assert "have changed since" not in text and "Each outcome in full First Read nmareport" in text
         server.visit("reviews/review/plan/review", {"was.title": '[""]', "title": "Later"})
         assert "have changed since this report was written" in server.visit("reviews/review/report")[1]
     assert not list((tmp_path / "cache").glob("toolchain/*"))

@@ -12,7 +12,7 @@ from nmareport.page.steps.common import Screen, folder, go, overview, show, step
 _DOCUMENTS = {
     "report.pdf": ("PDF", "The supplement, for your readers and referees."),
     "manuscript.docx": ("Word file", "Methods, results, tables and figures, for your paper."),
-    "tables.xlsx": ("Excel workbook", "The report’s tables, with numbers as numbers."),
+    "tables.xlsx": ("workbook", "The report’s tables for Excel, with numbers as numbers."),
 }
 # A folder can come from someone else, so its pages are kept apart from ours, and can send nothing anywhere.
 _REPORT_POLICY = (
@@ -27,12 +27,14 @@ def report() -> Screen:
     if not review.has_report:
         return go("run")
     news = review.run.news if review.run and review.run.news.state == "done" else None
+    planned = overview().checked.protocol.outcomes
     return show(
         "report",
         documents={name: words for name, words in _DOCUMENTS.items() if (review.report / name).is_file()},
         has_html=(review.report / "report.html").is_file(),
         is_current=review.report_is_current(overview().answers.files),
         news=news,
+        own_reports={each.name: each.folder for each in planned if (review.report / each.folder).is_dir()},
     )
 
 
