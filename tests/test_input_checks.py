@@ -37,7 +37,7 @@ AWKWARD_NAMES = [
 
 def test_all_bad_counts_are_refused_at_once_by_line(tmp_path):
     message = refusal(
-        tmp_path, f'Title\n\n{HEADER}"S\n1",A,11,10\nS,B,-1,10\n\nT,A,1%,10\nT,B,0,0\nT,C,few,9\nT,D,1,9\n'
+        tmp_path, f'Title\n\n{HEADER}"S\n1",A,11,10\nS,B,-1,10\n\nT,A,1%,10\nT,B,0,0\nT,C,<5,9\nT,D,1,9\n'
     )
     lines = message.splitlines()
     assert lines[0] == "5 arms cannot be read:"
@@ -143,7 +143,7 @@ def test_column_with_several_arms_in_a_row(tmp_path):
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        ("study,A events,A total,B events,B total,C events,C totl\nS,1,10,2,20,3,30\n", "C totl"),
+        ("study,A events,A total,B events,B total,C events,C totl\nS,1,10,2,20,3,30\n", 'None: it is always "A"'),
         ("study,dA,nA,dB,nB,dC,mC\nS,1,10,2,20,3,30\n", "--column total.c=mC"),
         (f"{PAIRS}S,A,1,10,B,2,20\nS,A,1,10,C,3,30\nS,B,2,21,C,3,30\n", "more than once in a study"),
         (f"{HEADER}{S}{HEADER}T,A,1,10\nT,B,2,20\n", "headers, which come again above line 5"),

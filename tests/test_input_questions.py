@@ -100,6 +100,18 @@ def test_a_second_set_of_means_is_asked_about(tmp_path, headers):
             ["=Paper", "=New", "=Old", "Healed (a1), as events", "=Healed (std)", "=Ulcers", "=Sores"],
             (92, 211),
         ),
+        ("Trial,Drug,Survived,Died\nS,A,45,5\nS,B,43,9\n", ["non_events=Survived"], (14, 102)),
+        ("Trial,Drug,Control,ai,bi,ci,di\nS,A,B,5,45,9,43\n", [], (14, 102)),
+        (",,,Nausea,,Rash,\nTrial,Drug,N,n,%,n,%\nS,A,50,5,10,2,4\nS,B,40,10,25,4,10\n", ["Rash n"], (6, 90)),
+        ("Trial,Drug,N,CR,PR,SD\nS,A,50,5,10,20\nS,B,40,3,12,14\n", ["PR (events)"], (22, 90)),
+        (f"{HEADER}S,A,3,30\nS,B,6,31\nS,C,unclear,32\n", ["missing"], (9, 61)),
+        (f"{HEADER}S,P,9,70\nS,A,20,101\nS,B,25,99\nS,Active,45,200\n", ["leave it out"], (54, 270)),
+        (
+            f"{HEADER}Li 2001,A,9,90\nLi 2001,B,7,91\nLi 2001 elderly,A,3,20\nLi 2001 elderly,B,2,21\n",
+            ["Yes"],
+            (16, 181),
+        ),
+        ("Trial,Drug,r,n,Omit\nS,A,3,30,\nS,B,6,31,\nT,A,1,9,x\nT,B,2,9,x\n", ["Leave out"], (9, 61)),
         (fault("arm-numbers-as-names.csv"), [], (92, 388)),
         (
             "Trial,Group 1,Group 2,Deaths in group 1,Deaths in group 2,Size of group 1,Size of group 2\n"
@@ -199,6 +211,7 @@ def test_differences_as_bugsnet_has_them(tmp_path):
         (fault("control-first.csv"), None, ["on Alfamab is"], ("Ames 2001", "Alfamab", "Chemotherapy"), math.log(0.6)),
         (fault("te-placebo-first.csv"), "log-or", ["odds on Alfa"], ("Ames 2001", "Alfa", "Placebo"), -0.5),
         ("Trial,Drug A,Drug B,MD,SE\nS,Old,New,-2,0.5\n", None, ["on New is 2 lower"], ("S", "New", "Old"), -2),
+        (f"{PAIRS}HR (old vs new),SE\nS,A,P,2,0.2\n", None, ["HR", "on P is"], ("S", "P", "A"), math.log(2)),
         (fault("stata-pairs.csv"), "log-or", [], ("Orm", "B", "A"), -0.4),
         ("trial,_design,_t1,_t2,_y,_stderr\nS,A C,A,C,0.3,0.1\nT,B C,B,C,-0.2,0.1\n", "md", [], ("S", "C", "A"), 0.3),
         (fault("ratios-as-logs.csv"), "log-hr", ["measure hr"], ("Orm", "Alvo", "Dummy"), math.log(0.62)),
@@ -251,6 +264,7 @@ MEANS = "Trial,Drug,Mean,SD,N,{}\nS,P,8.2,1.1,50,{}\nS,A,7.1,1.3,52,\nT,P,9.2,2.
     [
         (fault("scale-direction.csv"), "lower_is_better is yes", "Pell", ("Alvo", "Dummy")),
         (MEANS.format("Sens", "croissant", "décroissant"), "Sens is croissant", "S", ("A", "P")),
+        (MEANS.format("Scale", "HAM-D", "SF-36"), "Scale is HAM-D", "S", ("A", "P")),
         (MEANS.format("k", "-1", "1"), "k is -1", "S", ("A", "P")),
     ],
 )
@@ -310,9 +324,22 @@ def test_counts_join_ratios_if_the_user_agrees(tmp_path):
     assert list(answered(tmp_path, twin, "Leave").studies) == ["S", "U"]
 
 
+def test_reported_hazard_ratios_are_not_passed_over_unasked(tmp_path):
+    content = "Trial,Drug,Deaths,N,HR,SE\nS,P,30,100,,\nS,A,21,100,0.5,0.2\n"
+    assert effect(answered(tmp_path, content, "as reported", measure="hr"), "S", "A", "P") == pytest.approx(
+        -math.log(2)
+    )
+    assert size(answered(tmp_path, content, "counts", measure="hr")) == (51, 200)
+
+
 def test_a_spread_may_differ_by_row(tmp_path):
     content = "Trial,Drug,N,Mean,SD,SE,95% CI\nS,A,25,5,2,,\nS,B,25,6,,0.5,\nS,C,25,7,,,6 to 8\n"
     assert [arm.se for arm in read(tmp_path, content, measure="md").arms] == pytest.approx([0.4, 0.5, 1 / 2.063899])
+
+
+def test_a_column_may_say_which_spread_each_row_has(tmp_path):
+    content = "Trial,Drug,N,Mean,SD,Kind\nS,A,25,5,2,SD\nS,B,25,6,3,SD\nT,A,16,4,0.5,SE\nT,B,16,5,0.7,SE\n"
+    assert [arm.se for arm in answered(tmp_path, content, "se-where", measure="md").arms] == [0.4, 0.6, 0.5, 0.7]
 
 
 def test_rows_with_numbers_are_not_left_out_unasked(tmp_path):

@@ -13,11 +13,12 @@ from nmareport.network.trials import Covariate, Judgement, Level, Network
 from nmareport.questions import together
 from nmareport.reading import limits
 from nmareport.reading.assemble import Assembly
+from nmareport.reading.doubts.numbers import CODE, is_far_from
 from nmareport.reading.files.table import RawTable
 from nmareport.reading.numbers import NumberStyle, UnreadableError, code_key, is_missing, number_in, parse_number
 from nmareport.reading.sheet import Record, Sheet, SheetColumn, columns_of
 from nmareport.reading.strict.entries import confirming, excluding
-from nmareport.reading.survey.vocabulary import level_named
+from nmareport.reading.survey.vocabulary import RATES_A_RISK, letters, level_named, meaning_of, words_of
 from nmareport.safe_csv import unescaped
 from nmareport.settings.reading import LEVELS
 from nmareport.words import LISTED, join, quoted, quoted_list
@@ -81,14 +82,24 @@ class TrialColumns:
         known = {code_key(typed): name for typed, name in self.assembly.spellings.studies.items()}
         renamed = {code_key(old): code_key(new) for old, new in self.settings.rename.items()}
         known |= {old: known[new] for old, new in renamed.items() if new in known}
-        column = max(table.columns, key=lambda each: len({code_key(row[each]) for row in table.records} & known.keys()))
+        known |= {
+            _bare(typed): name for typed, name in self.assembly.spellings.studies.items() if _bare(typed) not in known
+        }
+        years = [column for column in table.columns if meaning_of(column.header).is_plain("year")][:1]
+        ways = (
+            [" ".join(row[c] for c in (column, *extra)) for row in table.records]
+            for extra in ([], years)
+            for column in table.columns
+        )
+        names = max(ways, key=lambda own: len({*map(code_key, own), *map(_bare, own)} & known.keys()))
+        studies = [known.get(code_key(name)) or known.get(_bare(name)) for name in names]
         rows: dict[str, Record] = {}
-        for row in table.records:
-            if (study := known.get(code_key(row[column]))) and rows.setdefault(study, row).row.cells != row.row.cells:
+        for study, row in zip(studies, table.records, strict=True):
+            if study and rows.setdefault(study, row).row.cells != row.row.cells:
                 raise InputError(
                     f"The table of trials has {quoted(study)} twice, in {table.place([rows[study], row])}."
                 )
-        unmatched, errors = [row[column] for row in table.records if code_key(row[column]) not in known], []
+        unmatched, errors = [name for name, study in zip(names, studies, strict=True) if not study], []
         lacking = (study for study in self.network.studies if study not in rows)
         for study in (study for study in lacking if not self.reading.is_confirmed("unlisted", study)):
             near = difflib.get_close_matches(study, unmatched, n=3, cutoff=0.4)
@@ -113,6 +124,10 @@ class TrialColumns:
             answers[f"The values are categories: {join(texts, MOST_CATEGORIES)}"] = confirming("categories", [label])
             text = f"The covariate {quoted(label)} has text among its numbers: {quoted_list(words)}."
             raise sheet.ask(f"{text} Correct it in the file, or say what it is.", answers, columns=columns)
+        for code in (c for c in texts if CODE.fullmatch(c) and not self.reading.is_confirmed("number", c)):
+            if is_far_from(number_in(code) or 0, texts):
+                answers = {"Yes": {"missing": [code]}, "No, it is a real number": confirming("number", [code])}
+                raise sheet.ask(f"Is {code} under {quoted(label)} a code for a missing value?", answers, (), columns)
         covariate = _categories(label, cells) if words or are_categories else self._numbers(label, cells, texts, sheet)
         if len(set(covariate.values.values())) < 2:
             found = "is the same in every trial that has it" if texts else "is empty"
@@ -140,13 +155,23 @@ class TrialColumns:
         label = name if columns[1:] else columns[0].label
         given = {name_key(value): level for value, level in self.settings.level.items()}
         typed = {study: list(dict.fromkeys(filter(None, own.values()))) or [""] for study, own in cells.items()}
-        levels = {c: given.get(name_key(f"{label}:{c}")) or level_named(c) for own in typed.values() for c in own}
+        values = dict.fromkeys(cell for own in typed.values() for cell in own)
+        # Under a header such as "Quality", high may mean a low risk.
+        is_plain = RATES_A_RISK.fullmatch(letters(label)) or any(
+            word in c.lower() for c in values for word in ("risk", "concern")
+        )
+        levels = {c: given.get(name_key(f"{label}:{c}")) or (level_named(c) if is_plain else "") for c in values}
         if unknown := {c: [study for study in typed if c in typed[study]] for c, level in levels.items() if not level}:
             raise _ask_about_levels(sheet, columns, label, unknown)
         rated = {study: {_LEVELS[levels[cell]] for cell in own} for study, own in typed.items()}
         if mixed := quoted_list((study for study, own in rated.items() if len(own) > 1), LISTED):
             self.reading.note("assumed", f"The rows of {mixed} differ under {quoted(label)}, and the worst was taken.")
         return Judgement(label, {study: max(own) for study, own in rated.items()})
+
+
+def _bare(name: str) -> str:
+    """Return a key that is equal for "Ames 2001" and "Ames et al., 2001"."""
+    return " ".join(word for word in words_of(name) if word not in ("et", "al"))
 
 
 def _categories(label: str, cells: Cells) -> Covariate:
@@ -164,14 +189,19 @@ def _categories(label: str, cells: Cells) -> Covariate:
 
 def _ask_about_levels(sheet: Sheet, columns: list[SheetColumn], label: str, trials: dict[str, list[str]]) -> InputError:
     """Some reviews number the levels from low to high, and others count the domains that are sound."""
-    numbers = sorted((cell for cell in trials if number_in(cell) is not None), key=lambda cell: number_in(cell) or 0)
-    ways = list(combinations(LEVELS, len(numbers))) if numbers[1:] else []
+    ordered = sorted((cell for cell in trials if number_in(cell) is not None), key=lambda cell: number_in(cell) or 0)
+    ordered = ordered or sorted(filter(level_named, trials), key=lambda cell: _LEVELS[level_named(cell)])
+    ways = list(combinations(LEVELS, len(ordered))) if ordered[1:] else []
     answers, errors = {}, []
     for way in (*ways, *(way[::-1] for way in ways)):
-        pairs = dict(zip(numbers, way, strict=True)).items()
-        answers[join(f"{cell} is {level}" for cell, level in pairs)] = {"level": {f"{label}:{c}": v for c, v in pairs}}
+        pairs = dict(zip(ordered, way, strict=True)).items()
+        answers[join(f"{cell} is {level}" for cell, level in pairs) + " concern"] = {
+            "level": {f"{label}:{c}": v for c, v in pairs}
+        }
     if answers:
-        return sheet.ask(f"The column {quoted(label)} has numbers. What do they mean?", answers, columns=columns)
+        return sheet.ask(
+            f"The column {quoted(label)} has {quoted_list(ordered)}. Which is the worst?", answers, columns=columns
+        )
     for cell, own in trials.items():
         answers = {level.capitalize(): {"level": {f"{label}:{cell}": level}} for level in LEVELS}
         text = f"The column {quoted(label)} {f'has {quoted(cell)}' if cell else 'is empty'} for {quoted_list(own, 3)}."

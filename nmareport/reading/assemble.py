@@ -54,7 +54,7 @@ class Assembly:
         if not survey.studies.by_code:
             names.ask_about_studies(reading, entries)
         entries = selection.visible(reading, selection.filtered(reading, entries, self.tests), survey.studies.columns)
-        self.entries = selection.preferred(reading, entries, self.tests)
+        self.entries = selection.with_ses(reading, selection.preferred(reading, entries, self.tests), self.tests)
         self.wanted = self._wanted(self.entries)
 
     def _wanted(self, entries: list[ArmEntry]) -> list[ArmEntry]:

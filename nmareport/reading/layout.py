@@ -26,6 +26,7 @@ ROLES = {
     "outcome": "the outcome’s name",
     "events": "the events",
     "total": "the number of patients",
+    "non_events": "the patients without the event",
     "person_time": "the person-time",
     "mean": "the mean",
     "sd": "the SD",
@@ -42,7 +43,7 @@ _IN_ONE_CELL = ({"events", "total"}, {"mean", "sd"}, {"mean", "se"}, {"estimate"
 COUNTS = ("events", "total")
 MEDIANS = (
     "A median with its IQR or range is not a mean with its SD. Estimate those first (Cochrane Handbook, section "
-    "6.5.2), or leave the study out with --exclude-study."
+    "6.5.2), or leave the study out."
 )
 
 

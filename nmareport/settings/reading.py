@@ -139,6 +139,15 @@ class ReadingSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
     hidden_rows: Annotated[
         Literal["keep", "drop"] | None, About("Hidden rows", "What to do with a sheet's hidden or struck-through rows.")
     ] = None
+    se_where: Annotated[
+        tuple[str, ...],
+        About(
+            "Rows with an SE",
+            "In these rows, the column of SDs holds standard errors.",
+            metavar="COLUMN=VALUE",
+            adds_up=True,
+        ),
+    ] = ()
     prefer: Annotated[
         tuple[str, ...],
         About(
@@ -236,9 +245,9 @@ class ReadingSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
                 raise InputError(f"--confirm {quoted(text)} is not KIND=SUBJECT. The kind can be {kinds}.")
         if not set(self.level.values()) <= set(LEVELS):
             raise InputError(f"--level takes COLUMN:VALUE=LEVEL, where the level is {join(LEVELS, word='or')}.")
-        for name in ("reverse", "prefer"):
+        for name in ("reverse", "prefer", "se_where"):
             for text in getattr(self, name):
-                parse_condition(text, f"--{name}")
+                parse_condition(text, f"--{name.replace('_', '-')}")
         if not all(old.strip() and new.strip() for old, new in self.rename.items()):
             raise InputError("--rename takes two names, as OLD=NEW.")
         self._check_reasons([parse_condition(text).column for text in self.where])

@@ -37,6 +37,7 @@ class LayoutMaker:
     def layout(self) -> Layout:
         self._refuse_contradictions()
         self._ask_about_order()
+        self._ask_about_hazard_ratios()
         measure = measure_of(self.survey, self.lead, self.form, self.asked)
         arms = list(self._pair(measure) if self.lead.is_pair else self._arms())
         for column, *roles in ((arm.numbers[a], a, b) for arm in arms for a, b in arm.sharing_a_cell):
@@ -74,8 +75,25 @@ class LayoutMaker:
         text = "The headers do not say which treatment each column of numbers belongs to. Which is right?"
         raise self.sheet.ask(text, answers, [row], self.lead.columns)
 
+    def _ask_about_hazard_ratios(self) -> None:
+        """A reported hazard ratio allows for censoring, and one from counts does not, so neither is a safe default."""
+        effects, rows = self.lead.effects, self.lead.first.values.numbers.keys()
+        are_both = effects and effects.measure in ("hr", "log-hr") and rows & effects.first.values.numbers.keys()
+        if effects and are_both and self.asked in ("hr", "log-hr") and self.lead.rank != Rank.GIVEN:
+            leads = {"The hazard ratios as reported": effects, "The counts": self.lead}
+            settings = (
+                giving({role_key(e.role, arm): f.column for arm, f in e.fields.items()}) for e in leads.values()
+            )
+            text = "Some trials give both counts and a hazard ratio. Which should be analysed?"
+            raise self.sheet.ask(
+                text, dict(zip(leads, settings, strict=True)), (), [*effects.columns, *self.lead.columns]
+            )
+
     def _pair(self, measure: Measure) -> Iterator[ArmColumns]:
-        if self.arrangement.compared is None:
+        # A header such as "HR (control vs drug)" may overrule those of the names.
+        words = vocabulary.words_of(self.lead.first.meaning.tag)
+        speaks_of_sides = any(word in vocabulary.AGAINST or (word[1:] and vocabulary.side_key(word)) for word in words)
+        if self.arrangement.compared is None or (speaks_of_sides and ("comparator", "") not in self.given):
             raise which_way_round(self.survey, self.lead, measure)
         (treated, baseline), names = self.arrangement.compared, self.arrangement.names
         effect = {"estimate": self.lead.first.column, **self._errors("", self.lead.first)}
@@ -120,7 +138,8 @@ class LayoutMaker:
 
     def _which(self, what: str, answers: Iterable[Answers], fields: Iterable[Field], cause: str = "") -> InputError:
         if merged := {label: settings for each in answers for label, settings in each.items()}:
-            return self.sheet.ask(f"{cause}Which column holds {what}?", merged, (), (each.column for each in fields))
+            text = f"{cause}Which column holds {what}? If none does, add one to the file."
+            return self.sheet.ask(text, merged, columns=(each.column for each in fields))
         return InputError(f"{cause}No column holds {what}. {self.sheet.headers_are()}")
 
     def _ask_for_lead(self, arm: str, name: str) -> InputError:
@@ -183,7 +202,7 @@ class LayoutMaker:
 
     def _size(self, arm: str, lead: Field, is_needed: bool) -> Columns:
         role = "person_time" if self.form is RATES else "total"
-        if (given := self._given(role, arm)) or (given is not None and not is_needed):
+        if (given := self._given("non_events", arm) or self._given(role, arm)) or (given is not None and not is_needed):
             return given
         if self.form is BINARY and mostly(("/" in cell for cell in lead.values.distinct), 0.5):
             return {role: lead.column}
@@ -193,6 +212,8 @@ class LayoutMaker:
             hinted = hinted or [each for each in own if letters(each.stem) in ("time", "years")]
         tagged = [each for each in hinted if each.is_tagged_like(lead)]
         best = _distinct(tagged or [each for each in hinted if not each.meaning.tag])
+        if not hinted and self.form is BINARY and (rest := [f for f in own if f.meaning.is_plain("non_events")]):
+            return {"non_events": rest[0].column}
         parts = self._parts_of(best[0], arm) if best else []
         rivals = [f for f in own if best and not tagged and f not in best and self._is_a_second_size(f, best[0])]
         has_no_total = not best or (self.lead.rank > Rank.HINTED and _exceeds(lead, best[0]))
@@ -207,6 +228,8 @@ class LayoutMaker:
         others = [] if parts or rivals or best[1:] else others
         fields = [each for each in (*parts, *best, *rivals, *others) if each is not lead]
         answers = [self._answer(arm, **{role: each}) for each in fields]
+        if self.form is BINARY and not hinted:
+            answers += [self._answer(arm, ", as those without the event", non_events=each) for each in fields]
         times = (f for f in unused if may_be_rates and f.role in ("", "time"))
         answers += [self._answer(arm, ", as person-time", person_time=each) for each in times]
         answers += [{"None": giving({role_key(role, arm): []})}] * (not is_needed)

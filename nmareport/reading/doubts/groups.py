@@ -13,6 +13,7 @@ from nmareport.reading.survey import vocabulary
 from nmareport.reading.survey.catalogue import Candidate
 from nmareport.reading.survey.contents import mostly
 from nmareport.reading.survey.vocabulary import DIRECTION, is_background, letters, meaning_of
+from nmareport.reading.survey.winbugs import COMMENT
 from nmareport.settings import parse_condition
 from nmareport.words import join, quoted, quoted_list
 
@@ -28,11 +29,13 @@ class GroupDoubts:
     def ask(self, read: Collection[SheetColumn]) -> None:
         reading, survey, unknown = self.reading, self.survey, {}
         taken = {*read, *survey.studies.columns, *self.candidate.parts.columns, *survey.contents.aside}
-        reversed_by = {name_key(parse_condition(text).column) for text in reading.settings.reverse}
-        columns = (column for column in reading.sheet.columns if column.header and column not in taken)
-        for column in (column for column in columns if name_key(column.label) not in reversed_by):
+        settled = {name_key(parse_condition(text).column) for text in reading.settings.reverse}
+        columns = (each for each in reading.sheet.columns if each.header not in ("", COMMENT) and each not in taken)
+        for column in sorted(columns, key=lambda column: not DIRECTION.search(letters(column.header))):
             cells = dict.fromkeys(entry.record[column] for entry in self.entries)
-            if len(cells) <= _MOST_VALUES and not reading.is_confirmed("pooled", column.label):
+            # One reversal settles a column of two values, but of several scales more may need it.
+            is_settled = name_key(column.label) in settled and len(cells.keys() - {""}) <= 2
+            if len(cells) <= _MOST_VALUES and not (is_settled or reading.is_confirmed("pooled", column.label)):
                 values = list({name_key(cell): cell for cell in cells if not is_missing(cell)}.values())
                 if not self._is_known(column, values) and self._parts_the_trials(column, values):
                     unknown[column] = values
@@ -43,14 +46,20 @@ class GroupDoubts:
         """Ask at once about a column that is known to matter, and say whether it is known not to."""
         header, words, measure = letters(column.header), [letters(cell) for cell in values], self.layout.measure
         verdicts = {cell: self._is_what_is_read(cell) for cell in values if self.layout.form is not BINARY}
+        verdicts |= {cell: True for cell in verdicts if f"{column.label}={cell}" in self.reading.settings.se_where}
         if False in verdicts.values() and None not in verdicts.values():
             others = quoted_list([cell for cell in values if not verdicts[cell]], word="or")
             finding = f"says {others} of some numbers that are read as {self.layout.form.description}"
             raise self._ask_to_keep(column, [cell for cell in values if verdicts[cell]], finding)
-        if values[1:] and (DIRECTION.search(header) or mostly(map(DIRECTION.search, words))):
-            answers = self._reversals(column, values)
-            answers |= {"None: the numbers all point the same way already": confirming("pooled", [column.label])}
-            text = f"The column {quoted(column.label)} says that some scales point the other way."
+        reversing = self.reading.settings.reverse
+        gives_direction = DIRECTION.search(header) or mostly(map(DIRECTION.search, words))
+        is_open = all(text.startswith(f"{column.label}=") for text in reversing)
+        if values[1:] and (
+            gives_direction or (measure == "smd" and is_open and vocabulary.INSTRUMENT.fullmatch(header))
+        ):
+            answers = self._reversals(column, [cell for cell in values if f"{column.label}={cell}" not in reversing])
+            answers["None: the numbers now all point the same way"] = confirming("pooled", [column.label])
+            text = f"By the column {quoted(column.label)}, some scales may point the other way."
             raise self.reading.sheet.ask(f"{text} Which should be reversed?", answers, columns=[column])
         is_a_unit = vocabulary.UNIT.search(header) or vocabulary.INSTRUMENT.fullmatch(header)
         if values[1:] and is_a_unit and measure in ("md", "irr"):
@@ -59,7 +68,7 @@ class GroupDoubts:
         is_mixed = any(map(vocabulary.CHANGE.match, words)) and any(map(vocabulary.FINAL.match, words))
         if is_mixed and measure == "smd":
             raise self._ask_to_keep(column, values, "says that some trials give changes, and others final values")
-        return bool(not values[1:] or is_a_unit or is_mixed or (verdicts and all(verdicts.values())))
+        return bool(not values or is_a_unit or is_mixed or (verdicts and all(verdicts.values())))
 
     def _is_what_is_read(self, cell: str) -> bool | None:
         """Return None if the cell names no statistic."""
@@ -73,7 +82,7 @@ class GroupDoubts:
 
     def _parts_the_trials(self, column: SheetColumn, values: list[str]) -> bool:
         settings, meaning = self.reading.settings, meaning_of(column.header)
-        filtered = (parse_condition(text).column for text in settings.where)
+        filtered = (parse_condition(text).column for text in (*settings.where, *settings.reverse, *settings.prefer))
         used = filter(None, (*settings.covariate, settings.risk_of_bias, settings.indirectness, *filtered))
         if name_key(column.label) in map(name_key, used) or all(map(vocabulary.level_named, values)):
             return False
@@ -88,11 +97,14 @@ class GroupDoubts:
         names = self.layout.treatments  # "B - A" only restates its row's treatments
         if names[1:] and mostly(all(e.record[name] in e.record[column] for name in names) for e in self.entries):
             return False
+        if any(mostly(e.record[name] == e.record[column] for e in self.entries) for name in names):
+            return False
         is_settled = self.candidate.parts.columns or self.survey.given.outcome is not None
         if self.is_ratio and (is_settled or not self.candidate.lead.has_no_name):  # only the outcome could differ
             return False
-            return False
         trials = [{name_key(entry.record[column]) for entry in own} - {""} for own in by_study(self.entries).values()]
+        if not values[1:]:  # one word marks some trials, as "x" does under "Exclude"
+            return not all(trials) and self.survey.contents[column].is_text and column in self.survey.contents.core
         is_of_trials = mostly((len(own) == 1 for own in trials), 0.6) and mostly(len(own) < 2 for own in trials)
         could_be_a_flag = not self.is_ratio and set(values) <= {"0", "1", "-1"}
         is_few = len(values) <= max(3, len(trials) * 2 / 3)
@@ -105,11 +117,18 @@ class GroupDoubts:
             answers[f"{verb} where {column.label} is {value} ({studies})"] = {setting: [f"{column.label}={value}"]}
         return answers
 
+    def _without(self, column: SheetColumn, values: Sequence[str]) -> Answers:
+        label = f"Leave out the rows where {column.label} is {join(values, word='or')}"
+        return {label: {"where": [f"{column.label}!={'|'.join(values)}"]}}
+
     def _reversals(self, column: SheetColumn, values: Sequence[str]) -> Answers:
         return self._rows_with(column, values, "Reverse the scale", "reverse")
 
     def _ask_to_keep(self, column: SheetColumn, values: list[str], finding: str) -> InputError:
-        answers = self._rows_with(column, values, "Keep only the rows", "where")
+        ses = [cell for cell in self.survey.contents[column].distinct if meaning_of(cell).is_plain("se")]
+        answers = self._rows_with(column, ses if self.layout.having("sd") else [], "Read the SD as an SE", "se_where")
+        answers |= self._rows_with(column, values, "Keep only the rows", "where")
+        answers |= {} if values else self._without(column, self.survey.contents[column].distinct)
         if self.layout.form is MEANS and self.layout.measure == "md" and "scales" in finding:
             answers["Analyse them together as standardised mean differences"] = {"measure": "smd"}
         answers["They are comparable as they stand: analyse them together"] = confirming("pooled", [column.label])
@@ -122,7 +141,8 @@ class GroupDoubts:
         for column, values in columns.items():
             label = f"Yes, {column.label} tells outcomes, scales or units apart: {join(values, 3)}"
             answers[label] = giving({"outcome": [*self.candidate.parts.columns, column]})
-            answers |= self._reversals(column, values) if len(values) == 2 and not self.is_ratio else {}
-        what = "outcomes" if self.is_ratio else "outcomes, units or directions of a scale"
+            answers |= self._reversals(column, values) if len(values) <= 2 else {}
+            answers |= {} if values[1:] else self._without(column, values)
+        what = "outcomes or directions" if self.is_ratio else "outcomes, units or directions of a scale"
         text = f"The trials fall into groups by {quoted_list(labels)}. Do the groups have different {what}?"
         return self.reading.sheet.ask(text, answers, columns=columns)

@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from statistics import median
 
 from nmareport.errors import InputError
 from nmareport.outcomes.scales import WRITTEN_AS_RATIOS, Measure
 from nmareport.reading.doubts.measures import MEANINGS, alike
 from nmareport.reading.layout import CONTRASTS, COUNTS, MEANS, MEDIANS, ROLES, role_key
-from nmareport.reading.numbers import FRACTIONS, decimal_in, number_in
+from nmareport.reading.numbers import FRACTIONS, decimal_in, has_digit, number_in
 from nmareport.reading.sheet import Answers, SheetColumn, giving
 from nmareport.reading.strict.effects import lean_of
 from nmareport.reading.strict.entries import ArmEntry, Reading, by_row, by_study, confirming, excluding
@@ -18,7 +18,7 @@ from nmareport.reading.survey.proposal import Survey
 from nmareport.reading.survey.vocabulary import ERROR_ROLES, LOGARITHM_OF, is_background, meaning_of
 from nmareport.words import LISTED, quoted, quoted_list
 
-_CODE = re.compile(r"(-9|-?9{2,}|-?8{3,}|-?7{3,}|-88|-77)(?:[.,]0+)?|-?9{2,}[.,]9+")
+CODE = re.compile(r"(-9|-?9{2,}|-?8{3,}|-?7{3,}|-88|-77)(?:[.,]0+)?|-?9{2,}[.,]9+")
 _DIFFERENCES: tuple[Measure, ...] = ("md", "smd")
 _FAR = 3  # times the spread of the column's other numbers
 _VISIBLE_LEAN = 0.1  # in standard errors
@@ -27,12 +27,20 @@ _VISIBLE_LEAN = 0.1  # in standard errors
 def ask_about_codes(reading: Reading, entries: list[ArmEntry]) -> None:
     """Data are often entered with 999 or -99 for a missing number. A real 999 is not out of line with its column."""
     cells = ((entry, role, text) for entry in entries for role, text in entry.cells.items())
-    for entry, role, code in (cell for cell in cells if _CODE.fullmatch(cell[2])):
+    for entry, role, code in (cell for cell in cells if CODE.fullmatch(cell[2]) or _is_a_word(*cell[1:])):
+        if _is_a_word(role, code):
+            text = f"In {reading.place([entry])}, {quoted(entry.study)} has {quoted(code)} for {ROLES[role]}."
+            answers = {f"{quoted(code)} says that the number is missing": {"missing": [code]}}
+            raise reading.ask(f"{text} If it stands for a number, write that in the file.", answers, [entry])
         if not reading.is_confirmed("number", code) and _is_out_of_line(entry, role, entries):
             answers = {f"Yes: {code} is missing wherever it stands": {"missing": [code]}}
             answers["No, it is a real number"] = confirming("number", [code])
             text = f"In {reading.place([entry])}, {quoted(entry.study)} has {code} for {ROLES[role]}."
             raise reading.ask(f"{text} Is that a code for a missing number?", answers, [entry])
+
+
+def _is_a_word(role: str, text: str) -> bool:
+    return text[0].isalpha() and not has_digit(text) and role != "estimate"  # a baseline arm's estimate may be "ref"
 
 
 def _is_out_of_line(entry: ArmEntry, role: str, entries: list[ArmEntry]) -> bool:
@@ -42,10 +50,13 @@ def _is_out_of_line(entry: ArmEntry, role: str, entries: list[ArmEntry]) -> bool
         if number < 100 or room <= 0:
             return number < 0 or room < 0 or (number > 100 and room == 0)
         entries = [other for other in entries if other.study == entry.study]  # trials differ in size, but arms do not
-    cells = (other.cells.get(role, "") for other in entries)
-    others = [value for cell in cells if not _CODE.fullmatch(cell) and (value := number_in(cell)) is not None]
+    return is_far_from(number, (other.cells.get(role, "") for other in entries))
+
+
+def is_far_from(code: float, cells: Iterable[str]) -> bool:
+    others = [value for cell in cells if not CODE.fullmatch(cell) and (value := number_in(cell)) is not None]
     spread = max(max(others) - min(others), abs(median(others)) / 2) if others else 0
-    return all(abs(number - value) > _FAR * spread for value in others)
+    return all(abs(code - value) > _FAR * spread for value in others)
 
 
 def with_whole_counts(reading: Reading, entries: list[ArmEntry]) -> list[ArmEntry]:

@@ -146,11 +146,16 @@ def _sums_of_arms(reading: Reading, entries: list[ArmEntry], excluded: set[str])
         adds_up = (is_labelled or compared[1:]) and all(_is_sum(arm, others, 2) for arm, others in compared)
         # The doses of a drug share a word with a row that combines them.
         doses = ((arm, [each for each in others if words & set(words_of(each.treatment))]) for arm, others in beside)
+        sums_two = (any(_is_sum(arm, two, 2) for two in combinations(others, 2)) for arm, others in beside)
         if adds_up and (is_labelled or _has_many_events(arm for _, arm in arms)):
             yield from own
         elif is_labelled:
             raise _ask_about_sum(reading, "treatment", own, "is named like a total, but does not add up")
-        elif adds_up or all(_is_sum(arm, others, 2) for arm, others in doses):
+        elif (
+            adds_up
+            or all(_is_sum(arm, others, 2) for arm, others in doses)
+            or (_has_many_events(a for _, a in arms) and all(sums_two))
+        ):
             raise _ask_about_sum(reading, "treatment", own, "is the sum of other arms of its study")
 
 
@@ -232,8 +237,12 @@ def ask_about_second_reports(reading: Reading, entries: list[ArmEntry], by_code:
     by_first_word = grouped(reports, lambda each: (str(words_of(each.name)[:1]), frozenset(each.sizes))).values()
     for own in () if by_code else by_first_word:
         for pair in (pair for pair in combinations(own[:_MOST_NAMESAKES], 2) if _share_a_name(*pair)):
-            if min(weights := [each.weight(reading) for each in pair]) >= 0.5 * max(weights):
-                suspects[pair] = "have nearly the same name, the same treatments and about the same size", True
+            weights, (shorter, longer) = (
+                [each.weight(reading) for each in pair],
+                sorted((r.name for r in pair), key=len),
+            )
+            if min(weights) >= 0.5 * max(weights) or _extends(longer, shorter):
+                suspects[pair] = "have nearly the same name, and the same treatments", True
     for (first, second), (finding, is_strong) in suspects.items():
         both, names = [*first.entries, *second.entries], [first.name, second.name]
         if any(reading.is_confirmed("trial", name) for name in names):

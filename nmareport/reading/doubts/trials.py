@@ -107,11 +107,14 @@ class TrialDoubts:
     def ask_about_repeats(self, entries: list[ArmEntry], dividers: Sequence[SheetColumn]) -> None:
         """An arm that a trial gives twice may be two outcomes, two analyses, two trials of one name, or two doses."""
         groups, rows = repeats(self.reading, entries), by_row(entries)
-        merging = {"Separate arms of one trial, such as two doses: add them up": {"merge_arms": True}}
-        # Where every trial has repeats they are likelier to be outcomes than doses.
-        answers: Answers = dict(merging) if 2 * len(groups) < len(by_study(entries)) else {}
         if not groups or self.reading.settings.merge_arms:
             return
+        merging = {"Separate arms of one trial, such as two doses: add them up": {"merge_arms": True}}
+        # Where few trials have repeats and no column of a few values tells them apart, they are likely to be doses.
+        has_few_values = any(
+            len(self.survey.contents[c].distinct) <= _MOST_OFFERED for c in self._telling_apart(groups)
+        )
+        answers: Answers = {} if has_few_values or 2 * len(groups) >= len(by_study(entries)) else dict(merging)
         for column in self._telling_apart(groups):
             label, values = (
                 column.label,

@@ -24,7 +24,9 @@ def vetted(error: InputError, settings: Settings, read: Callable[[Settings], obj
         if ends[0] and all(ends) and not isinstance(error, UnknownName):
             return ends[0]
         text = question.text
-        if ends[0]:  # the likeliest choice may be the right one, and fail only on a mistyped cell
+        if str(ends[0]).startswith(
+            ("1 ", "2 ")
+        ):  # the likeliest choice may be right, and fail on a mistyped row or two
             cause = " ".join(" ".join(str(ends[0]).splitlines()[:2]).split())[:200]
             text += f" ({question.choices[0].label.partition(':')[0]} cannot be read as the file stands. {cause})"
         live = tuple(choice for choice, end in zip(question.choices, ends, strict=True) if not end)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nmareport.errors import InputError
+from nmareport.network.names import tidy
 from nmareport.reading import limits
 from nmareport.reading.files.table import RawTable, Row, as_input_error, cell_text
 
@@ -82,10 +83,11 @@ def quick_tables(content: bytes) -> list[RawTable]:
 
     with as_input_error():
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    return [RawTable(partial(_quick_rows, book, name), "row", sheet=name) for name in book.sheet_names]
+    parsed = lru_cache(book.get_sheet_by_name)
+    return [RawTable(partial(_quick_rows, parsed, name), "row", sheet=tidy(name)) for name in book.sheet_names]
 
 
-def _quick_rows(book: Any, name: str) -> Iterator[Row]:
+def _quick_rows(parsed: Any, name: str) -> Iterator[Row]:
     with as_input_error():
-        for number, values in enumerate(book.get_sheet_by_name(name).iter_rows(), start=1):
+        for number, values in enumerate(parsed(name).iter_rows(), start=1):
             yield Row(number, [cell_text(value) for value in values[: limits.COLUMNS]])

@@ -8,7 +8,7 @@ from nmareport.errors import InputError
 from nmareport.network.names import name_key
 from nmareport.network.trials import Note, NoteKind
 from nmareport.reading.layout import ArmColumns, Layout
-from nmareport.reading.numbers import as_interval, as_level, code_key, is_missing, two_parts
+from nmareport.reading.numbers import as_interval, as_level, code_key, is_missing, number_in, two_parts
 from nmareport.reading.sheet import Answers, Record, Sheet
 from nmareport.sequences import grouped
 from nmareport.settings.reading import Confirmation, ReadingSettings
@@ -82,6 +82,9 @@ def _cells(record: Record, arm: ArmColumns) -> tuple[dict[str, str], float]:
     cells = {role: record[column] for role, column in arm.numbers.items()}
     for first, second in arm.sharing_a_cell:
         cells[first], cells[second] = two_parts(cells[first])
+    if "non_events" in cells:
+        events, others = number_in(cells["events"]), number_in(rest := cells.pop("non_events"))
+        cells["total"] = rest if events is None or others is None else f"{events + others:.15g}"
     if "estimate" in cells and as_interval((parts := two_parts(cells["estimate"]))[1]):
         cells["estimate"], cells["interval"] = parts
     if "interval" not in cells or not (interval := as_interval(cells["interval"])):

@@ -136,6 +136,18 @@ def preferred(reading: Reading, entries: list[ArmEntry], tests: RowTests) -> lis
     return entries
 
 
+def with_ses(reading: Reading, entries: list[ArmEntry], tests: RowTests) -> list[ArmEntry]:
+    """In the rows that meet a condition of --se-where, the column of SDs holds standard errors."""
+    for text in reading.settings.se_where:
+        rule, meeting = tests.meeting(text, "--se-where")
+        reading.note("assumed", f"As asked, the SD was read as a standard error where {rule}.")
+        moved = ({"se" if role == "sd" else role: cell for role, cell in entry.cells.items()} for entry in entries)
+        entries = [
+            e._replace(cells=cells) if e.record in meeting else e for e, cells in zip(entries, moved, strict=True)
+        ]
+    return entries
+
+
 def reversed_studies(reading: Reading, entries: list[ArmEntry], tests: RowTests) -> set[str]:
     """Return the studies whose scale points the other way, by any condition of --reverse."""
     found: set[str] = set()

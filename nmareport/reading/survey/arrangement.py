@@ -255,4 +255,10 @@ class Arranger:
 
 
 def _key(arm: str, family: Family) -> str:
-    return arm if arm in keys_of(family) else side_key(arm) or arm
+    """The user may call an arm by its mark, by its side of the comparison, or by its place in the row."""
+    keys = keys_of(family)
+    return (
+        arm
+        if arm in keys
+        else dict(zip("123456789", keys, strict=False)).get(side_key(arm) or arm, side_key(arm) or arm)
+    )

@@ -17,7 +17,7 @@ from nmareport.reading.survey.headers import find_headers
 from nmareport.reading.survey.vocabulary import meaning_of
 from nmareport.safe_csv import unescaped
 
-_ROWS_BETWEEN_CHECKS = 5_000
+_FIRST_CHECK = 4_096
 
 
 @lru_cache(maxsize=32)
@@ -49,7 +49,7 @@ def _records(rows: Iterator[Row], headers: list[str], columns: list[SheetColumn]
     records: list[Record] = []
     block = paragraph = 1
     for seen, row in enumerate(rows, start=1):
-        if seen % _ROWS_BETWEEN_CHECKS == 0:
+        if seen >= _FIRST_CHECK and seen.bit_count() == 1:  # each time that the rows have doubled
             limits.refuse_above(limits.ROWS, seen, "rows")
             _refuse_oversized(records, columns)
         cells = [cell if cell.isdigit() or not cell else unescaped(tidy(cell)) for cell in row.cells]
@@ -59,7 +59,7 @@ def _records(rows: Iterator[Row], headers: list[str], columns: list[SheetColumn]
             block += 1
         else:
             records.append(Record(Row(row.number, cells, row.hidden, row.struck), block, paragraph))
-    if len(records) > _ROWS_BETWEEN_CHECKS:
+    if len(records) > _FIRST_CHECK:
         _refuse_oversized(records, columns)
     return records
 

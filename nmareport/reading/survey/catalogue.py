@@ -135,7 +135,9 @@ def _sure_lead(leads: Sequence[Lead]) -> Lead | None:
     # One letter can mean many things: `d` is deaths in Stata and a dose elsewhere, and `n` beside `N` may be those
     # analysed. Only `r` beside `t` is a program's layout. And without a total, "Cases" may itself be the total.
     headers = {lead.first.stem, *(getattr(name, "header", "") for name in lead.arrangement.names.values())}
-    has_no_size = lead.role == "events" and not {"total", "person_time"} & {each.role for each in lead.beside()}
+    has_no_size = lead.role == "events" and not {"total", "person_time", "non_events"} & {
+        each.role for each in lead.beside()
+    }
     is_weak = lead.rank == Rank.KNOWN and (has_no_size or (len(lead.first.stem) == 1 and headers != {"r", "t"}))
     return None if is_weak and any(e is not lead and (e.role == lead.role or "n" in headers) for e in live) else lead
 

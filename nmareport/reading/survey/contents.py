@@ -31,7 +31,7 @@ class Values:
 
     @cached_property
     def has_intervals(self) -> bool:
-        return mostly((as_interval(two_parts(cell)[1] or cell) for cell in self.distinct), 0.5)
+        return mostly((number_in(c) is None and as_interval(two_parts(c)[1] or c) for c in self.distinct), 0.5)
 
     def beside(self, other: "Values") -> list[tuple[float, float]]:
         """Pair this column's numbers with another's, in the rows that have both."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from nmareport.reading.sheet import SheetColumn
 from nmareport.reading.survey.contents import Contents, Values
-from nmareport.reading.survey.vocabulary import ERROR_ROLES, Meaning, letters, meaning_of, tag_key, without
+from nmareport.reading.survey.vocabulary import ERROR_ROLES, Meaning, letters, meaning_of, tag_key, without, words_of
 
 _SMALL_N = re.compile(r"(?<![A-Za-z])n(?![A-Za-z])")
 _TOTAL_WORD = re.compile(r"(?i)(?<![a-z])(?:total|n)(?![a-z])")
@@ -64,7 +64,8 @@ def _in_company(field: Field, fields: list[Field]) -> Meaning:
 def errors_of(lead: Field, fields: list[Field], *roles: str) -> list[Field]:
     """Return the columns of errors that belong to `lead`, by their headers or else by their places."""
     fitting = [field for field in fields if field.role in roles and field.values.cells]
-    plain = [field for field in fitting if not field.meaning.tag]
+    own_words = set(words_of(lead.stem))  # `SD wk24` may repeat only a part of `HbA1c wk24`
+    plain = [field for field in fitting if own_words.issuperset(words_of(field.meaning.tag))]
     # A plain SD belongs to the mean before it, unless this sheet puts its SDs first.
     order = fields if plain and _centre_before(plain[0], fields) else fields[::-1]
     return [f for f in fitting if f.is_tagged_like(lead)] or [f for f in plain if _centre_before(f, order) is lead]

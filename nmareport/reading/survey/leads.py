@@ -122,9 +122,13 @@ class LeadFinder:
         """Yield each role that the group could have, with its rank."""
         field, fields = _first(group), self._beside(group)
         role, by_header = field.role, Rank.KNOWN if field.meaning.is_known else Rank.HINTED
-        if role in _COMPANIONS and (not field.meaning.tag or any(map(field.is_tagged_like, _centres(fields)))):
-            return  # it goes with another column
-        has_error = role not in ("total", "time") and errors_of(field, fields, "sd", "se", "lower")
+        is_anothers = role in ("sd", "se") or not field.meaning.tag or any(map(field.is_tagged_like, _centres(fields)))
+        if role in _COMPANIONS and is_anothers:
+            if role == "sd" and field.values.is_whole and all(each.role != "mean" for each in fields):
+                yield "events", Rank.UNLIKELY  # "SD" is also stable disease
+            return
+        is_no_centre = role == "total" or field.meaning.is_plain("time")
+        has_error = [] if is_no_centre else errors_of(field, fields, "sd", "se", "lower")
         after = fields[fields.index(field) + 1 :][:1]
         after = [f for f in after if f.values.is_positive and not (f.meaning.is_known or is_percentage(f.stem))]
         has_spread = has_error or after or field.values.has_pairs
@@ -135,12 +139,15 @@ class LeadFinder:
             yield from [("estimate", by_header)] * (not self.arrangement.is_wide)
         elif has_error or (role == "mean" and (is_plainly or field.values.has_pairs)):
             yield "mean", by_header if role == "mean" else Rank.HINTED
+            if role != "mean" and all(each.values.is_whole for each in has_error):
+                yield from [("events", rank)] if (rank := self._as_counts(group)) else []
         else:
             yield from [("events", rank)] if (rank := self._as_counts(group)) else []
             rank = rank if rank and rank < Rank.UNLIKELY else None
             are_whole = field.values.is_whole and all(f.values.is_whole or is_background(f.stem) for f in after)
             is_likely = (after or (has_spread and not rank)) and (role == "mean" or not are_whole or not rank)
-            if role != "events" and (has_spread or role == "mean" or any(f.role in ("sd", "se") for f in fields)):
+            could_be_a_mean = has_spread or role == "mean" or any(f.role in ("sd", "se") for f in fields)
+            if could_be_a_mean and role not in ("events", "non_events"):
                 yield "mean", Rank.POSSIBLE if is_likely and self._differs_by_arm(group) else Rank.UNLIKELY
 
     def _of_pair(self, field: Field) -> Rank | None:
@@ -152,7 +159,8 @@ class LeadFinder:
         if field.role == "estimate" or letters(field.stem) == "y":
             return Rank.KNOWN if field.meaning.is_known else Rank.HINTED if has_error else Rank.UNLIKELY
         is_an_arms = any(field.column is each.column for own in self.arrangement.arms.values() for each in own)
-        if is_an_arms or (field.role in _COMPANIONS and not (field.meaning.tag and has_error)):
+        is_anothers = any(each.role in ("", "estimate") and field.is_tagged_like(each) for each in row)
+        if is_an_arms or (field.role in _COMPANIONS and (is_anothers or not (field.meaning.tag and has_error))):
             return None
         return Rank.POSSIBLE if has_error else Rank.UNLIKELY
 
@@ -179,7 +187,10 @@ class LeadFinder:
         if is_percentage(field.stem):
             return None
         if field.role == "events" and field.meaning.is_known:
-            return Rank.KNOWN if is_an_arms or not self.trials[1:] else Rank.HINTED
+            has_rivals = any(
+                f.values.is_whole and f.role in ("", "events") and not is_background(f.stem) for f in others
+            )
+            return Rank.HINTED if has_rivals and not is_an_arms else Rank.KNOWN  # they may be the whole trial's
         if field.role != "events" and not _lies_within_a_size(field, others):  # but they could be events in person-time
             return Rank.UNLIKELY if field.values.is_whole and is_an_arms and not field.values.has_pairs else None
         counts_the_rows = numbers[3:] and numbers == [*range(1, len(numbers) + 1)]
@@ -207,7 +218,8 @@ def _has_words(field: Field) -> bool:
 
 
 def _centres(fields: list[Field]) -> list[Field]:
-    return [each for each in fields if each.role not in (*ERROR_ROLES, "total") and each.values.is_numeric]
+    numbers = (each for each in fields if each.values.is_numeric and not is_percentage(each.stem))
+    return [each for each in numbers if each.role not in (*ERROR_ROLES, "total")]
 
 
 def _lies_within_a_size(field: Field, others: list[Field]) -> bool:

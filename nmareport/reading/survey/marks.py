@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from nmareport.network.names import name_key
 from nmareport.reading.sheet import SheetColumn
-from nmareport.reading.survey.vocabulary import NUMBER_ROLES, letters, meaning_of, side_key, without, word_spans
+from nmareport.reading.survey import vocabulary
+from nmareport.reading.survey.vocabulary import METAFORS_TABLE, NUMBER_ROLES, letters, meaning_of, without, word_spans
 
 _BEFORE_A_LABEL = re.compile(r"(?i)(?<![a-z])(?:in[\W_]+)?(?:arm|group|treatment|t)[\W_]*$")
 _AFTER_A_SIDE = re.compile(r"(?i)[ ._-]*(?:arm|group)(?![a-z])")
@@ -39,14 +40,15 @@ def lettered(columns: Sequence[SheetColumn]) -> Family:
 
 
 def sided(columns: Sequence[SheetColumn]) -> Family:
-    return _family(columns, _without_side)
+    cells = {column: Marked(*METAFORS_TABLE[column.header]) for column in columns if column.header in METAFORS_TABLE}
+    return cells if len(cells) == len(METAFORS_TABLE) else _family(columns, _without_side)
 
 
 def named(columns: Sequence[SheetColumn]) -> Family:
     """A name marks an arm if it goes with two roles, as `Aspirin` does in `Aspirin events, Aspirin total`."""
     roles: dict[str, set[str]] = defaultdict(set)
     for each in (each for column in columns for each in _without_name(column.header)):
-        if (meaning := meaning_of(each.stem)).is_known and meaning.role in NUMBER_ROLES:
+        if (meaning := meaning_of(each.stem)).is_known and meaning.role in NUMBER_ROLES and meaning.role != "estimate":
             roles[each.key] |= {"n" if each.stem == "n" else meaning.role, meaning.second} - {""}
     whole = {key for key, own in roles.items() if len(own) > 1 and not key.isdigit() and key not in _WHOLE_TRIAL}
     family = _family(columns, lambda header: (each for each in _without_name(header) if each.key in whole))
@@ -86,7 +88,7 @@ def _without_side(header: str) -> Iterator[Marked]:
     is_metas = re.fullmatch("(?:[EMNSn]|SD|SE)[etc]", header)  # Me, Se and Ne
     for start, end in [(len(header) - 1, len(header))] if is_metas else word_spans(header):
         stem = without(header, start, tail.end() if (tail := _AFTER_A_SIDE.match(header, end)) else end)
-        if (key := side_key(header[start:end])) and letters(stem):
+        if (key := vocabulary.side_key(header[start:end])) and letters(stem):
             yield Marked(key, "SD" if stem == "S" else stem, header[start:end])
 
 

@@ -62,13 +62,15 @@ _ROLES = {
     "median": "median(?:iqr|range)?|iqr",
     "person_time": f"(?:total|followup|exposure)*(?:(?:person|patient|pt|p)(?:time|{_UNIT}|yrs?)"
     f"(?:atrisk|(?:of)?(?:followup|exposure))?|pys?|pyar|exposure(?:time|{_UNIT})?|(?:time|{_UNIT})atrisk)|ti",
+    "non_events": "nonevents?",
     "events": f"(?:{_COUNT}|{_PEOPLE}|with|an|observed)*{_EVENT}(?:{_COUNT}|yes)*|[rdex]|[rx]i",
     "total": f"(?:no|{_COUNT})*(?:(?:{_PEOPLE}|{_SAMPLE}){_COUNT}*)+|n?(?:totals?|tot)(?:n|no|num|number)?|ni?|ss",
     "study": f"{_LABEL}*(?:study|studies|trial|rct)(?:{_LABEL}|acronym)*|study[nc]|studlab|sid|studyorsubgroup",
     "id": "id|s",  # the study, unless it only numbers the rows
     "author": "(?:first|study)?authors?(?:name)?(?:and)?(?:year)?|reference|citation|publication",
     "year": "(?:publication|pub|study)?(?:year|yr)(?:ofpublication)?",
-    "treatment": f"(?:{_LABEL}|experimental|active)*{_TREATMENT}(?:{_LABEL}|arm|group)*|trt[nc]|t|tid",
+    "treatment": f"(?:{_LABEL}|experimental|active)*{_TREATMENT}(?:{_LABEL}|arm|group)*|trt[nc]|t|tid"
+    "|(?:experimental|active|test)(?:arm|group)",
     "group": f"(?:study|trial)?(?:arm|group|node|experimental|condition){_LABEL}*",  # the treatment, if nothing else is
     "comparator": f"(?:comparator|control|comparison)(?:{_LABEL}|{_TREATMENT}|arm|group)*",
     "arms": "na|narms?|(?:no|num|number)(?:of)?arms",
@@ -111,6 +113,7 @@ _GENERIC_EVENTS = re.compile(f"(?:{_COUNT}|{_PEOPLE}|with|an|observed|events?|ev
 _TREATED = re.compile("[eti]|exp|experimental|exposed|trt|tx|treat|treated|treatment|int|intervention|active|test|drug")
 _CONTROL = re.compile("c|control|ctrl|ctl|con|cont|comparator|comparison|comp")
 
+AGAINST = {"v", "vs", "versus", "against", "relative", "compared", "ref", "reference", "minus", "over", "placebo"}
 WORDS_OF_A_CODE = {"id", "s", "sid", "studyid", "studyn", "no", "nr", "number", "code"}
 POPULATION = re.compile("(?:patient|study)?(?:population|indication|disease|diagnosis|prevention|subgroup)(?:type)?")
 TOTAL_LABEL = re.compile(
@@ -124,7 +127,9 @@ INSTRUMENT = re.compile("(?:rating|outcome)?(?:scale|instrument|questionnaire|to
 CHANGE = re.compile("(?:mean)?(?:change|cfb|delta)")
 FINAL = re.compile("final|end|post|followup|absolute|mean$")
 CONFIDENCE_LEVEL = re.compile("(?:ci|cri|conf|confidence|credible|interval|level|of|percent|pct)+")
+METAFORS_TABLE = {"ai": ("1", "events"), "bi": ("1", "non-events"), "ci": ("2", "events"), "di": ("2", "non-events")}
 # The judgements of RoB 1, RoB 2 and ROBINS-I, and the words for indirectness.
+RATES_A_RISK = re.compile(r"(?:rob|robins|i|risk|of|bias|overall|judge?ment|indirectness|domain|d|concerns?|\d)+")
 _LEVELS = {
     "low": re.compile("l|low(?:risk(?:ofbias)?)?|noconcerns?|notserious"),
     "moderate": re.compile("[um]|sc|some(?:concerns?)?|(?:unclear|moderate|medium)(?:risk(?:ofbias)?)?"),
