@@ -122,9 +122,11 @@ class Overview:
     def file_settings(self, file: str) -> Values:
         return reading_part(settings_in(self.answers.review, self.answers.file_answers(file)))
 
-    def found_in(self, file: str) -> list[Found] | InputError:
-        path = self.folder.path / file
-        return _surveyed(path, _stamp(path), self._asked_with(file))
+    @cached_property
+    def surveys(self) -> dict[str, list[Found] | InputError]:
+        """The outcomes of each spreadsheet, or why they cannot be listed yet."""
+        paths = {file: self.folder.path / file for file in self.answers.files}
+        return {file: _surveyed(path, _stamp(path), self._asked_with(file)) for file, path in paths.items()}
 
     def ways_to_pick(self, file: str) -> tuple[Choice, ...]:
         """Return the choices that the reader gives when it is not told which of a file's outcomes to read."""
@@ -165,8 +167,7 @@ class Overview:
     def questions(self) -> list[Asked]:
         """Those about a whole file come first. One that several outcomes ask of the same cells is asked once."""
         asked: dict[str, Asked] = {}
-        for file in self.answers.files:
-            error = self.found_in(file)
+        for file, error in self.surveys.items():
             readable = any(each.network for each in self.outcomes.values() if each.file == file)
             for question in error.questions if isinstance(error, InputError) and not readable else ():
                 key = short_id(file, question)
@@ -183,8 +184,8 @@ class Overview:
     @property
     def file_problems(self) -> dict[str, str]:
         """Why a spreadsheet has no outcome at all, where no question leads on."""
-        errors = {file: self.found_in(file) for file in self.answers.files}
-        return {file: str(each) for file, each in errors.items() if isinstance(each, InputError) and not each.questions}
+        errors = {file: each for file, each in self.surveys.items() if isinstance(each, InputError)}
+        return {file: str(error) for file, error in errors.items() if not error.questions}
 
     @property
     def is_in_doubt(self) -> bool:
@@ -218,7 +219,7 @@ class Overview:
                 yield analysis, plan
 
     def _found(self, file: str) -> list[Found]:
-        return [] if not file or isinstance(found := self.found_in(file), InputError) else found
+        return found if isinstance(found := self.surveys.get(file), list) else []
 
     def _listed(
         self, outcome_id: str, name: str, file: str, table: Mapping[str, Any], result: Plan | InputError | None = None
@@ -242,7 +243,7 @@ def _kept(folder: ReviewFolder, state: str) -> Overview:
     return Overview(folder, folder.read())
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def _surveyed(path: Path, stamp: object, settings: str) -> list[Found] | InputError:
     try:
         return survey([path], json.loads(settings))
@@ -250,7 +251,7 @@ def _surveyed(path: Path, stamp: object, settings: str) -> list[Found] | InputEr
         return error
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def _ways_to_pick(path: Path, stamp: object, settings: str) -> tuple[Choice, ...]:
     try:
         read_network(path, make_settings(json.loads(settings)))

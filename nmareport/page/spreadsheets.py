@@ -62,7 +62,7 @@ def settle(folder: ReviewFolder) -> None:
         return
     with folder.editing() as answers:
         for file in filter(answers.is_new, answers.files):
-            if isinstance(found := overview.found_in(file), list):
+            if isinstance(found := overview.surveys.get(file), list):
                 del answers.note_file(file)["new"]
                 for each in filter(_is_clear, found) if found[1:] else found:
                     name = answers.free_name(each.entry["name"], Path(file).stem)
