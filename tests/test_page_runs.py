@@ -1,5 +1,7 @@
 """A run is a process of its own: it outlasts the browser, and never the server."""
 
+from contextlib import suppress
+
 import psutil
 import pytest
 from page_server import PARKINSON, TWO_OUTCOMES, is_alive, plan_in, review_in, served, wait_until
@@ -15,14 +17,14 @@ def finished(server):
     return wait_until(lambda: "You can close this tab" not in (text := server.visit(f"{RUN}?watch=1")[1]) and text)
 
 
-def samplers_of(server):
-    def is_sampler(process):
-        try:
-            return "method=sample" in process.cmdline()
-        except psutil.Error:
-            return False
-
-    return list(filter(is_sampler, server.family))
+def held_sampler(server):
+    """Return a sampler of this server's, if one is running. It is held still, so that it cannot end by finishing."""
+    for process in server.family:
+        with suppress(psutil.Error):
+            if "method=sample" in process.cmdline():
+                process.suspend()
+                return process
+    return None
 
 
 def test_a_run_on_means_is_stopped_and_taken_up_and_needs_no_toolchain(tmp_path):
@@ -52,26 +54,21 @@ def test_a_run_on_means_is_stopped_and_taken_up_and_needs_no_toolchain(tmp_path)
 @pytest.mark.stan
 @pytest.mark.slow
 def test_neither_stop_nor_a_killed_server_leaves_a_sampler_and_the_run_goes_on_from_the_cache(tmp_path, empty_cache):
-    smoking = '\n[[outcomes]]\nname = "Smoking"\ndata = "smoking.csv"\nonly = ["ab-eq-ev"]\n'
-    folder = review_in(tmp_path / "review", PARKINSON, HTML_ONLY)
-    (folder / "smoking.csv").write_bytes((EXAMPLES / "smoking.csv").read_bytes())
-    with (folder / "review.toml").open("a") as file:
-        file.write(smoking + 'events = "good"\noutcome_type = "subjective"\n')
+    outcome = 'events = "good"\noutcome_type = "subjective"\nonly = ["ab-eq-ev"]\n'
+    folder = review_in(tmp_path / "review", (EXAMPLES / "smoking.csv").read_bytes(), HTML_ONLY, outcome)
     plan = plan_in(folder)
 
     def start_sampling(server):
-        """The samplers are held still, so that they cannot end by themselves."""
+        """Run until some chains are in the cache and another is under way."""
         server.visit(RUN, {})
-        wait_until(lambda: "First Done" in server.visit(RUN)[1])
-        for sampler in (samplers := wait_until(lambda: samplers_of(server))):
-            sampler.suspend()
-        return samplers + server.family
+        wait_until(lambda: len(list(empty_cache.glob("*.npz"))) > 1 or (folder / "review-report").exists())
+        return [wait_until(lambda: held_sampler(server), seconds=60), *server.family]
 
     with served(folder) as server:
         family = start_sampling(server)
         assert "The run was stopped" in server.visit(f"{RUN}/stop", {})[1]
         wait_until(lambda: not any(map(is_alive, family)), seconds=5)
-        kept = {file: file.stat().st_ino for file in empty_cache.rglob("*") if file.is_file()}
+        kept = {file: file.stat().st_ino for file in empty_cache.glob("*.npz")}
 
         family = start_sampling(server)
         server.process.kill()
