@@ -30,7 +30,7 @@ NOTE_PAUSES = """
 def long_sheet(file: Path) -> Path:
     draw = random.Random(1)
     rows = [
-        f"Trial {trial},Drug {drug},{draw.randint(5, 40)},{draw.randint(60, 900)},{1980 + trial % 40}"
+        f"Trial {trial},Drug {drug},{draw.randint(5, 40)},{draw.randint(60, 700)},{1980 + trial % 40}"
         for trial in range(2500)
         for drug in draw.sample(range(30), 2)
     ]
