@@ -103,6 +103,18 @@ def test_a_second_set_of_means_is_asked_about(tmp_path, headers):
         ("Trial,Drug,Survived,Died\nS,A,45,5\nS,B,43,9\n", ["non_events=Survived"], (14, 102)),
         ("Trial,Drug,Control,ai,bi,ci,di\nS,A,B,5,45,9,43\n", [], (14, 102)),
         (",,,Nausea,,Rash,\nTrial,Drug,N,n,%,n,%\nS,A,50,5,10,2,4\nS,B,40,10,25,4,10\n", ["Rash n"], (6, 90)),
+        (
+            f"{PAIRS}Cure,,,,Flare,,,\n,,,Drug,,Control,,Drug,,Control,\n,,{',Events,Total' * 4}\n"
+            "S,A,B,20,40,15,41,3,38,6,39\n",
+            ["Flare"],
+            (9, 77),
+        ),
+        (
+            "Trial,Placebo n,Placebo N,Active n,Active N,Drug\nS,3,30,6,31,A\nT,1,9,2,8,B\n",
+            ['always "Placebo"', "3 (Placebo n) on Placebo and 6 (Active n) on A"],
+            (12, 78),
+        ),
+        (f"{HEADER}Li,A,9,121\nLi,B,7,123\nNCT1,A,9,121\nNCT1,B,7,123\n", ['keep "Li"'], (16, 244)),
         ("Trial,Drug,N,CR,PR,SD\nS,A,50,5,10,20\nS,B,40,3,12,14\n", ["PR (events)"], (22, 90)),
         (f"{HEADER}S,A,3,30\nS,B,6,31\nS,C,unclear,32\n", ["missing"], (9, 61)),
         (f"{HEADER}S,P,9,70\nS,A,20,101\nS,B,25,99\nS,Active,45,200\n", ["leave it out"], (54, 270)),

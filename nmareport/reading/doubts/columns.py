@@ -53,6 +53,8 @@ class LayoutMaker:
 
     def _refuse_contradictions(self) -> None:
         for column in self.lead.columns if self.lead.role == "events" else ():
+            if set(map(vocabulary.side_key, re.findall(r"\w+(?= ?/)|(?<=/)\w+", column.header))) >= {"1", "2"}:
+                raise InputError(f"The column {quoted(column.label)} holds two arms. Give each a column of its own.")
             unit = "".join(self.sheet.above[column.index :][:1])
             if is_percentage(column.header) or (len(unit) < _LONGEST_UNIT and is_percentage(unit)):
                 text = f"By its header, the column {quoted(column.label)} holds percentages, and events are numbers"
@@ -187,7 +189,7 @@ class LayoutMaker:
         answers += [self._answer(arm, as_interval, interval=each) for each in unused if each.values.has_intervals]
         ends = ((a, b) for a, b in pairwise(unused) if lead.values.is_between(a.values, b.values))
         answers += [self._answer(arm, as_interval, lower=lower, upper=upper) for lower, upper in ends]
-        positive = [each for each in unused if each.values.is_positive]
+        positive = [f for f in unused if f.values.is_positive and not (f.meaning.is_plain("variance") and f.stem[2:])]
         answers += [self._answer(arm, words, **{role: each}) for each in positive for role, words in kinds.items()]
         what = f"{'the SD, ' * ('sd' in kinds)}the standard error or the interval of {quoted(lead.column.label)}"
         return self._which(what, answers, [lead, *unused], f"{MEDIANS} " * lead.values.has_intervals)

@@ -51,6 +51,7 @@ class GroupDoubts:
             others = quoted_list([cell for cell in values if not verdicts[cell]], word="or")
             finding = f"says {others} of some numbers that are read as {self.layout.form.description}"
             raise self._ask_to_keep(column, [cell for cell in values if verdicts[cell]], finding)
+        self._ask_if_it_names_the_baseline(column)
         reversing = self.reading.settings.reverse
         gives_direction = DIRECTION.search(header) or mostly(map(DIRECTION.search, words))
         is_open = all(text.startswith(f"{column.label}=") for text in reversing)
@@ -69,6 +70,15 @@ class GroupDoubts:
         if is_mixed and measure == "smd":
             raise self._ask_to_keep(column, values, "says that some trials give changes, and others final values")
         return bool(not values or is_a_unit or is_mixed or (verdicts and all(verdicts.values())))
+
+    def _ask_if_it_names_the_baseline(self, column: SheetColumn) -> None:
+        names, rows = self.layout.treatments if self.layout.is_pair else [], [e.record for e in self.entries]
+        sides = [[row for row in rows if row[column] == row[name]] for name in names]
+        if sides and all(sides) and mostly(any(row[column] == row[name] for name in names) for row in rows):
+            text = f"The column {quoted(column.label)} names now one of a row’s treatments, now the other. If each "
+            text += "effect is against that one, put it in the comparator’s column, and the other in the treatment’s."
+            answers = {"It says something else: read the effects as they stand": confirming("pooled", [column.label])}
+            raise self.reading.sheet.ask(text, answers, min(sides, key=len), [column])
 
     def _is_what_is_read(self, cell: str) -> bool | None:
         """Return None if the cell names no statistic."""
@@ -97,7 +107,7 @@ class GroupDoubts:
         names = self.layout.treatments  # "B - A" only restates its row's treatments
         if names[1:] and mostly(all(e.record[name] in e.record[column] for name in names) for e in self.entries):
             return False
-        if any(mostly(e.record[name] == e.record[column] for e in self.entries) for name in names):
+        if any(all(e.record[name] == e.record[column] for e in self.entries) for name in names):
             return False
         is_settled = self.candidate.parts.columns or self.survey.given.outcome is not None
         if self.is_ratio and (is_settled or not self.candidate.lead.has_no_name):  # only the outcome could differ

@@ -15,7 +15,7 @@ from nmareport.reading.strict.effects import lean_of
 from nmareport.reading.strict.entries import ArmEntry, Reading, by_row, by_study, confirming, excluding
 from nmareport.reading.survey.leads import Lead, Rank
 from nmareport.reading.survey.proposal import Survey
-from nmareport.reading.survey.vocabulary import ERROR_ROLES, LOGARITHM_OF, is_background, meaning_of
+from nmareport.reading.survey.vocabulary import ERROR_ROLES, LOGARITHM_OF, NUMBER_ROLES, is_background, meaning_of
 from nmareport.words import LISTED, quoted, quoted_list
 
 CODE = re.compile(r"(-9|-?9{2,}|-?8{3,}|-?7{3,}|-88|-77)(?:[.,]0+)?|-?9{2,}[.,]9+")
@@ -40,7 +40,9 @@ def ask_about_codes(reading: Reading, entries: list[ArmEntry]) -> None:
 
 
 def _is_a_word(role: str, text: str) -> bool:
-    return text[0].isalpha() and not has_digit(text) and role != "estimate"  # a baseline arm's estimate may be "ref"
+    """A baseline arm's estimate may be "ref", and a stray header such as "Total" is no code for a gap."""
+    is_a_header = len(text) > 1 and meaning_of(text).is_plain(*NUMBER_ROLES)
+    return text[0].isalpha() and not (has_digit(text) or is_a_header or role == "estimate")
 
 
 def _is_out_of_line(entry: ArmEntry, role: str, entries: list[ArmEntry]) -> bool:

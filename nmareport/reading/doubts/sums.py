@@ -233,7 +233,8 @@ def ask_about_second_reports(reading: Reading, entries: list[ArmEntry], by_code:
     for first, second, *_ in (own for own in by_sizes if own[1:]):
         sizes = list(first.sizes.values())
         if min(sizes) >= _LARGE_ARM and len(set(sizes)) > 1 and any(size % 10 for size in sizes):
-            suspects[first, second] = _EQUAL_SIZES, min(sizes) >= _VERY_LARGE_ARM
+            are_copies = len({frozenset(map(tally_of, each.entries)) for each in (first, second)}) == 1
+            suspects[first, second] = _EQUAL_SIZES, are_copies or min(sizes) >= _VERY_LARGE_ARM
     by_first_word = grouped(reports, lambda each: (str(words_of(each.name)[:1]), frozenset(each.sizes))).values()
     for own in () if by_code else by_first_word:
         for pair in (pair for pair in combinations(own[:_MOST_NAMESAKES], 2) if _share_a_name(*pair)):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from nmareport.errors import InputError
+from nmareport.network.names import looks_like_a_control
 from nmareport.reading.layout import Given, role_key
 from nmareport.reading.sheet import Answers, Record, SheetColumn, giving
 from nmareport.reading.survey import marks
@@ -179,13 +180,14 @@ class Arranger:
         keys, are_sides = keys_of(family) or ["1", "2"], family is self.sided or not family
         given: dict[str, SheetColumn | None] = {}
         if len(keys) == 2:
-            given = {key: own[0] for key, own in zip(keys, (treatments, comparators), strict=True) if own}
+            sides = zip(sorted(keys, key=looks_like_a_control), (treatments, comparators), strict=True)
+            given = {key: own[0] for key, own in sides if own}
         given |= {_key(arm, family): c for (role, arm), c in self.given.items() if role == "treatment" and arm}
         names: Names = {}
         for key in dict.fromkeys([*keys, *given]):
             mark = next((each.mark for each in family.values() if each.key == key), "")
             if not (name := given.get(key) or (mark if key in given or self._marks_are_names(family) else "")):
-                raise self._ask_for_name(family, key, mark, names)
+                raise self._ask_for_name(family, key, mark, names | {k: c for k, c in given.items() if c})
             names[key] = name
         return self._wide(family or self.sided, names, ("1", "2") if are_sides and family else None)
 

@@ -50,18 +50,21 @@ def _likeliest(table: RawTable, rows: list[Row]) -> HeaderRow | None:
     numbers = [{index for index, cell in enumerate(row.cells) if _is_number(cell)} for row in rows]
     best: HeaderRow | None = None
     above: list[str] = []
+    depth = 0  # how many rows of headers `above` is made of
     for position, (row, own) in enumerate(zip(rows[:_ROWS_SEARCHED], numbers, strict=False), start=1):
         if own and best and best.merit[0]:
             break
         words = {index for index, cell in enumerate(row.cells) if not is_missing(cell)} - own
+        joined: list[str] = []
         if len(words) > max(1, 2 * len(own)):
             joined = _with_headings(row.cells, above)
             roles = {meaning_of(re.sub(r"\d", "", header)).role for header in joined or row.cells} - {""}
             has_roles, covered = len(roles) >= _SURELY_HEADERS, words & set().union(*numbers[position:][:_ROWS_BELOW])
-            merit = (has_roles and bool(covered), has_roles, len(covered), 2 if joined else 1)
+            merit = (has_roles and bool(covered), has_roles, len(covered), depth + 1 if joined else 1)
             if any(merit[:3]) and (best is None or merit > best.merit):
                 best = HeaderRow(merit, table, rows[:position], row.cells, above)
-        above = row.cells if any(row.cells) else above
+        if any(row.cells):  # an outcome may span two arms, each of which spans its own columns
+            above, depth = (joined, 2) if joined and depth == 1 and "" in row.cells[1:-1] else (row.cells, 1)
     return best and _past_row_names(best, [row.cells for row in rows[len(best.rows_before) :] if any(row.cells)])
 
 

@@ -147,7 +147,8 @@ class LeadFinder:
             are_whole = field.values.is_whole and all(f.values.is_whole or is_background(f.stem) for f in after)
             is_likely = (after or (has_spread and not rank)) and (role == "mean" or not are_whole or not rank)
             could_be_a_mean = has_spread or role == "mean" or any(f.role in ("sd", "se") for f in fields)
-            if could_be_a_mean and role not in ("events", "non_events"):
+            are_counts = field.values.is_whole or field.meaning.is_known or is_percentage(field.stem)
+            if could_be_a_mean and not (role in ("events", "non_events") and are_counts):
                 yield "mean", Rank.POSSIBLE if is_likely and self._differs_by_arm(group) else Rank.UNLIKELY
 
     def _of_pair(self, field: Field) -> Rank | None:

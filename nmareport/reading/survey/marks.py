@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from nmareport.network.names import name_key
-from nmareport.reading.sheet import SheetColumn
+from nmareport.reading.sheet import VERSUS, SheetColumn
 from nmareport.reading.survey import vocabulary
 from nmareport.reading.survey.vocabulary import METAFORS_TABLE, NUMBER_ROLES, letters, meaning_of, without, word_spans
 
@@ -77,7 +77,7 @@ def _family(columns: Sequence[SheetColumn], readings: Callable[[str], Iterable[M
 
 def _without_label(header: str, pattern: str) -> Iterator[Marked]:
     """The last label comes first, and each comes first without a word such as `arm` before it."""
-    for label in reversed(list(re.finditer(pattern, header))):
+    for label in reversed([] if VERSUS.search(header) else list(re.finditer(pattern, header))):  # "2 vs 1" is no arm
         word = _BEFORE_A_LABEL.search(header[: label.start()])
         for start in (word.start(), label.start()) if word else (label.start(),):
             if letters(stem := without(header, start, label.end())):

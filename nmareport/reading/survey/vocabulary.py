@@ -54,7 +54,7 @@ _ROLES = {
     "estimate": _EFFECT,
     "sd": f"{_SD}|sdi",
     "se": f"{_SE}(?:of)?(?:(?:the)?mean|{_EFFECT}|log|ln|i)?|{_EFFECT}{_SE}",
-    "lower": _limit("lower|low|lo|lb|ll", "l"),
+    "lower": _limit("lower|low|lo(?!g)|lb|ll", "l"),
     "upper": _limit("upper|up|high|hi|ub|ul", "uh"),
     "interval": rf"(?!\d+$){_CI}",
     "variance": f"vi?|(?:var|variance)(?:of)?(?:{_EFFECT}|ref|arm1)?|{_EFFECT}(?:var|variance)",
