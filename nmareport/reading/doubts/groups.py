@@ -78,7 +78,8 @@ class GroupDoubts:
             text = f"The column {quoted(column.label)} names now one of a row’s treatments, now the other. If each "
             text += "effect is against that one, put it in the comparator’s column, and the other in the treatment’s."
             answers = {"It says something else: read the effects as they stand": confirming("pooled", [column.label])}
-            raise self.reading.sheet.ask(text, answers, min(sides, key=len), [column])
+            fewer = min(sides, key=len)
+            raise self.reading.sheet.ask(text, answers, fewer, [column])
 
     def _is_what_is_read(self, cell: str) -> bool | None:
         """Return None if the cell names no statistic."""
