@@ -76,7 +76,7 @@ def _contrast_based(
     effects, tau = _median_effects(treatments, posterior), posterior.summary("tau")
 
     def baseline(study: Sequence[Arm]) -> float:
-        """The one that best fits the study's events. Only differences count in a normal likelihood."""
+        """Return the baseline that best fits the trial's events. A normal likelihood needs none."""
         likelihood = network.outcome.likelihood(study)
         if not isinstance(likelihood, CountLikelihood):
             return 0.0

@@ -36,7 +36,7 @@ class EstimandResult(NamedTuple):
 
 @dataclass(frozen=True)
 class Performance:
-    """Of one prior in one scenario, for one quantity."""
+    """How well one prior estimated one quantity in one scenario."""
 
     scenario: Scenario
     prior: Prior
@@ -51,7 +51,7 @@ class Performance:
 
 
 def performances(scenario: Scenario, results: Floats) -> Iterator[Performance]:
-    """From (replicate, prior, estimand, MEAN to FAILED) results."""
+    """Measure each prior's performance. The results' axes are the replicate, prior, estimand and statistic."""
     estimands = scenario.estimands
     truth, quantities = np.array(list(estimands.values())), [estimand[0] for estimand in estimands]
     for prior, fits in zip(scenario.priors, results.swapaxes(0, 1), strict=True):
@@ -73,13 +73,13 @@ def performances(scenario: Scenario, results: Floats) -> Iterator[Performance]:
 
 
 def _measures(error: pd.DataFrame, covered: pd.DataFrame, width: pd.DataFrame) -> list[Measures]:
-    """Of each column, over the replicates that gave it a value."""
+    """Summarise each column over the replicates that gave it a value."""
     columns = [error.mean(), error.sem(), covered.mean(), covered.sem(), width.mean(), width.sem(), error.count()]
     return [Measures(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
 
 
 def performance_tables(found: list[Performance], measure: str) -> dict[str, pd.DataFrame]:
-    """As exported, with the effect under the name of its `measure`."""
+    """Make the exported tables, in which the effect goes by the name of its `measure`."""
     by_estimand, averages = [], []
     for each in found:
         quantity = measure if each.quantity == EFFECT else each.quantity

@@ -19,7 +19,7 @@ from nmareport.sampling.pool import Pool
 from nmareport.simulation.scenario import Scenario
 from nmareport.simulation.truths import Estimand
 
-# Little more than the limits of convergence ask for: a replicate's own noise averages out.
+# A replicate is sampled little beyond the limits of convergence, because its own noise averages out.
 _ESS_AIM = 420
 MEAN, LOWER, UPPER, FAILED = range(4)
 
@@ -33,12 +33,12 @@ class Replicate:
     number: int
 
     def unpacked(self, result: bytes) -> Floats:
-        """(prior, estimand, MEAN to FAILED); an estimate that the replicate did not give is NaN."""
+        """The axes are the prior, the estimand and the statistic. An estimate that is missing is NaN."""
         return np.frombuffer(result).reshape(len(self.scenario.priors), -1, 4)
 
 
 def fit_replicate(replicate: Replicate) -> bytes:
-    """Replicates of one number share their random numbers, so scenarios differ by less noise."""
+    """The n-th replicate of every scenario has the same random numbers, so scenarios differ by less noise."""
     scenario, effect_prior = replicate.scenario, replicate.effect_prior
     data_seed, sampler_seed = np.random.SeedSequence(replicate.seed, spawn_key=(replicate.number,)).spawn(2)
     network = scenario.draw(np.random.default_rng(data_seed))
@@ -77,7 +77,7 @@ def _fit(scenario: Scenario, network: Network, effect_prior: EffectPrior, pool: 
 def _estimates(
     posterior: Posterior, quantities: set[str], estimable: set[Pair]
 ) -> dict[Estimand, tuple[float, float, float]]:
-    """With each pair both ways round, since treatment order varies between replicates."""
+    """Each pair is given both ways round, since the treatments' order varies between replicates."""
     found = {}
     for name in filter(posterior.labels, quantities):
         summary = posterior.summary(name)

@@ -64,7 +64,7 @@ class Scenario:
 
 @dataclass(frozen=True)
 class TrueValues:
-    """By default, Scenario I of Wang et al. 2020."""
+    """The true values that a user states. The defaults are Scenario I of Wang et al. 2020."""
 
     mu: tuple[float, ...] = (-1.0, -1.5, -2.0)
     sd: tuple[float, ...] = (0.7, 0.4, 0.1)

@@ -1,4 +1,4 @@
-"""A simulation study: scenarios → replicates → performance."""
+"""A simulation study, which fits the replicates of each scenario and measures how the priors performed."""
 
 import logging
 from collections.abc import Iterator, Sequence

@@ -27,7 +27,7 @@ class ArmBasedTruth:
         return matrix
 
     def predictors(self, studies: int, random: np.random.Generator) -> Floats:
-        """The (study, treatment) log odds."""
+        """Draw the log odds, with a row for each trial and a column for each treatment."""
         factor = np.linalg.cholesky(self.correlation_matrix)
         return self.mu + np.array(self.sd) * (random.standard_normal((studies, len(self.mu))) @ factor.T)
 
@@ -49,7 +49,7 @@ class ContrastBasedTruth:
     tau: float
 
     def predictors(self, studies: int, random: np.random.Generator) -> Floats:
-        """The (study, treatment) values of the outcome's linear predictor."""
+        """Draw the outcome's linear predictor, with a row for each trial and a column for each treatment."""
         deviations = self.tau / np.sqrt(2) * random.standard_normal((studies, len(self.effects)))
         return np.array(self.baselines)[:, None] + self.effects + deviations
 

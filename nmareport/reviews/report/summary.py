@@ -107,7 +107,7 @@ def _warnings(review: ReviewView) -> Text:
     found = [(place, outcome, each) for outcome in review.outcomes for place, each in enumerate(outcome.cautions)]
     found.sort(key=lambda warning: (warning[2] not in trial_cautions(warning[1].view), warning[0]))
     by_title = list(grouped(found, lambda warning: warning[2].title).items())
-    shown = [
+    shown: Text = [
         [f"{join((each.name for _, each, _ in same), _MOST_NAMED)}: {title}", See(same[0][1].anchor, "Details"), "."]
         for title, same in by_title[:_MOST_WARNINGS]
     ]
