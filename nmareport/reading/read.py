@@ -31,7 +31,10 @@ if TYPE_CHECKING:
 
 Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 _MOST_ENCODINGS = 6
-_VETTED: dict[object, InputError] = {}  # the page reads one file again for each screen
+# The page reads every outcome again for each screen, and a long sheet takes a second each time.
+_VETTED: dict[object, InputError] = {}
+_ASSEMBLED: dict[object, tuple[Assembly, Network, int]] = {}
+_READINGS_KEPT = 32
 
 
 def read_network(data: Data, settings: Settings, *, connected_to: str | None = None) -> Network:
@@ -45,8 +48,8 @@ def read_network(data: Data, settings: Settings, *, connected_to: str | None = N
     except InputError as error:
         if settings.trials or not opened.path:
             raise vetted(error, settings, opened.network, opened.cells) from None
-        reading = msgspec.json.encode([getattr(settings, name) for name in ReadingSettings.__struct_fields__])
-        if (key := (hash(opened.content), reading, connected_to)) not in _VETTED:
+        if (key := (opened.key(settings), connected_to)) not in _VETTED:
+            _make_room(_VETTED)
             _VETTED[key] = vetted(error, settings, opened.network, opened.cells)
         raise _VETTED[key].with_traceback(None) from None
 
@@ -77,6 +80,11 @@ class OpenedData:
             from nmareport.reading.files.frames import frame_table
 
             self._frame = [frame_table(data)]
+
+    def key(self, settings: Settings) -> object:
+        """Return all that a file's reading depends on, unless it has a table of trials."""
+        reading = [getattr(settings, name) for name in ReadingSettings.__struct_fields__]
+        return self.path and self.path.name, self.content, msgspec.json.encode(reading)
 
     def tables(self, settings: Settings) -> list[RawTable]:
         return opened_tables(self.content, self.path.suffix, settings) if self.path else self._frame
@@ -110,7 +118,16 @@ class OpenedData:
         return TrialColumns(assembly, network, self.trials(settings)).network_with_columns()
 
     def assembled(self, settings: Settings) -> tuple[Assembly, Network]:
-        """Read the outcome, whether or not its network is connected."""
+        """Read the outcome, whether or not its network is connected. A file's latest readings are kept."""
+        if settings.trials or not self.path:
+            return self._assembled(settings)
+        if not (kept := _ASSEMBLED.get(key := self.key(settings))):
+            _make_room(_ASSEMBLED)
+            _ASSEMBLED[key] = kept = *self._assembled(settings), self.cells
+        assembly, network, self.cells = kept
+        return assembly, network
+
+    def _assembled(self, settings: Settings) -> tuple[Assembly, Network]:
         notes: list[Note] = []
         catalogue = self.catalogue(settings)
         picked, candidates, trials = pick(catalogue, settings, notes), candidates_in(catalogue), self.trials(settings)
@@ -128,6 +145,11 @@ class OpenedData:
         outcome = picked.name if is_one_of_several and has_a_name else None
         source = replace(network.source, name=name, sha256=sha256, sheet=picked.sheet or None, outcome=outcome)
         return assembly, replace(network, source=source)
+
+
+def _make_room(kept: dict[object, Any]) -> None:
+    if len(kept) >= _READINGS_KEPT:
+        kept.clear()
 
 
 def opened_tables(content: bytes, suffix: str, settings: Settings) -> list[RawTable]:
