@@ -68,7 +68,7 @@ def test_settings_repeat_the_run_exactly(earlier, tmp_path, empty_cache):
         (["--reference", "Plcebo"], "Placebo"),
         (["--prior", "half-normal(0.5)"], "tau ~ half-normal(sd=0.5)"),
         (["--threshold", "-1"], "above 0"),
-        (["--format", "docx"], "docx"),
+        (["--format", "odt"], "odt"),
         (["--comparison-type", "non-drug"], "--outcome-type"),
         (["--config", "absent.toml"], "absent.toml"),
         (["--column", "events"], "ROLE=HEADER"),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-DISTRIBUTIONS = {"PIL": "pillow", "yaml": "pyyaml", "rattler": "py-rattler"}
+DISTRIBUTIONS = {"PIL": "pillow", "yaml": "pyyaml", "rattler": "py-rattler", "docx": "python-docx"}
 LOADED_BY_NAME = {"weasyprint", "noto_cjk_sans_jp_regular"}
 
 
