@@ -112,7 +112,8 @@ def _warnings(review: ReviewView) -> Text:
         for title, same in by_title[:_MOST_WARNINGS]
     ]
     more = sum(len(same) for _, same in by_title[_MOST_WARNINGS:])
-    return [shown, more and [f"For {count(more, 'more warning')}, see", See("outcomes", "the checks by outcome"), "."]]
+    rest: Text = [f"For {count(more, 'more warning')}, see", See("outcomes", "the checks by outcome"), "."]
+    return [shown, rest] if more else shown
 
 
 def _slopes(review: ReviewView) -> Text:
