@@ -45,7 +45,7 @@ def exact(*studies, se=0.1, **settings):
         for contrast in (study if isinstance(study, list) else [study])
     ]
     data = pd.DataFrame(rows, columns=["study", "treatment", "comparator", "estimate", "se"])
-    return analyse(data, **{"measure": "log-or", **settings})
+    return analyse(data, **{"measure": "log-or", "confirm": "scale=estimate", **settings})
 
 
 def star(**settings):

@@ -130,6 +130,6 @@ def test_a_prior_that_leaves_tau_unbounded_fails_alone():
 def test_the_priors_command():
     listing = run("priors", "--outcome-type", "mortality", "--prior", "tau ~ uniform(upper=4)").stdout
     line = next(line for line in listing.splitlines() if "cb-own-1" in line)
-    assert line.split()[-5:] == ["2.00", "0.10", "to", "3.90", f"{np.exp(1.96 * 2):.1f}"]
+    assert line.split()[-5:] == ["2.00", "0.10", "to", "3.90", f"{np.exp(1.96 * 2):.2f}"]
     assert "meanlog=-4.27" in listing
     assert run("priors", "--turner2015").stdout.count("  turner2015(") == 80

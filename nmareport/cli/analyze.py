@@ -48,7 +48,7 @@ def analyze(data: Path, out: Path | None, config: Path | None, jobs: int | None,
     out = out or default_folder(data, plan)
     check_destination(out, filter(None, (data, config)), formats=plan.settings.format)
     cached = cached_record(plan)
-    get_ready(not (cached or plan.network.outcome.exact), plan.settings.format)
+    get_ready(not (cached or plan.network.outcome.exact), plan.settings.format, ["nmareport.report.write"])
     results = cached or carry_out(plan, jobs, quiet)
 
     from nmareport.report.terminal import summary_lines
