@@ -56,7 +56,7 @@ class Plan:
 
     @cached_property
     def is_estimable(self) -> dict[Pair, bool]:
-        """Whether the model can estimate it, for every pair of treatments."""
+        """For every pair of treatments, whether the model can estimate their comparison."""
         informed = self.effect_prior.informative
         return {
             (each.treatment, each.comparator): informed or each.evidence == "estimable" for each in self.comparisons
@@ -72,7 +72,7 @@ class Plan:
 
     @cached_property
     def thresholds(self) -> tuple[float, ...]:
-        """No effect, and then the user's thresholds. One that is another's mirror image is left out."""
+        """The value of no effect, and then the user's thresholds. One that mirrors an earlier one is left out."""
         distinct: dict[float, float] = {}
         for threshold in (self.scale.null, *self.settings.threshold):
             distinct.setdefault(round(self.scale.edge(threshold) / self.scale.unit, 9), threshold)
@@ -80,7 +80,7 @@ class Plan:
 
     @cached_property
     def reference_treatment(self) -> str:
-        """The default is the most studied treatment. In a tie, a name that sounds like a control wins."""
+        """The --reference, or else the most studied treatment. In a tie, a name that sounds like a control wins."""
         studies = Counter(arm.treatment for arm in self.network.arms)
         default = max(self.network.treatments, key=lambda name: (studies[name], looks_like_a_control(name)))
         return self.settings.reference or default
@@ -132,7 +132,7 @@ def _check_against_scale(settings: Settings, scale: Scale) -> None:
 
 
 def _key_pair(text: str, treatments: tuple[str, ...]) -> Pair:
-    """A name may itself hold "vs", so each place where the text could be cut is tried."""
+    """Read a --key such as "A vs B". A name may itself hold "vs", so every possible cut is tried."""
     cuts = [(text[: found.start()], text[found.end() :]) for found in VERSUS.finditer(text)]
     if not cuts:
         raise InputError(f'--key "{text}" is not a comparison. Write it like "{treatments[1]} vs {treatments[0]}".')

@@ -1,4 +1,4 @@
-"""CSV in which no text runs as a spreadsheet's formula, and the way back to the text."""
+"""Writes CSV in which no text can run as a spreadsheet's formula, and restores such text when it is read."""
 
 import csv
 import io
@@ -20,7 +20,7 @@ def unescaped(text: str) -> str:
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Numbers are written in full, and None as an empty cell."""
+    """Return the rows as CSV. Numbers are written in full, and None as an empty cell."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([_cell(value) for value in row] for row in rows)
     return text.getvalue()

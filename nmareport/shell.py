@@ -20,7 +20,7 @@ def _cmd(word: str) -> str:
 
 
 def _powershell(word: str) -> str:
-    # It takes typographic quotes for plain ones.
+    # PowerShell treats typographic quotes as plain ones.
     if re.search('["“”„$`]', word):
         return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
     return f'"{word}"'
@@ -35,19 +35,19 @@ def _line(words: Sequence[str], quoting: Callable[[str], str]) -> str:
 
 
 def quote(word: str) -> str:
-    """One word of a command in a message, for this system's shell."""
+    """Quote one word of a command for this system's shell."""
     return _line([word], _cmd if sys.platform == "win32" else _posix)
 
 
 def command_lines(words: Sequence[str]) -> dict[str, str]:
-    """A command for a reader on any system, by the name of its shell; or under "" alone, if one line serves all."""
+    """Return the command as each shell takes it, by the shell's name. If one line serves all, its key is ""."""
     lines = {shell: _line(words, quoting) for shell, quoting in _SHELLS.items()}
     different = set(lines.values())
     return lines if len(different) > 1 else {"": different.pop()}
 
 
 def assignment(variable: str, value: str) -> str:
-    """The line that sets an environment variable in this system's shell."""
+    """Return the line that sets an environment variable in this system's shell."""
     if sys.platform != "win32":
         return f"export {variable}={quote(value)}"
     # The Command Prompt sets PROMPT, and PowerShell does not.

@@ -1,4 +1,4 @@
-"""English that is right for none, one and many."""
+"""Helpers for English sentences that read correctly for none, one or many things."""
 
 import difflib
 import re
@@ -8,11 +8,11 @@ _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
 _SPELLED = {str(number): word for number, word in enumerate(_NUMBERS.split(), 1)}
 _IRREGULAR = {"study": "studies", "analysis": "analyses"}
 _LONGEST_QUOTE = 80
-LISTED = 50  # studies or arms named in one note
+LISTED = 50  # the most studies or arms that one note names
 
 
 def count(number: int, noun: str) -> str:
-    """A number with its noun, as in "no study", "1 study" and "1,200 studies"."""
+    """Write a number with its noun, as in "no study", "1 study" and "1,200 studies"."""
     if number < 2:
         return f"{number or 'no'} {noun}"
     return f"{number:,} {plural(noun)}"
@@ -28,7 +28,7 @@ def agree(number: int, one: str, many: str) -> str:
 
 
 def every(number: int, noun: str) -> str:
-    """All of some things, as in "the only prior", "both priors" and "all 12 priors"."""
+    """Speak of all of some things, as in "the only prior", "both priors" and "all 12 priors"."""
     if number == 1:
         return f"the only {noun}"
     return f"both {plural(noun)}" if number == 2 else f"all {count(number, noun)}"
@@ -62,7 +62,7 @@ def bullets(items: Sequence[str], limit: int = 200) -> str:
 
 
 def did_you_mean(typed: str, names: Iterable[str]) -> str:
-    """A question that offers the nearest names; empty if none is near."""
+    """Return a question that offers the nearest names, or "" if none is near."""
     known = {name.casefold(): name for name in names}
     close = difflib.get_close_matches(typed.strip().casefold(), known, n=3)
     return f"Did you mean {join((quoted(known[match]) for match in close), word='or')}?" if close else ""

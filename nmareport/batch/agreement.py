@@ -62,7 +62,7 @@ class PooledAgreement:
 
     @cached_property
     def priors(self) -> dict[str, PlottedPrior]:
-        """A prior that differs between the networks, as Turner's does with the outcome, is marked so."""
+        """The priors by id. One that differs between the networks, as Turner's can, is labelled "by network"."""
         fits: dict[str, list[FitRow]] = {}
         for digest in self.batch.digests.values():
             for analysis, fit in digest.fits.items():
@@ -78,7 +78,7 @@ class PooledAgreement:
         return priors
 
     def _prior_cell(self, row: AgreementRow) -> Cell:
-        """The cell names the reference too, unless that is the only one which the prior's model has."""
+        """Name the prior, and also its reference unless the prior's model has no other."""
         prior = self.priors[row.analysis]
         references = {each.reference for each in self.batch.pooled if self.priors[each.reference].model == prior.model}
         below = "" if references == {row.reference} else f"against {self.priors[row.reference].label}"
@@ -93,7 +93,7 @@ class PooledAgreement:
         return self.priors[row.analysis].model == self.priors[row.reference].model
 
     def _charts(self) -> Iterator[Chart]:
-        """Each prior is set beside its model's reference, whichever that is in each network."""
+        """Yield the charts, which set each prior beside its model's reference, whichever that is in each network."""
         compared = [row for row in self.batch.pooled if self._within_model(row)]
         if sum(row.pairs for row in compared) < 2:
             return

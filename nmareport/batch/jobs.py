@@ -28,7 +28,7 @@ from nmareport.words import agree, count, join, sentence
 log = logging.getLogger("nmareport")
 T = TypeVar("T")
 _REPORT_WORK = 3.0  # in the unit of `QueuedAnalysis.work`
-_MOST_SENT = 256  # to a cluster at one time
+_MOST_SENT = 256  # the most analyses that are sent to a cluster at one time
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ class Machines:
             raise InputError("jobs is a whole number, 1 or more.")
 
 
-# It hears of an analysis the share that is done, or else why it failed.
+# A watcher is called with an analysis, and with the share of it that is done or the reason that it failed.
 Watch = Callable[[QueuedAnalysis, float | str], None]
 
 
@@ -98,7 +98,7 @@ def run_analyses(
     keep: Callable[[AnalysisRecord], T],
     watch: Watch = lambda job, state: None,
 ) -> dict[QueuedAnalysis, T | Failure]:
-    """Return what `keep` makes of each one's results. Reports are written while later analyses are being fitted."""
+    """Run the analyses, and return `keep` of each one's results. Reports are written while others are fitted."""
     cached = {job: found for job in jobs if (found := cached_record(job.plan))}
     left = [job for job in jobs if job not in cached]
     sampled = not machines.scheduler and not all(job.plan.network.outcome.exact for job in left)
@@ -145,7 +145,7 @@ def _title(left: Sequence[QueuedAnalysis], unchanged: int) -> str:
 def _started(
     jobs: Mapping[QueuedAnalysis, Progress], machines: Machines
 ) -> Iterator[dict[Future[AnalysisRecord], QueuedAnalysis]]:
-    """Each analysis has a thread, which caches its results at once, since Ctrl-C may come before they are written."""
+    """Start a thread for each analysis. It caches its results at once, in case Ctrl-C comes before the report."""
     with ExitStack() as stack:
         if machines.scheduler and jobs:
             cluster = stack.enter_context(cluster_workers(machines.scheduler))
@@ -179,5 +179,5 @@ def _fit_on(cluster: Executor, job: QueuedAnalysis) -> AnalysisRecord:
 
 
 def _analysed_there(plan: Plan) -> bytes:
-    """This runs on one thread of a cluster's worker."""
+    """Carry out a plan on one thread of a cluster's worker, and return its results as JSON."""
     return to_json(carry_out(plan, jobs=1))

@@ -61,7 +61,7 @@ class Digest:
     ends: dict[str, Floats]  # by analysis: the (median, lower, upper) of each estimable pair, in the outcome's unit
     states: set[State]
     changed: list[ChangedResult]
-    unsettled: dict[Family, Counter[Grade]]  # its comparisons, each under its gravest grade at any threshold
+    unsettled: dict[Family, Counter[Grade]]  # counts each comparison once, under its gravest grade at any threshold
 
     @staticmethod
     def of(record: AnalysisRecord) -> "Digest":

@@ -1,7 +1,8 @@
 """The contrast-based model given tau, as a normal distribution, on a grid of tau.
 
-With a normal likelihood that is exact. For counts it is an approximation, by expectation propagation, which lays out
-the umbrella, steadies the tipping points and solves the other designs. The main estimates come from the draws.
+With a normal likelihood that is exact. For counts it is an approximation, by expectation propagation, which guides
+the sampler (see umbrella.py), smooths the curves behind the tipping points, and solves node splits and other refits.
+The main estimates for counts come from the sampler's draws.
 """
 
 from collections.abc import Sequence
@@ -23,20 +24,20 @@ LARGEST_LOG_TAU = 14.0  # in the outcome's unit
 _NODES = np.linspace(-1, 1, 41)
 _MOST_SWEEPS = 30
 _TOLERANCE = 0.02  # in posterior SDs
-_NEGLIGIBLE = 14.0  # a log density this far below its peak
-_LEAST_STEPS = 3  # each way, so that a spline has enough points
+_NEGLIGIBLE = 14.0  # a density is ignored once its logarithm is this far below its peak
+_LEAST_STEPS = 3  # taken in each direction, so that a spline has enough points
 
 
 @dataclass(frozen=True)
 class GivenTau:
     log_likelihood: float  # marginal, up to a constant
-    mean: Floats  # of the effects, then a reference's 0
-    covariance: Floats  # the flattened blocks, then a reference's 0
-    sites: Sites  # those that gave this normal distribution
-    next_sites: Sites  # those that one more sweep would use, and so the best guess for another value of tau
+    mean: Floats  # the effects' means, followed by a 0 for the references
+    covariance: Floats  # each block's matrix, flattened, followed by a 0 for the references
+    sites: Sites  # the sites that gave this normal distribution
+    next_sites: Sites  # the sites that one more sweep would use, which are the best guess for a nearby tau
     arm_mean: Floats
     arm_variance: Floats
-    arm_skewness: Floats | float = 0.0  # what the normal leaves out
+    arm_skewness: Floats | float = 0.0  # each arm's skewness, which the normal distribution leaves out
     arm_correction: Floats | float = 0.0  # what each arm's true likelihood adds to `log_likelihood`
 
 
@@ -73,7 +74,7 @@ class Approximation:
 
     @cached_property
     def covariances(self) -> Floats:
-        """The effects' whole covariance matrix, as (column, column, point)."""
+        """The effects' whole covariance matrix at each value of tau, as (column, column, point)."""
         columns = np.arange(self.design.effects + 1)
         return self._moments[1][self.design.cell(columns[:, None], columns)]
 
@@ -121,7 +122,7 @@ def approximate(design: Design, priors: Sequence[TauPrior] = ()) -> Approximatio
 
 
 def approximate_at(design: Design, log_tau: Floats, starts: Sequence[Sites] = ()) -> Approximation:
-    """Solve the design at these values alone. Without guesses at the sites, each value starts from the one before."""
+    """Solve the design at these values of log tau. Without `starts`, each begins from the previous one's sites."""
     solver, given = Solver(design), list[GivenTau]()
     for point, tau in enumerate(np.exp(log_tau)):
         given.append(solver.given(tau, starts[point] if starts else given[-1].next_sites if given else None))

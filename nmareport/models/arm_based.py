@@ -18,12 +18,12 @@ from nmareport.outcomes.base import CountLikelihood, Sites
 from nmareport.priors.covariance import SD_UPPER, CovariancePrior
 from nmareport.sampling.model import EFFECT, Quantity, Sample, differences
 
-RISK_MEASURES = ("marginal_log_or", "log_rr", "rd")  # which compare the treatments' average risks
+RISK_MEASURES = ("marginal_log_or", "log_rr", "rd")  # these compare the treatments' average risks
 _MOST_SKEW = 0.65
 
 
 def arm_based_treatments(network: Network, effect_prior: EffectPrior) -> tuple[str, ...]:
-    """Those with both events and non-events; a vague prior alone would set the others' risks."""
+    """List the treatments that have both events and non-events. A vague prior alone would set the others' risks."""
     return tuple(
         name
         for name in network.treatments
@@ -141,7 +141,8 @@ class ArmBased:
     def retuned(self, sample: Sample) -> "ArmBased":
         z = sample.draws["z_covariance"].reshape(len(self.location), -1).astype(float)
         z[: len(self.skew)] += self.skew[:, None] * np.hypot(1, z[: len(self.skew)])
-        # The curve through each parameter's normal quantile plot. A short run's is noisy, and trusted less.
+        # A skewed curve is fitted to each parameter's normal quantile plot. A short run's plot is noisy, so it is
+        # trusted less.
         scores = special.ndtri((np.arange(z.shape[1]) + 0.5) / z.shape[1])
         bend, trust = np.hypot(1, scores), z.shape[1] / (z.shape[1] + 20)
         slope, curve = np.linalg.lstsq(np.c_[scores, bend - bend.mean()], np.sort(z).T)[0]
@@ -189,13 +190,16 @@ def _treatment_index(arms: Arms, treatments: tuple[str, ...]) -> Ints:
 
 
 def _first_guess(prior: CovariancePrior, arms: Arms, treatment: Ints) -> tuple[Floats, Floats]:
-    """A location and spread for the pilot run, in the order of stan/functions/covariance.stan, from study counts."""
+    """Guess the location and spread of the covariance's parameters for the pilot run, from the numbers of studies.
+
+    The parameters are in the order of stan/functions/covariance.stan.
+    """
     size = int(treatment.max()) + 1
     together = np.zeros((size, size))
     np.add.at(together, (treatment[arms.pairs[0]], treatment[arms.pairs[1]]), 1)
     studies = together.diagonal()
     sd = np.clip(arms.likelihood.sites.y.std(), 0.2, 2)
-    # (location, prior precision plus roughly what the studies add)
+    # Each part is a location and a precision: the prior's, plus roughly what the studies add.
     parts: list[tuple[Any, Any]] = []
     if prior.prior_family != "iw":
         parts.append(

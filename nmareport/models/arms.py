@@ -46,7 +46,7 @@ class Arms:
 
     @cached_property
     def before(self) -> Ints:
-        """How many arms precede each study, and then how many there are."""
+        """The number of arms before each study, followed by the number of all arms."""
         return np.cumsum([0, *map(len, self.studies)])
 
     @cached_property

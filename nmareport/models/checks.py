@@ -1,4 +1,4 @@
-"""Analyses that enter no verdict, but test the contrast-based model: each is a design, a prior and its words."""
+"""Analyses that test the contrast-based model, but enter no verdict. Each has a design, a prior and a label."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""The contrast-based model: one fit, reweighted for each prior on tau."""
+"""The contrast-based model, which is sampled once and then reweighted for each prior on tau."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from nmareport.outcomes.base import CountLikelihood, Sites
 from nmareport.priors.tau import TauPrior
 from nmareport.sampling.model import EFFECT, PREDICTED, Quantity, Sample, differences
 
-_TYPICAL_TAIL_EFFICIENCY = 0.5  # tail ESS over draws, before weighting
+_TYPICAL_TAIL_EFFICIENCY = 0.5  # the tail ESS for each draw, before weighting
 _EXTENSION_WORK = 400_000
 
 
@@ -26,7 +26,7 @@ class ContrastBased:
     design: Design
     sites: Sites
     umbrella: Umbrella
-    priors: tuple[TauPrior, ...]  # none where tau is held fixed
+    priors: tuple[TauPrior, ...]  # empty where tau is held fixed
     approximation: Approximation | None = None
     ess_aim: int = 2000
     predictions: bool = True

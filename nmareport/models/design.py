@@ -27,12 +27,12 @@ from nmareport.network.graph import connected_parts
 from nmareport.network.trials import Network
 from nmareport.outcomes.base import Arm, Sites
 
-Node = tuple[int, int]  # the positions of the treatment that it is measured from, and of its own
+Node = tuple[int, int]  # the positions of the treatment that an effect is measured from, and of its own treatment
 
 
 @dataclass(frozen=True)
 class Design:
-    """The matrix has a column for each effect, block by block, and a last one for every reference's 0."""
+    """A design matrix. It has a column for each effect, block by block, and a last one that is 0 for references."""
 
     arms: Arms
     rows: Rows  # one for each arm
@@ -41,7 +41,7 @@ class Design:
     treatments: tuple[str, ...]
     treatment_effect: Ints  # each treatment's column
     treatment_block: Ints
-    unrelated: bool  # if so, a treatment has no single effect
+    unrelated: bool  # whether these are unrelated mean effects, in which a treatment has no single effect
 
     @cached_property
     def block_sizes(self) -> tuple[int, ...]:
@@ -98,7 +98,7 @@ class Design:
 
     @cached_property
     def _layout(self) -> tuple[Ints, Ints, Ints]:
-        """For each column: its block, the cell where its row of that block starts, and its place in the block."""
+        """Each column's block, the cell where its row of that block starts, and its place in the block."""
         sizes = np.array(self.block_sizes)
         block = np.repeat(np.arange(len(sizes)), sizes)
         place = np.arange(self.effects) - (np.cumsum(sizes) - sizes)[block]
@@ -106,12 +106,12 @@ class Design:
         return np.append(block, -1), np.append(start, self.cells), np.append(place, 0)
 
     def cell(self, row: Ints, column: Ints) -> Ints:
-        """Find where two effects meet. One more cell, which holds 0, serves references and effects of two blocks."""
+        """Find the cell that holds two effects' covariance. References, and effects of two blocks, get a last 0."""
         block, start, place = self._layout
         return np.where(block[row] == block[column], start[row] + place[column], self.cells)
 
     def products(self, one: Rows, other: Rows) -> Rows:
-        """Give the rows over the cells that turn the effects' covariance into that of `one` with `other`."""
+        """Make rows that, times the flattened covariance, give each row of `one`'s covariance with that of `other`."""
         cell, value = self.cell(one.column[:, None], other.column), one.value[:, None] * other.value
         shape = len(one.column) * len(other.column), len(one)
         return Rows(cell.reshape(shape), value.reshape(shape))

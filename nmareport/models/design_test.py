@@ -47,7 +47,7 @@ def _precisions(variance: Floats) -> Floats:
 
 
 def _tau_squared_within(designs: list[Floats]) -> float:
-    """It is 0 if no design is repeated."""
+    """Estimate tau squared from the spread among trials of the same design. It is 0 if no design is repeated."""
     excess = growth = 0.0
     for y, variance in (design for design in designs if design.shape[1] > 1):
         own = _precisions(variance)

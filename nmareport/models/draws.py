@@ -1,4 +1,4 @@
-"""Equally weighted posterior draws, for those who go on from the results in their own code."""
+"""Equally weighted posterior draws, for users who carry on from the results in their own code."""
 
 from collections.abc import Sequence
 

@@ -13,7 +13,7 @@ INFORMATIVE_SD = 10.0
 
 @dataclass(frozen=True)
 class EffectPrior:
-    sd: float | None = None  # of every contrast; None for the vague prior
+    sd: float | None = None  # the prior SD of every contrast, or None for the vague prior
     unit: float = 1.0
 
     @property
@@ -25,5 +25,5 @@ class EffectPrior:
         """Give the precision matrix of this many effects against one reference."""
         if self.sd is None:
             return np.eye(effects) / (VAGUE_SD * self.unit) ** 2
-        # Each treatment has an independent N(0, sd^2 / 2) value, and its effect is that less the reference's.
+        # Each treatment has an independent N(0, sd^2 / 2) value, and its effect is that value minus the reference's.
         return (np.eye(effects) - 1 / (effects + 1)) * 2 / self.sd**2

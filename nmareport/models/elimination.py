@@ -17,7 +17,7 @@ from nmareport.models.sparse_data import summing
 
 @dataclass(frozen=True)
 class Entries:
-    """Each entry's row and column is an arm. The diagonal comes first, in the arms' order."""
+    """The entries of the studies' matrices, whose rows and columns are arms. The diagonals come first."""
 
     arms: Arms
 

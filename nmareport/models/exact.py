@@ -125,7 +125,7 @@ class Exact(Posterior):
         return float(sites.w @ (sites.y - self.solution.weights[self.row] @ [each.arm_mean for each in given]) ** 2)
 
     def tau_range(self) -> tuple[Approximation, Floats]:
-        """Quantiles alone would leave a gap between two narrow priors, so even steps are added."""
+        """Cover the posteriors with quantiles, and with even steps that fill any gap between two narrow priors."""
         quantiles = self._taus.covering(special.ndtr(TAU_SCORES[::2]))
         even = quantiles[-1] - _LOG_TAU_STEPS
         return self.solution.approximation, np.union1d(quantiles, even[even > quantiles[0]])

@@ -16,7 +16,7 @@ _NO_FLOW = 1e-11
 
 
 def study_shares(design: Design, weights: Floats, pairs: Ints) -> Iterator[Floats]:
-    """For each pair of treatments, give the shares of the design's studies. `weights` are the arms'."""
+    """For each pair of treatments, yield every study's share of the estimate. `weights` has one for each arm."""
     study, (first, second), count = design.arms.study, design.arms.pairs, len(design.treatments)
     treatment = np.array([design.position[arm.treatment] for arm in design.arms.flat])
     share, edge = weights / np.bincount(study, weights)[study], treatment[first] * count + treatment[second]

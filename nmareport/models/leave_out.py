@@ -24,14 +24,16 @@ from nmareport.outcomes.base import Arm, Sites
 from nmareport.priors.tau import TauPrior
 
 _VALUES_AT_ONCE = 200_000
-_REFIT_FROM = 0.15  # below this doubt, fixed sites were within about 3% of an interval's width of a full refit
+# A trial is refitted if its `doubt` is above this. Below it, fixed sites gave results within about 3% of an interval's
+# width of a full refit.
+_REFIT_FROM = 0.15
 _REFIT_POINTS = 7  # values of tau at which a trial is refitted
-_LEAST_WEIGHT = 1e-3  # of a value of tau that matters
+_LEAST_WEIGHT = 1e-3  # a value of tau with less posterior weight than this is ignored
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """How the other trials predict one, under the first prior. The effects are of its most surprising pair of arms."""
+    """How well the other trials predict one, under the first prior. The effect is of its most surprising two arms."""
 
     study: str
     pair: Pair
@@ -43,7 +45,7 @@ class Prediction:
 
 @dataclass(frozen=True)
 class WithoutTrials:
-    """The results without each of some trials."""
+    """The results for a batch of trials, each of which is left out in turn."""
 
     studies: list[str]
     effects: NormalMixture  # its quantities are (study, pair)
@@ -52,7 +54,7 @@ class WithoutTrials:
 
 
 class LeaveOut:
-    """`whole` must cover every value of tau, since its posterior can move far without a trial."""
+    """Leaves out each trial in turn. `whole` must cover every tau, whose posterior can move far without a trial."""
 
     def __init__(self, network: Network, whole: Approximation, priors: Sequence[TauPrior], pairs: Sequence[Pair]):
         self.network, self.whole, self.design = network, whole, whole.design
@@ -78,7 +80,7 @@ class LeaveOut:
             self.estimated = Reach(network.treatments, bounded)
 
     def batches(self) -> Iterator[WithoutTrials]:
-        """Trials with equally many arms are taken out side by side."""
+        """Yield the results in batches. Trials with equally many arms are computed together, which is faster."""
         by_arms: dict[int, list[str]] = {}
         for study in self.parts:
             by_arms.setdefault(len(self._arms_to_subtract(study)), []).append(study)
@@ -94,7 +96,11 @@ class LeaveOut:
         return contrasts if self.design.effect_prior.informative else contrasts - self.linked.new_sets(study)
 
     def _arms_to_subtract(self, study: str) -> Sequence[int]:
-        """A trial that nothing else predicts says nothing about tau, or about any effect that outlasts it."""
+        """List the arms whose terms must be subtracted.
+
+        There are none if nothing else predicts the trial. It then says nothing about tau, or about any effect that the
+        other trials can estimate.
+        """
         return max(self.parts[study], key=len) if self._predicted_contrasts(study) > 0 else ()
 
     @cached_property
@@ -147,7 +153,7 @@ class LeaveOut:
     def _predictions(
         self, studies: list[str], arms: Ints, weights: Floats, chi_square: Floats, error: Floats, spread: Floats
     ) -> list[Prediction]:
-        """`error` is each trial's contrasts less their prediction, and `spread` is its covariance."""
+        """Judge each trial against its prediction. `error` is their difference, and `spread` is its covariance."""
         freedom = np.array([self._predicted_contrasts(study) for study in studies])
         p = np.clip((weights * special.chdtrc(freedom[:, None], np.abs(chi_square))).sum(axis=1), 0, 1)
         each, arm = np.arange(len(studies)), np.eye(arms.shape[1])
@@ -168,7 +174,7 @@ class LeaveOut:
     def _refit_those_that_matter(
         self, studies: list[str], effects: NormalMixture, log_likelihood: Floats, estimable: Bools
     ) -> None:
-        """Correct the mixture in place, by expectation propagation at a few values of tau."""
+        """Refit without each trial that moves an estimate much, at a few values of tau, and correct `effects`."""
         moved = np.abs(effects.mean - self.mean) / effects.sd + np.log(effects.sd / self.sd)
         # An effect's SD with tau near 0 shows how few events lie behind it, and so how far from normal its arms are.
         doubt = (moved * effects.weights[0]).sum(axis=2) * effects.sd[..., 0]

@@ -76,7 +76,7 @@ def fit_contrast_based(
     ess_aim: int = ContrastBased.ess_aim,
     predictions: bool = True,
 ) -> Posteriors:
-    """In one fit. With no priors, tau is 0 and the analysis is called `name`."""
+    """Fit the design under all the priors at once. With no priors, tau is 0 and the analysis is called `name`."""
     if design is None:
         return dict.fromkeys([prior.id for prior in priors] or [name], _NOTHING_ESTIMABLE)
     if design.arms.outcome.exact:
@@ -92,7 +92,7 @@ def fit_contrast_based(
     reachable = [prior for prior in priors if within_reach(prior, approximation.log_likelihood())]
     posteriors: Posteriors = {prior.id: UNCONFINED for prior in priors}
     posteriors |= together(name, reachable) if reachable else {}
-    # A prior that fails in company is tried again alone.
+    # A prior that fails in the shared fit is tried again in a fit of its own.
     again = [prior for prior in reachable if len(reachable) > 1 and isinstance(posteriors[prior.id], Absent)]
     return posteriors | _merged(pool.side_by_side([partial(together, prior.id, [prior]) for prior in again]))
 

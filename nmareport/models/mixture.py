@@ -12,18 +12,19 @@ from nmareport.models.approximation import Approximation
 from nmareport.priors.tau import TauPrior
 from nmareport.sampling.summary import LEVELS, Summary
 
-_STEP = 0.005  # of log tau
+_STEP = 0.005  # between values of log tau on the fine grid
 _DEEPEST = 600  # how far below the grid log tau is followed: Rhodes's priors have a very long tail
 _MOST_MASS_BEYOND = 1e-3
 _MOST_NEWTON_STEPS = 60
-_TOLERANCE = 1e-4  # of a Newton step, in SDs; the error after it is about its square
+_TOLERANCE = 1e-4  # the search ends at a Newton step this small, in SDs; the error left is about its square
 _NEGLIGIBLE_WEIGHT = 1e-7
-_LEAST_EXPONENTIAL, _MOST_EXPONENTIAL = 0.01, 0.9  # shares of a skewed distribution's SD
+# limits on the exponential part's share of a skewed distribution's SD
+_LEAST_EXPONENTIAL, _MOST_EXPONENTIAL = 0.01, 0.9
 
 
 @dataclass(frozen=True)
 class TauGrid:
-    """A fine grid of log tau, on which the priors meet the likelihood that is known at the approximation's points."""
+    """A fine grid of log tau, on which each prior is multiplied by the likelihood, interpolated from `points`."""
 
     points: Floats
     log_tau: Floats
@@ -61,7 +62,7 @@ class TauPosteriors:
     log_tau: Floats  # a fine grid
     density: Floats  # of log tau
     cumulative: Floats
-    weights: Floats  # of the approximation's points, which give the mean of any smooth function of tau
+    weights: Floats  # one for each of the approximation's points; they average any smooth function of tau
 
     @staticmethod
     def under(priors: Sequence[TauPrior], approximation: Approximation) -> "TauPosteriors":
@@ -75,7 +76,7 @@ class TauPosteriors:
 
     @property
     def confined(self) -> list[bool]:
-        """False where neither the data nor the prior keep tau within the grid."""
+        """Whether each posterior stays within the grid. It does not if neither the data nor the prior bound tau."""
         last, before = self.density[:, -1], self.density[:, -2]
         with np.errstate(divide="ignore", invalid="ignore"):
             decay = np.log(before / last) / (self.log_tau[-1] - self.log_tau[-2])
@@ -98,7 +99,7 @@ class TauPosteriors:
 
 
 def _fine_grid(priors: Sequence[TauPrior], approximation: Approximation) -> Floats:
-    """The grid has each prior's own quantiles, to resolve a very narrow one, and a point just past each limit."""
+    """Make the fine grid. It has each prior's quantiles, to resolve a narrow one, and a point just past any limit."""
     first, last = approximation.log_tau[[0, -1]]
     tail = first + 1 - np.geomspace(_DEEPEST, 1, 600, endpoint=False) if approximation.flat_below else []
     even = np.r_[tail, np.arange(first, last, _STEP)]
@@ -110,7 +111,7 @@ def _fine_grid(priors: Sequence[TauPrior], approximation: Approximation) -> Floa
 
 @dataclass(frozen=True)
 class NormalMixture:
-    """Some quantities, each normal given tau. A skewed one is a narrower normal plus an exponential."""
+    """The posteriors of quantities that are normal given tau. Skewness is modelled by adding an exponential part."""
 
     mean: Floats  # (quantity, point), where the quantities may take several axes
     sd: Floats
@@ -157,7 +158,7 @@ class NormalMixture:
         return np.array([used._quantile(level) for level in LEVELS.values()])
 
     def _quantile(self, level: float) -> Floats:
-        """Newton's method is used, but a bracket is halved wherever a step would leave it."""
+        """Find a quantile by Newton's method. Where a step would leave the bracket, the bracket is halved instead."""
         own = self.mean + self.sd * special.ndtri(level)  # the mixture's quantile lies among its parts'
         low, high = (own - self.sd).min(axis=-1), (own + self.sd).max(axis=-1)
         spread = np.exp(self._averaged(np.log(self.sd))[0])

@@ -22,7 +22,7 @@ SplitEvidence = Literal["direct", "indirect", "difference"]
 @dataclass(frozen=True)
 class NodeSplit:
     pair: Pair
-    summaries: dict[str, dict[SplitEvidence, Summary]]  # by analysis; what zero cells leave open is missing
+    summaries: dict[str, dict[SplitEvidence, Summary]]  # by analysis; a side that zero cells leave unbounded is missing
 
 
 def split_node(network: Network, pair: Pair, priors: Sequence[TauPrior], effect_prior: EffectPrior) -> NodeSplit:

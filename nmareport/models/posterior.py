@@ -21,7 +21,7 @@ TAU_SCORES = np.linspace(-3.09, 3.09, 155)
 
 @dataclass(frozen=True)
 class Curves:
-    """Effects' intervals given tau, each as (pair, value of tau)."""
+    """The effects' medians and intervals as functions of tau. Each array is (pair, value of tau)."""
 
     median: Floats
     lower: Floats
@@ -31,14 +31,14 @@ class Curves:
 
 
 class Posterior(ABC):
-    """One analysis's share of a fit, whether that was sampled or is exact."""
+    """The posterior under one prior, whether it was sampled or is exact. Several priors may share one fit."""
 
     analysis: str
 
     @property
     @abstractmethod
     def fit_name(self) -> str:
-        """The same for the analyses that share a fit."""
+        """The name of the fit, which is the same for all the analyses that share it."""
 
     @property
     @abstractmethod
@@ -58,50 +58,50 @@ class Posterior(ABC):
 
     @abstractmethod
     def labels(self, quantity: str) -> Sequence[Label]:
-        """Empty for a quantity that the model lacks."""
+        """Return the treatments or pairs for which the quantity has a value. There are none if the model lacks it."""
 
     @abstractmethod
     def summary(self, quantity: str) -> Summary:
-        """With one value for each of the quantity's labels."""
+        """Return the quantity's summary, with one value for each of its labels."""
 
     @abstractmethod
     def effects_below(self, edge: float) -> Floats:
-        """The probability of each effect being below `edge`."""
+        """Return each effect's probability of being below `edge`."""
 
     @abstractmethod
     def error_below(self, edge: float, effect: int) -> float:
-        """The Monte Carlo standard error of one of those."""
+        """Return the Monte Carlo standard error of one effect's probability of being below `edge`."""
 
     @abstractmethod
     def tau_below(self, tau: float) -> float: ...
 
     @abstractmethod
     def density(self, parameter: str, row: int, at: Floats, prior: TauPrior) -> Floats:
-        """Of tau or of an SD, which has that prior."""
+        """Return the posterior density of tau or of an SD, at the values `at`. `prior` is that parameter's prior."""
 
     @abstractmethod
     def effect_draws(self) -> Floats:
-        """(treatment, chain, draw) values whose differences are effects. Those who share a fit share them."""
+        """Return (treatment, chain, draw) values whose differences are effects. They belong to the shared fit."""
 
     @property
     @abstractmethod
     def weights(self) -> Floats:
-        """Of those draws, with a mean of 1."""
+        """The weights that turn `effect_draws` into this analysis's posterior. Their mean is 1."""
 
     @abstractmethod
     def deviances(self) -> Floats:
-        """Each arm's posterior mean residual deviance."""
+        """Return each arm's posterior mean residual deviance."""
 
     @abstractmethod
     def plug_in_deviance(self) -> float: ...
 
     @abstractmethod
     def tau_range(self) -> tuple[Approximation, Floats]:
-        """The contrast-based model given tau, and rising values of log tau that cover the fit's posteriors."""
+        """Return the model given tau, and rising values of log tau that cover all of the fit's posteriors."""
 
     @abstractmethod
     def curves(self, pairs: Ints) -> Curves:
-        """Over that range, for (comparator, treatment) rows of treatments' positions."""
+        """Return effects' intervals over `tau_range`. Each pair is the positions of a comparator and a treatment."""
 
 
 @dataclass(frozen=True)

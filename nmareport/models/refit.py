@@ -1,4 +1,4 @@
-"""Another design than the main one, solved without a sampler under every prior on tau."""
+"""A variation on the main design, solved under every prior on tau without a sampler."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,6 +33,6 @@ class Refit:
         return self._by_analysis(self.taus.summary())
 
     def _by_analysis(self, summary: Summary) -> dict[str, Summary]:
-        """A prior under which tau runs off the grid is left out."""
+        """Split a summary by analysis, leaving out any prior under which tau runs off the grid."""
         kept = enumerate(zip(self.priors, self.taus.confined, strict=True))
         return {prior.id: summary.under(row) for row, (prior, confined) in kept if confined}

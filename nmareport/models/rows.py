@@ -9,7 +9,7 @@ from nmareport.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Rows:
-    """Only the few entries that each row uses are held. Both arrays are (entry, row)."""
+    """A sparse matrix that holds only the few entries which each row uses. Both arrays are (entry, row)."""
 
     column: Ints
     value: Floats

@@ -19,7 +19,7 @@ from nmareport.sampling.fit import Fit
 from nmareport.sampling.model import EFFECT, Label
 from nmareport.sampling.summary import Summary, batches, normalised, summarise, weighted_mean
 
-_WINDOWS, _WINDOW_SD = np.linspace(-2.4, 2.4, 5), 0.6  # of tau's normal score
+_WINDOWS, _WINDOW_SD = np.linspace(-2.4, 2.4, 5), 0.6  # the windows' centres and width, in tau's normal score
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Sampled(Posterior):
         return self.fit.summaries[quantity].under(self._row)
 
     def values(self, quantity: str, row: int) -> Floats:
-        """(chain, draw)"""
+        """Return the draws of one of a quantity's values, as (chain, draw)."""
         return self.fit.quantities[quantity].values(slice(row, row + 1))[0].astype(float)
 
     def effects_below(self, edge: float) -> Floats:
@@ -109,7 +109,7 @@ class Sampled(Posterior):
         return self._contrast_based.approximation, self._contrast_based.umbrella.log_tau(TAU_SCORES)
 
     def curves(self, pairs: Ints) -> Curves:
-        """Given tau, the umbrella's draws are exact whatever the prior.
+        """Estimate the intervals given tau from the draws, which for a given tau are right under every prior.
 
         Standardised by the approximation's mean and SD, their quantiles hardly vary with tau, so wide windows of draws
         estimate them with little noise.

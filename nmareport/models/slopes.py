@@ -17,7 +17,9 @@ from nmareport.models.refit import Refit
 from nmareport.models.rows import Rows
 from nmareport.priors.tau import TauPrior
 
-_MOST_FROM_THE_PRIOR = 0.05  # of a variance; where the data speak, a vague prior supplies about 0.0001
+# An estimate is not given if vague priors supply more of its variance than this. Where the data determine it, they
+# supply about 0.0001.
+_MOST_FROM_THE_PRIOR = 0.05
 
 
 def informing_studies(design: Design, reference: str) -> list[str]:
@@ -36,7 +38,7 @@ class Regression:
 
     @staticmethod
     def of(design: Design, reference: str, values: Mapping[str, Floats], priors: Sequence[TauPrior]) -> "Regression":
-        """`values` has each study's value for each slope. None of the slopes' covariates may be constant."""
+        """Fit the regression. `values` has each study's value for each slope, and no covariate may be constant."""
         informing, spread = set(informing_studies(design, reference)), np.std(list(values.values()), axis=0)
         of_arms = [
             values[arm.study] * (arm.study in informing and arm.treatment != reference) for arm in design.arms.flat

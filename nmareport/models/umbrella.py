@@ -21,7 +21,7 @@ _KNOTS = np.linspace(-4.5, 4.5, 25)
 _GRID = np.r_[-np.geomspace(600, 16, 400, endpoint=False), np.arange(-16, LARGEST_LOG_TAU, 0.004)]
 _MOST_MASS_OFF_GRID = 1e-3
 _BALANCING_ROUNDS = 30
-_LEAST_SHARE = 0.03  # keeps every prior's tails covered
+_LEAST_SHARE = 0.03  # added to every prior's share, so that its tails stay covered
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Umbrella:
 
     @staticmethod
     def covering(priors: Sequence[TauPrior], log_likelihood: PPoly) -> "Umbrella":
-        """g follows the quantiles of a density that covers the approximate posteriors."""
+        """Make the umbrella whose g gives the quantiles of a density that covers every approximate posterior."""
         log_likelihood = _with_straight_ends(log_likelihood)
         grid = _grid_for(priors)
         cover = _fairest_cover(np.array([_posterior(prior, log_likelihood, grid) for prior in priors]), grid)
@@ -55,7 +55,7 @@ class Umbrella:
         return prior.log_density(log_tau) + self.log_likelihood(log_tau) + jacobian + z**2 / 2
 
     def weigher(self, priors: Sequence[TauPrior]) -> tuple[Callable[[Floats], Floats], float]:
-        """A function from z to (prior, ...) weights whose mean is about 1, and the least efficiency that they have."""
+        """Return a function from z to (prior, ...) weights whose mean is about 1, and the worst prior's efficiency."""
         z = np.linspace(_KNOTS[0], _KNOTS[-1], 3601)
         log_mass = special.log_softmax(-(z**2) / 2)
         logs = np.array([self.log_weights(prior, z) for prior in priors])
@@ -79,7 +79,7 @@ class Umbrella:
 
 
 def within_reach(prior: TauPrior, log_likelihood: PPoly) -> bool:
-    """False if neither data nor prior keep the posterior to values of tau that can be sampled."""
+    """Say whether the data and the prior together keep tau to values that can be sampled."""
     grid = _grid_for([prior])
     density = _posterior(prior, _with_straight_ends(log_likelihood), grid)
     for end, inner in ((0, 1), (-1, -2)):
@@ -91,9 +91,9 @@ def within_reach(prior: TauPrior, log_likelihood: PPoly) -> bool:
 
 
 def _fairest_cover(densities: Floats, grid: Floats) -> Floats:
-    """The q that makes the largest variance of the weights p / q least.
+    """Find the density q for which the worst prior's weights p / q vary least.
 
-    It is the root of a mixture of the squared densities, whose shares grow for those that are served worst.
+    It is the root of a mixture of the squared densities, in which the worst-served priors' shares are raised in turn.
     """
     squares, widths, shares = densities**2, np.gradient(grid), np.full(len(densities), 1 / len(densities))
     for _ in range(_BALANCING_ROUNDS):
@@ -104,7 +104,7 @@ def _fairest_cover(densities: Floats, grid: Floats) -> Floats:
 
 
 def _grid_for(priors: Sequence[TauPrior]) -> Floats:
-    """With each prior's own quantiles, so that even a very narrow one is resolved."""
+    """Make a grid of log tau that includes each prior's quantiles, so that even a very narrow prior is resolved."""
     with np.errstate(divide="ignore"):
         own = np.log([prior.quantile(special.ndtr(np.linspace(-5, 5, 41))) for prior in priors]).ravel()
     return np.union1d(_GRID, own[(own > _GRID[1]) & (own < _GRID[-2])])

@@ -25,7 +25,7 @@ class Comparison:
     treatment: str
     comparator: str
     evidence: Evidence
-    open_side: Literal["fewer", "more", ""]  # of a one-sided pair: where the data set no limit
+    open_side: Literal["fewer", "more", ""]  # for a one-sided pair, the side on which the data set no limit
     direct: tuple[tuple[Arm, Arm], ...]  # the two arms in each study that has both
 
 
@@ -80,7 +80,7 @@ def estimable_sets(network: Network) -> list[set[str]]:
 
 
 def largest_estimable_set(network: Network) -> tuple[str, ...]:
-    """Of two sets of the same size, the one with the earliest treatment is taken."""
+    """Return the largest set of treatments that can all be compared. A tie goes to the earliest treatment."""
     position = {name: index for index, name in enumerate(network.treatments)}
     largest = max(estimable_sets(network), key=lambda group: (len(group), -min(position[name] for name in group)))
     return tuple(name for name in network.treatments if name in largest)

@@ -17,7 +17,7 @@ _APART = "\0"
 
 
 def _informative_designs(network: Network, all_estimated: bool) -> list[frozenset[str]]:
-    """The sets of treatments that each study compares. An arm whose effect runs off to infinity compares nothing."""
+    """List the set of treatments that each study compares. An arm whose effect is infinite compares nothing."""
     groups = [set(network.treatments)] if all_estimated else estimable_sets(network)
     group_of = {name: number for number, group in enumerate(groups) for name in group}
     parts: dict[tuple[str, int], list[AnyArm]] = {}
@@ -27,12 +27,12 @@ def _informative_designs(network: Network, all_estimated: bool) -> list[frozense
 
 
 def _spare_contrasts(designs: Collection[frozenset[str]]) -> int:
-    """How many more contrasts the designs give than it takes to link their treatments."""
+    """Count the contrasts that the designs give beyond those that it takes to link their treatments."""
     return sum(len(design) - 1 for design in designs) - sum(len(part) - 1 for part in connected_parts(designs))
 
 
 def informs_tau(network: Network, all_estimated: bool) -> bool:
-    """Whether some estimated comparison is repeated or lies in a loop."""
+    """Say whether the data inform tau, which needs an estimated comparison that is repeated or lies in a loop."""
     return _spare_contrasts(_informative_designs(network, all_estimated)) > 0
 
 
@@ -66,7 +66,7 @@ def splittable_pairs(network: Network) -> list[Pair]:
 
 
 def split(network: Network, pair: Pair) -> tuple[Network, str]:
-    """The network with a pair's direct evidence set apart, and the name that its treatment has in that evidence.
+    """Return the network with a pair's direct evidence set apart, and the treatment's new name in that evidence.
 
     In each trial of both, the two arms stand as a study of their own. Against the comparator, the new name then has
     the direct effect, and the old one the indirect.

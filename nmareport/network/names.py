@@ -14,14 +14,14 @@ _NO_ACTIVE_TREATMENT = re.compile("placebo|control|sham|usual care|standard care
 
 
 def tidy(text: str) -> str:
-    """The text as it looks in a cell: one line, single spaces, and nothing that a terminal would obey."""
+    """Return the text as it looks in a cell: on one line, with single spaces and no control characters."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _CONTROL.sub(" ", _INVISIBLE.sub("", text)))
     return " ".join(text.split())
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in letter case, stray spaces, or the form of a character such as µ."""
+    """Return a key that is equal for names differing only in case, spaces or the form of a character such as µ."""
     return unicodedata.normalize("NFKC", tidy(name)).casefold()
 
 
@@ -30,7 +30,7 @@ def looks_like_a_control(name: str) -> bool:
 
 
 def find_name(typed: str, names: Iterable[str], option: str) -> str:
-    """The one of `names` that the user means by giving `typed` to `option`."""
+    """Return the one of `names` that the user means by giving `typed` to `option`."""
     known = {name_key(name): name for name in names}
     key = name_key(typed)
     if key in known:

@@ -38,7 +38,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Covariate:
-    """A column about the trials, of numbers alone or of categories alone. A trial without a value has no key."""
+    """A column about the trials, holding either numbers or categories. A trial with no value is not in `values`."""
 
     name: str
     values: dict[str, float | str]  # by study; where a trial's arms differ, their mean by size
@@ -63,7 +63,7 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Network:
-    """Its arms are all of one type, which with `measure` makes its outcome."""
+    """The trials of one outcome. All arms are of one type, which together with `measure` decides the likelihood."""
 
     arms: tuple[AnyArm, ...]
     notes: tuple[Note, ...] = ()
@@ -80,7 +80,7 @@ class Network:
 
     @cached_property
     def treatments(self) -> tuple[str, ...]:
-        """In treatment order: most studies first, then most patients, then by name."""
+        """The treatments in "treatment order": by most studies, then by most patients, then by name."""
         studies = Counter(arm.treatment for arm in self.arms)
         sizes = dict.fromkeys(studies, 0.0)
         for arm in self.arms:
@@ -97,12 +97,12 @@ class Network:
 
     @cached_property
     def uninformative_studies(self) -> tuple[str, ...]:
-        """Studies that say nothing about any comparison, as one with no events."""
+        """The studies that say nothing about any comparison, such as one with no events."""
         return tuple(study for study, arms in self.studies.items() if not self.outcome.informs(arms))
 
     @cached_property
     def modelled(self) -> "Network":
-        """With arms that the likelihood takes one by one, so that a study can be split without changing them."""
+        """The network with independent arms, as the likelihood takes them. Its studies can safely be split up."""
         arms = tuple(arm for study in self.studies.values() for arm in self.outcome.modelled(study))
         return replace(self, arms=cast(tuple[AnyArm, ...], arms))
 
@@ -111,17 +111,17 @@ class Network:
         return tallies_of(self.arms)
 
     def plain_form(self) -> list[tuple[object, ...]]:
-        """Headers, and then rows."""
+        """Return the data in the plain form: the headers first, and then the rows."""
         return [self.outcome.roles, *self.outcome.plain_rows(self.studies.values())]
 
     def log_notes(self, prefix: str = "") -> None:
-        """What changes the data is a warning, so that it shows with --quiet and in Python too."""
+        """Log the notes. Any that changes the data is a warning, so that it shows with --quiet and in Python too."""
         for note in self.notes:
             level = logging.INFO if note.kind == "info" else logging.WARNING
             logging.getLogger("nmareport").log(level, "%s%s", prefix, note.message)
 
 
 def tallies_of(arms: Sequence[Arm]) -> dict[str, float]:
-    """The sums that every one of the arms has a part of, as in {"patient": 350, "event": 41}."""
+    """Add up the tallies that all of the arms have, as in {"patient": 350, "event": 41}."""
     each = [arm.tallies for arm in arms]
     return {noun: sum(one[noun] for one in each) for noun in each[0] if all(noun in one for one in each)}

@@ -28,7 +28,7 @@ class Arm(msgspec.Struct, frozen=True, tag_field="kind"):
 
     @property
     def risk(self) -> float | None:
-        """The share of its patients with the event, where there is such a thing."""
+        """The share of its patients who had the event, or None if the outcome is not of that kind."""
         return None
 
     @property
@@ -42,7 +42,7 @@ AnArm = TypeVar("AnArm", bound=Arm)
 
 @dataclass(frozen=True)
 class Sites:
-    """Each arm's likelihood for its linear predictor as N(y, 1/w): exactly, or as an approximation."""
+    """Each arm's likelihood for its linear predictor, exactly or approximately, as a normal "site" N(y, 1/w)."""
 
     y: Floats
     w: Floats
@@ -73,14 +73,14 @@ class CountLikelihood(Likelihood):
     @property
     @abstractmethod
     def side(self) -> Floats:
-        """1 for an arm that bounds its eta from above only, -1 from below only, and otherwise 0."""
+        """This is 1 for an arm that bounds its eta only from above, -1 if only from below, and otherwise 0."""
 
     @abstractmethod
     def log_density(self, eta: Floats) -> Floats: ...
 
     @abstractmethod
     def derivatives(self, eta: Floats, added: float = 0.0) -> tuple[Floats, Floats]:
-        """The slope and the curvature of the log density, with `added` events in each cell to give it a peak."""
+        """Returns the log density's slope and curvature. `added` events in each cell give a zero cell a peak."""
 
     @abstractmethod
     def fitted(self, eta: Floats) -> Floats:
@@ -158,7 +158,7 @@ class Outcome(ABC, Generic[AnArm]):
 
     @abstractmethod
     def redrawn(self, arm: Any, eta: float, random: np.random.Generator) -> Arm:
-        """A `modelled` arm with new data, simulated at the linear predictor `eta`."""
+        """Returns a `modelled` arm with new data, simulated at the linear predictor `eta`."""
 
     def plain_rows(self, studies: Iterable[Sequence[AnArm]]) -> Iterator[tuple[object, ...]]:
         """Yields the data as rows under `roles`. Read with the same measure, they give the same analysis."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from nmareport.arrays import Floats, expit, softplus, xlogy
 from nmareport.outcomes.base import Arm, CountLikelihood, Outcome, Sites
 
-# Beyond this a tail is a straight line to the last digit, and is continued as one. As in stan/functions/arms.stan.
+# Beyond this, a tail is straight to the last digit and is continued as a line, as in stan/functions/arms.stan.
 _STRAIGHT = 30.0
 
 

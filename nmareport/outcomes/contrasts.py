@@ -25,7 +25,7 @@ _LEAST_VARIANCE_SHARE = 1e-4
 
 @dataclass(frozen=True)
 class Contrast:
-    """A reported effect on the additive scale. A rounding is how far its written digits may be from the true ones."""
+    """A reported effect on the additive scale. Each rounding is the most that a written number can be off by."""
 
     treatment: str
     comparator: str

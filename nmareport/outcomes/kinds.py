@@ -1,4 +1,4 @@
-"""Every kind of outcome. A new one is a file beside this, and an entry in each of these."""
+"""Every kind of outcome. A new kind needs a file in this folder, and an entry in both lists below."""
 
 from typing import Any
 

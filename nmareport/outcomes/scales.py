@@ -42,7 +42,7 @@ class Scale(msgspec.Struct, frozen=True):
         return math.log(natural) if self.is_ratio else natural
 
     def edge(self, threshold: float) -> float:
-        """How far a threshold is from the null, on the additive scale."""
+        """Returns a threshold's distance from no effect, on the additive scale."""
         return abs(self.additive(threshold))
 
     def mirrored(self, threshold: float) -> tuple[float, float]:
@@ -65,7 +65,7 @@ def _ratio(measure: str, name: str, abbreviation: str) -> Scale:
 
 
 def _ratio_of_rates(measure: str, name: str, abbreviation: str) -> Scale:
-    """Speaks of rates, because where nearly all have the event in the end, no treatment has "fewer events"."""
+    """Makes a scale that speaks of rates. Where nearly all have the event in the end, none has "fewer events"."""
     less, more, least, most = (f"{side} event rates" for side in ("lower", "higher", "lowest", "highest"))
     return Scale(measure, name, abbreviation, True, less, more, least, most)
 
@@ -83,7 +83,7 @@ STANDARDISED_DIFFERENCE = _difference("smd", "standardised mean difference", "SM
 
 Measure = Literal["or", "rr", "hr", "irr", "log-or", "log-rr", "log-hr", "log-irr", "md", "smd"]
 
-# By --measure. A "log-" only says how a file's estimates are written.
+# The scale for each --measure. The prefix "log-" only says how a file's estimates are written.
 SCALES: dict[Measure, Scale] = {
     "or": ODDS_RATIO,
     "rr": RISK_RATIO,

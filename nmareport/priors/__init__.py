@@ -1,1 +1,1 @@
-"""Each prior once: its id, label and density."""
+"""The priors on heterogeneity. Each one's id, label and density are defined once, here."""

@@ -32,7 +32,7 @@ def catalogue_table(priors: Sequence[Prior], treatments: int, scale: Scale) -> p
 
 
 def spread(prior: TauPrior) -> float:
-    """At the median tau, 95% of trials have a true effect this near the mean one, on the additive scale."""
+    """Returns how far from the mean effect 95% of trials' true effects lie, at the prior's median of tau."""
     return 1.96 * float(prior.quantile(0.5))
 
 

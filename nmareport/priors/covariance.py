@@ -12,7 +12,7 @@ from nmareport.priors.tau import Family, TauPrior
 
 SD_UPPER = 5.0
 CovarianceFamily = Literal["iw", "rw", "riw", "eq"]
-# What each prior implies for one treatment's SD, whatever their number.
+# These are the priors that each family implies for one treatment's SD, however many treatments there are.
 _IW_SD = TauPrior("", "", "inverse-gamma", "tau2", "inverse-gamma", (1, 0.5))
 _FLAT_SD = TauPrior("", "", "uniform", "tau", "uniform", (SD_UPPER,))
 

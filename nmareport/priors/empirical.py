@@ -25,7 +25,7 @@ AREAS: dict[Area, tuple[str, str]] = {
 # rhodes2015.csv has the paper's tables as the R package bayesmeta gives them. In each table the three types of
 # comparison differ by constants, except in these two cells, which must be slips. These locations fit the pattern.
 RHODES_CORRECTIONS = {("other", "mental-health", "non-drug"): -2.85, ("cancer", "structure", "drug-placebo"): 0.13}
-CORRECTED = "corrected from"  # in the source of such a prior, before the published value
+CORRECTED = "corrected from"  # a corrected prior's source has these words before the published value
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class EmpiricalTable:
     general: Parameters
     rows: Mapping[OutcomeType, Sequence[Parameters]]  # in the order of ComparisonType
     shared_parameters: Parameters = ()
-    area: Area | None = None  # the one that the rows are for, if they are not for all
+    area: Area | None = None  # the area of medicine that the rows are for, or None if they are for all
     corrections: Mapping[tuple[str, str], str] = field(default_factory=dict)  # in words, by outcome and comparison
 
     @property

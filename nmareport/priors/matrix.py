@@ -20,7 +20,7 @@ Prior = TauPrior | CovariancePrior
 
 MOST_TREATMENTS_UNSTRUCTURED = 50
 MOST_OWN_PRIORS = 20
-LEAST_TRIALS_FOR_OWN_SD = 5  # with fewer, a treatment's own SD is the prior's doing (Wang et al. 2020)
+LEAST_TRIALS_FOR_OWN_SD = 5  # with fewer, the prior decides a treatment's own SD (Wang et al. 2020)
 FLAT_TAU, NARROW_FLAT_TAU, FLAT_COVARIANCE, SAME_STRUCTURE = "cb-u-10", "cb-u-2", "ab-eq", "ab-eq-ev"
 INVERSE_WISHART = "ab-iw"
 # Both are meant to be vague, but the two papers found that they push the heterogeneity up.
@@ -32,7 +32,7 @@ _REFERENCE_ORDER = ("eq", "riw", "rw", "iw")
 class Matrix:
     priors: tuple[Prior, ...]  # those that enter the verdicts
     benchmarks: tuple[Prior, ...]  # fitted only because a rule or a check needs them
-    too_large: tuple[str, ...]  # members that are skipped, for the number of treatments
+    too_large: tuple[str, ...]  # the analyses that are skipped because there are too many treatments
     dropped: tuple[Prior, ...]  # the built-in priors that --only leaves out
     primary: str
     references: dict[Family, str]

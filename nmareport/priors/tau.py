@@ -59,7 +59,7 @@ class TauPrior:
 
     @property
     def has_usable_interval(self) -> bool:
-        """A vague inverse-gamma's 95% interval runs to 10^7 or beyond, and any posterior looks narrow beside it."""
+        """Whether a posterior can be judged against the prior's 95% interval. A vague inverse-gamma's passes 10^7."""
         return bool(self.quantile(0.975) < _LARGEST_USABLE_TAU * self.unit)
 
     def log_density(self, log_tau: ArrayLike) -> Floats:

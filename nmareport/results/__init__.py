@@ -1,1 +1,1 @@
-"""One file for each table: its typed row, its rule and its builder."""
+"""The tables of results. Each file has a table's typed row, and the rules that fill it."""

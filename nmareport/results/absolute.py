@@ -1,4 +1,4 @@
-"""The table `absolute`: what the contrast-based effects make of a baseline risk."""
+"""The table `absolute`: the risks that the contrast-based effects imply, given a baseline risk."""
 
 import math
 import statistics

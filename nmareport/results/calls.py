@@ -18,8 +18,8 @@ from nmareport.priors.matrix import SAME_STRUCTURE
 from nmareport.priors.tau import Family
 from nmareport.results.fitted import Fitted, Intervals
 
-Side = Literal["below", "above", "spanning"]  # of one line
-Call = Literal["below", "above", "between", "spanning"]  # of both lines of a threshold
+Side = Literal["below", "above", "spanning"]  # where an interval lies against one line
+Call = Literal["below", "above", "between", "spanning"]  # where it lies against both lines of a threshold
 SIDES: tuple[Side, ...] = get_args(Side)
 BELOW, ABOVE, SPANNING = range(len(SIDES))
 FIRM_MCSES = 3
@@ -68,7 +68,7 @@ class Sides:
     """Where intervals lie against one line."""
 
     side: Ints  # an index into SIDES
-    possible: Bools  # (side, analysis, pair): where each could lie, were its ends off by their margins
+    possible: Bools  # (side, analysis, pair): the sides that it could take if its ends moved by their margins of error
 
     @property
     def firm(self) -> Bools:
@@ -123,7 +123,7 @@ def call_rows(fitted: Fitted) -> Iterator[CallRow]:
 
 
 def same_structure(fitted: Fitted) -> list[str]:
-    """The arm-based analysis and the contrast-based one that have the same covariance structure, if both converged."""
+    """Return the arm-based and contrast-based analyses with the same covariance structure, if both converged."""
     both = [SAME_STRUCTURE, fitted.plan.matrix.references.get("cb", "")]
     return both if all(analysis in fitted.members for analysis in both) else []
 

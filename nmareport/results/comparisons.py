@@ -1,4 +1,4 @@
-"""The table `comparisons`."""
+"""The table `comparisons`: each pair's direct trials, and whether the data can estimate it."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ class ComparisonRow(NamedTuple):
     comparator_total: Number
 
     def reversed(self) -> "ComparisonRow":
-        """The comparator against the treatment."""
+        """Return the row of the comparator against the treatment."""
         return self._replace(
             treatment=self.comparator,
             comparator=self.treatment,
@@ -65,7 +65,7 @@ def comparison_rows(fitted: Fitted) -> Iterator[ComparisonRow]:
 
 
 def _probabilities_of_fewer(fitted: Fitted) -> dict[Pair, float]:
-    """Under an effect prior that keeps every estimate finite: the check's, or the user's own."""
+    """Return each pair's probability of fewer events, under an effect prior that keeps every estimate finite."""
     analysis = fitted.plan.matrix.check_prior.id if fitted.plan.effect_prior.informative else REGULARISED
     posterior = converged(fitted.posteriors, [analysis]).get(analysis)
     return dict(zip(posterior.labels(EFFECT), posterior.effects_below(0).tolist(), strict=True)) if posterior else {}

@@ -1,4 +1,4 @@
-"""The table `effects`."""
+"""The table `effects`: every pair's estimate in each measure, under each analysis."""
 
 import math
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ class EffectRow(NamedTuple):
     mcse_upper: float = math.nan
 
     def reversed(self) -> "EffectRow":
-        """The comparator against the treatment."""
+        """Return the row of the comparator against the treatment."""
         return self._replace(
             treatment=self.comparator,
             comparator=self.treatment,

@@ -1,4 +1,4 @@
-"""The table `findings`. Its rules compare intervals, and their thresholds are this tool's own."""
+"""The table `findings`: warnings about priors and fits. Its rules compare intervals, by limits of our own."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -67,7 +67,7 @@ class _ParameterRules:
         self.rows = {(row.analysis, row.parameter, row.treatment): row for row in parameters if not row.comparator}
 
     def dominated(self, row: ParameterRow) -> FindingRow | None:
-        """Finds a posterior nearly as wide as its prior. For a boundless prior, the narrow uniform one stands in."""
+        """Finds a posterior nearly as wide as its prior. An endlessly wide prior is judged by uniform(0, 2)."""
         judged = self.rows.get((NARROW_FLAT_TAU, "tau", "")) if math.isnan(row.prior_upper) else row
         if judged is None:
             return None

@@ -51,7 +51,7 @@ class DevianceRow(NamedTuple):
 
 
 def planned_fits(plan: Plan) -> list[FitRow]:
-    """What is known of each analysis before it is fitted."""
+    """Return a row for each analysis, with what is known before it is fitted."""
 
     def described(prior: Prior, role: Role) -> FitRow:
         row = FitRow(prior.id, prior.family, role, prior.label, prior.description, prior.prior_family)
@@ -89,7 +89,7 @@ def fit_rows(fitted: Fitted) -> Iterator[FitRow]:
 
 
 def deviance_rows(fitted: Fitted) -> Iterator[DevianceRow]:
-    """In the order of the file. An arm that the design leaves out is one that the model fits perfectly."""
+    """Yield each arm's deviance, in the file's order. An arm that the design leaves out is fitted perfectly."""
     for analysis, posterior in converged(
         fitted.posteriors, [fitted.plan.matrix.check_prior.id, COMMON, UNRELATED]
     ).items():

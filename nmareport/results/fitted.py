@@ -37,7 +37,7 @@ class Fitted:
     advance: Callable[[float], None] = lambda share: None  # shows progress through the tables of results/evidence/
 
     def family(self, family: Family) -> dict[str, Posterior]:
-        """The converged analyses that enter the family's verdicts."""
+        """Return the converged analyses that enter the family's verdicts."""
         return converged(self.posteriors, self.plan.matrix.ids(family))
 
     @cached_property
@@ -46,7 +46,7 @@ class Fitted:
 
     @cached_property
     def positions(self) -> dict[str, Ints]:
-        """For each analysis, where the estimable pairs stand among its effects."""
+        """For each analysis, the positions of the estimable pairs among its effects."""
         found = {}
         for analysis, posterior in self.members.items():
             position = {label: index for index, label in enumerate(posterior.labels(EFFECT))}

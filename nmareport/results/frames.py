@@ -1,4 +1,4 @@
-"""Typed rows to a DataFrame, and back. A row's fields are its table's columns."""
+"""Turns typed rows into a DataFrame, and back. A row's fields are its table's columns."""
 
 from collections.abc import Iterable
 from typing import Any, TypeVar, get_type_hints
@@ -6,11 +6,11 @@ from typing import Any, TypeVar, get_type_hints
 import pandas as pd
 
 ARow = TypeVar("ARow", bound=tuple[Any, ...])
-Number = int | float  # whole where the data's are, and NaN where they have none
+Number = int | float  # a whole number where the data have whole numbers, and NaN where they have none
 
 
 def frame(row_type: type[ARow], rows: Iterable[ARow]) -> pd.DataFrame:
-    """With the same columns and types whether it has many rows or none."""
+    """Make a table of the rows. It has the same columns and types whether there are many rows or none."""
     kinds = {name: _column_type(hint) for name, hint in get_type_hints(row_type).items()}
     columns = list(zip(*rows, strict=True)) or [()] * len(kinds)
     return pd.DataFrame(

@@ -1,4 +1,4 @@
-"""A finding in words that stand alone: what, why, which comparisons it touches, and what to do."""
+"""Each finding's message, which says what was found, why, which comparisons it touches, and what to do."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,8 @@ from nmareport.results.parameters import ParameterRow
 from nmareport.sampling.model import Label
 from nmareport.words import count
 
-PRESSED_SHARE = 0.75  # of a uniform prior's limit; with no data, the median is at half of it
+# The data press against a uniform prior's limit if the median is above this share of it. With no data it is at half.
+PRESSED_SHARE = 0.75
 
 
 class Messages:
@@ -21,7 +22,7 @@ class Messages:
         self.measure = plan.scale.name
         self.labels = {fit.analysis: fit.label for fit in fits}
         self.informative = {fit.analysis for fit in fits if fit.prior_family in INFORMATIVE_FAMILIES}
-        # By treatment; "" is the whole network.
+        # The trials are counted for each treatment, and under "" for the whole network.
         self.trials = Counter(arm.treatment for arm in plan.network.arms) + Counter({"": len(plan.network.studies)})
 
     def absent(self, analysis: str, outcome: Absent) -> str:
@@ -48,7 +49,7 @@ class Messages:
         )
 
     def dominated(self, row: ParameterRow, judged: ParameterRow, share: float) -> str:
-        """Words a prior-dominated finding. `judged` is `row`, or the row that stands in for a boundless prior's."""
+        """Words a prior-dominated finding. `judged` is `row`, unless a uniform prior was judged in its place."""
         facts = (
             f"its 95% interval under {self.labels[judged.analysis]}, {_interval(judged)}, "
             f"is {share:.0%} as wide as that prior's"

@@ -76,7 +76,11 @@ class _StoredModel:
         self.verdicts = tables["verdicts"].set_index(["family", "threshold", "treatment", "comparator"])
 
     def line_rows(self, threshold: float) -> Iterator[LineRow]:
-        """A degree needs the draws. The stored one is kept where it can only have been about this line."""
+        """Yields the verdict on each line.
+
+        A degree cannot be worked out without the draws. The threshold's stored degree is kept for a line where the
+        other line is robust, since it can then only have been about this one.
+        """
         lines = self.scale.lines(threshold)
         judged = [judge(make_sides(self.intervals, line), self.reference, self.complete) for line in lines]
         degrees = self.verdicts["degree"].to_dict() if "degree" in self.verdicts else {}
@@ -93,7 +97,7 @@ class _StoredModel:
 
 
 def _with_lines(points: pd.DataFrame, curves: pd.DataFrame, scale: Scale) -> pd.DataFrame:
-    """Adds the line that each tipping point crosses: the one that an end of the interval is on, at that tau."""
+    """Adds the line that each tipping point crosses, which is the one nearest to an interval's end at that tau."""
     by_pair = dict(list(curves.groupby(["treatment", "comparator"])))
 
     def crossing(point: Any) -> Sequence[Any]:

@@ -1,4 +1,4 @@
-"""The table `node_splits`."""
+"""The table `node_splits`: the direct against the indirect evidence on each comparison that has both."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -12,7 +12,7 @@ FLAG_LEVEL = 0.10
 
 
 class NodeSplitRow(NamedTuple):
-    """One side of a split, or the difference of the direct less the indirect. Only the difference has p-values."""
+    """The direct or the indirect estimate, or the first minus the second. Only that difference has p-values."""
 
     analysis: str
     treatment: str

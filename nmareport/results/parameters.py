@@ -1,4 +1,4 @@
-"""The table `parameters`."""
+"""The table `parameters`: tau, and the arm-based model's SDs, correlations and risks."""
 
 import math
 from collections.abc import Iterator

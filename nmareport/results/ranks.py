@@ -42,7 +42,7 @@ class LeaderRow(NamedTuple):
 
 
 def rank_draws(scores: Floats) -> Ints:
-    """From (treatment, chain, draw) scores; the lowest has rank 0."""
+    """Rank the treatments in each draw of (treatment, chain, draw) scores. The lowest score has rank 0."""
     ranks = np.empty(scores.shape, np.int16)
     np.put_along_axis(ranks, scores.argsort(axis=0), np.arange(len(scores))[:, None, None], axis=0)
     return ranks
@@ -55,13 +55,13 @@ class Ranking:
 
     @cached_property
     def probabilities(self) -> Floats:
-        """(treatment, rank)"""
+        """The probability of each treatment having each rank, as (treatment, rank)."""
         weights = self.weights.ravel() / self.weights.size
         return np.array([np.bincount(row.ravel(), weights, len(self.ranks)) for row in self.ranks])
 
     @cached_property
     def sucra(self) -> tuple[Floats, Floats]:
-        """With its MCSE."""
+        """Each treatment's SUCRA, and its Monte Carlo standard error."""
         return weighted_mean(1 - self.ranks / (len(self.ranks) - 1), self.weights)
 
     def leader(self, end: End) -> int:
@@ -73,13 +73,13 @@ class Ranking:
 
 
 def lead_reverses(ranking: Ranking, reference: Ranking, end: End) -> bool:
-    """Each must put its own leader ahead of the other's by more than simulation noise."""
+    """Say whether each ranking puts its own leader ahead of the other's, by more than simulation noise."""
     a, b = ranking.leader(end), reference.leader(end)
     return a != b and ranking.firmly_apart(a, b) and reference.firmly_apart(a, b)
 
 
 class Rankings:
-    """Under each analysis, of the largest set of treatments that can all be compared."""
+    """The rankings under each analysis. They cover the largest set of treatments that can all be compared."""
 
     def __init__(self, fitted: Fitted) -> None:
         plan, self.matrix = fitted.plan, fitted.plan.matrix

@@ -83,13 +83,14 @@ class RunFacts:
     reference_treatment: str
     thresholds: tuple[float, ...]  # in the measure's own terms; the first is the null
     key_pairs: tuple[Pair, ...]  # as a reader should see them, which may be the reverse of the tables' order
-    dropped_priors: dict[str, str]  # the built-in ones that --only left out, with their labels
+    dropped_priors: dict[str, str]  # the built-in priors that --only left out, with their labels
     likelihood: str  # in words
     exact: bool  # if so, nothing was sampled but the ranks
     has_arm_based_model: bool  # whether it applies to this outcome, run or not
     informs_effects: bool  # whether --effect-prior-sd is small enough to make every comparison estimable
     informs_tau: bool  # false where no comparison is repeated and there is no loop
-    consistency_constraints: int  # how many the unrelated mean effects drop; with none, that check is not run
+    # how many constraints the unrelated mean effects drop; with none, that check is not run
+    consistency_constraints: int
     splittable_pairs: tuple[Pair, ...]  # zero cells may leave one with no row in `node_splits`
     graded: bool  # false for results stored before there were degrees, absolute effects and node splits
     versions: dict[str, str]

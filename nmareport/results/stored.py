@@ -54,7 +54,7 @@ def _table(stored: dict[str, Any]) -> pd.DataFrame:
 
 
 def _completed(row_type: type[Any], table: pd.DataFrame) -> pd.DataFrame:
-    """Gives a table today's columns. One that was not stored has its default, and a table that was not is empty."""
+    """Gives a table today's columns. A column that was not stored gets its default, and a missing table is empty."""
     if tuple(table.columns) == row_type._fields and len(table):
         return table
     return frame(row_type, (row_type(**row) for row in table.to_dict("records")))

@@ -15,7 +15,7 @@ from nmareport.results.fitted import Fitted
 from nmareport.sampling.model import EFFECT
 
 CLEAR_MCSES = 2
-# An end of the normal interval must come this near a threshold, in SDs, for the draws to be worth a look.
+# The draws are searched only if an end of the normal approximation's interval comes this near a line, in SDs.
 _NEAR = 0.6
 
 
@@ -49,8 +49,8 @@ class TippingPoint(NamedTuple):
     tau: float
     mcse: float
     line: float
-    sides: tuple[Side, Side]  # of that line, at smaller and at larger values of tau
-    calls: tuple[Call, Call]  # likewise, of the threshold's two lines together
+    sides: tuple[Side, Side]  # the interval's side of that line, at smaller and at larger values of tau
+    calls: tuple[Call, Call]  # likewise, its call against the threshold's two lines together
 
 
 def tipping_points(curves: Curves, pair: int, tau: Floats, lines: Sequence[float]) -> list[TippingPoint]:

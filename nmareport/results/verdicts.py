@@ -1,4 +1,4 @@
-"""The tables `verdicts` and `line_verdicts`: whether the priors agree about each line, and by how much they do not."""
+"""The tables `verdicts` and `line_verdicts`: whether the priors agree about each line, and if not, how far."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -36,7 +36,9 @@ class VerdictRow(NamedTuple):
     degree: Degree = ""
     p_lowest: float = math.nan
     p_highest: float = math.nan
-    least_favourable: str = ""  # the main prior whose interval reaches furthest against the reference's side, or call
+    # The main prior whose interval reaches furthest against the side of the reference's median. Where the reference's
+    # interval is between the lines, it is the one that reaches furthest from no effect.
+    least_favourable: str = ""
 
 
 class LineRow(NamedTuple):
@@ -50,7 +52,7 @@ class LineRow(NamedTuple):
     verdict: Verdict
     degree: Degree = ""
     changed_by: str = ""
-    side: Side | Literal[""] = ""  # that of the reference's median
+    side: Side | Literal[""] = ""  # the side on which the reference's median lies
     p_lowest: float = math.nan
     p_highest: float = math.nan
     least_favourable: str = ""  # the main prior whose interval reaches furthest from that side towards the other
@@ -61,7 +63,7 @@ class LineRow(NamedTuple):
 class LineJudgement:
     verdict: list[Verdict]  # of each pair
     changed_by: Bools  # (analysis, pair)
-    left_open_by: Bools  # the intervals that more draws might settle, where that could change the verdict
+    left_open_by: Bools  # the intervals that end so near the line that more draws could change the verdict
 
 
 def judge(sides: Sides, reference: int | None, complete: bool) -> LineJudgement:

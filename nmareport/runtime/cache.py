@@ -22,7 +22,7 @@ from nmareport.runtime.toolchain import build_name
 
 _DEFAULT_MEGABYTES = 1000
 _DECIDES_A_CHAIN = ("outcomes", "priors", "models", "sampling")
-# What was read is part of every key, so the code that read it need not be.
+# The data as read are part of every key, so the code that reads them need not be.
 _COMPUTES_NO_RESULT = (
     "reading",
     "report",
@@ -42,14 +42,14 @@ def fits_directory() -> Path:
 
 
 def _sources(parts: Iterable[str]) -> list[Path]:
-    """The code and the tables of priors in these folders or modules of the package."""
+    """List the code and the tables of priors in these folders or modules of the package."""
     files = [file for part in parts for file in (resources.PACKAGE / part, *(resources.PACKAGE / part).rglob("*"))]
     return [file for file in files if file.suffix in (".py", ".csv")]
 
 
 @cache
 def code_fingerprint() -> str:
-    """Of the code that computes results, Stan's included. A version would miss the changes between two releases."""
+    """Hash the code that computes results, Stan's included. A version would miss changes between two releases."""
     parts = [path.name for path in resources.PACKAGE.iterdir() if path.name not in _COMPUTES_NO_RESULT]
     return resources.fingerprint([*_sources(parts), *resources.STAN.rglob("*.stan")])
 
@@ -60,12 +60,12 @@ def _chain_fingerprint() -> str:
 
 
 def key_of(*parts: object, data: bytes = b"") -> str:
-    """The key of results, or of anything computed from them."""
+    """Return the cache's key for results, or for anything computed from them."""
     return _key(code_fingerprint(), parts, data)
 
 
 def fit_key(*parts: object, data: bytes = b"") -> str:
-    """The key of a chain, which outlasts changes to the code that summarises it."""
+    """Return the cache's key for a chain. It survives changes to the code that builds the tables."""
     return _key(_chain_fingerprint(), parts, data)
 
 
@@ -75,7 +75,7 @@ def _key(code: str, parts: object, data: bytes) -> str:
 
 
 def size_limit() -> int:
-    """In bytes. At 0 the cache is neither read nor changed."""
+    """Return the cache's limit in bytes. At 0 the cache is neither read nor changed."""
     megabytes = os.environ.get("NMAREPORT_FIT_CACHE_MB") or str(_DEFAULT_MEGABYTES)
     if not megabytes.isdecimal():
         raise InputError(f"NMAREPORT_FIT_CACHE_MB must be a whole number of megabytes, not {megabytes!r}.")
@@ -100,7 +100,7 @@ def store(key: str, arrays: dict[str, Any]) -> None:
         return
     # A cache that cannot be written only costs time.
     with contextlib.suppress(OSError, NmaReportError):
-        # Not a name of tempfile's, which on Windows retries for hours where it may not write.
+        # The name is not left to tempfile, which on Windows retries for hours in a folder where it may not write.
         partial = private(fits_directory()) / f"partial-{uuid.uuid4().hex}.npz"
         try:
             np.savez(partial, names=sorted(arrays), **arrays)

@@ -33,7 +33,7 @@ class Package:
 
     @property
     def _marker(self) -> Path:
-        """Written last, so that an interrupted installation is never taken for a whole one."""
+        """A file that is written last, so that an interrupted installation is never taken for a whole one."""
         return self.prefix / "nmareport-installed"
 
     def is_installed(self) -> bool:
@@ -44,7 +44,7 @@ class Package:
             self.install("go on with the copy that you have.", afresh=True)
 
     def install(self, by_hand: str, afresh: bool = False) -> Path:
-        """`by_hand` ends the sentence that tells the user how to do without fetching."""
+        """Install the package, and return its folder. If that fails, `by_hand` tells the user what to do instead."""
         with locked(self.prefix, f"Waiting for another nmareport that is fetching {self.description}"):
             if afresh or not self.is_installed():
                 self._fetch(channel(), by_hand)
@@ -76,12 +76,12 @@ class Package:
 
 
 def _named(source: str) -> str:
-    """Never a mirror's address, which may hold a password."""
+    """Name a source for a message. A mirror's address is never shown, because it may hold a password."""
     return source if source == "conda-forge" else "your mirror of conda-forge"
 
 
 def activated_environment(prefix: Path) -> dict[str, str]:
-    """The environment variables of a shell in which `prefix` is activated."""
+    """Return the environment variables of a shell in which `prefix` is activated."""
     from rattler.shell import ActivationVariables, PathModificationBehavior, Shell, activate
 
     windows = sys.platform == "win32"

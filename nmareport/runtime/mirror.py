@@ -11,7 +11,7 @@ _NAME = "conda-forge"
 
 
 def channel() -> str:
-    """`NMAREPORT_CHANNEL`, or else the mirror that conda itself would use, or else conda-forge by name."""
+    """Return `NMAREPORT_CHANNEL`, or else the mirror that conda itself would use, or else conda-forge by name."""
     if named := os.environ.get("NMAREPORT_CHANNEL"):
         return named
     settings = _conda_settings()

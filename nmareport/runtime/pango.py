@@ -37,7 +37,7 @@ def _system_has_pango() -> bool:
 
 @cache
 def pango_prefix() -> Path | None:
-    """The conda environment that has Pango, which is fetched if need be; None if the system's serves."""
+    """Return the conda environment that has Pango, fetching it if need be, or None if the system's will do."""
     if not ignore_system_tools():
         if any(Path(sys.prefix).glob("conda-meta/pango-*.json")):
             return Path(sys.prefix)
@@ -49,7 +49,7 @@ def pango_prefix() -> Path | None:
 
 @cache
 def can_set_pdf() -> bool:
-    """If not, the user has been told once what to do."""
+    """Say whether Pango is there for a PDF. If it is not, warn the user once and say what to do."""
     try:
         pango_prefix()
     except NmaReportError as error:
@@ -59,7 +59,7 @@ def can_set_pdf() -> bool:
 
 
 def try_loading() -> None:
-    """In a process like the typesetter's. If that fails, the user is told what to do."""
+    """Try loading WeasyPrint in a process of its own. If that fails, tell the user what to do."""
     code = f"import {__name__} as pango; pango.load_weasyprint()"
     try:
         executable.run([sys.executable, "-P", "-c", code], None, os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
@@ -82,7 +82,7 @@ def load_weasyprint() -> ModuleType:
 
 @contextmanager
 def _libraries_from(prefix: Path) -> Iterator[None]:
-    """WeasyPrint asks cffi for each library by several bare names. Meanwhile, those name files in `prefix` alone.
+    """Make cffi open libraries from `prefix` alone, while WeasyPrint asks for them by their bare names.
 
     No setting does that: the loaders of Linux and macOS read theirs only when a process starts, and with
     WEASYPRINT_DLL_DIRECTORIES, Windows finds MSYS2's names for the libraries but not conda-forge's.

@@ -19,7 +19,7 @@ def duration(seconds: float) -> str:
 
 
 class Progress:
-    """A bar on a terminal; elsewhere a line now and then. Work is in any unit, and more may turn up on the way."""
+    """Shows a bar on a terminal, and elsewhere a line now and then. Work is in any unit, and may grow on the way."""
 
     def __init__(self, title: str = "", quiet: bool = False) -> None:
         self._title, self._quiet = title, quiet
@@ -66,14 +66,14 @@ class Progress:
                 print(f"  still working, after {duration(now - self._started)}", file=sys.stderr, flush=True)
 
     def expect(self, name: str, work: float) -> None:
-        """The work that `name` probably has left."""
+        """Set how much work the step called `name` probably has left."""
         with self._lock:
             self._expected[name] = work
 
     def spend(self, name: str, work: float) -> None:
         with self._lock:
             self._done += work
-            # What overruns its expectation probably has a little more to do.
+            # A step that overruns its expected work probably has a little more to do.
             self._expected[name] = max(self._expected.get(name, 0) - work, work)
             share = self._done / (self._done + sum(self._expected.values())) if self._done else 0.0
         self.reach(share)
@@ -106,7 +106,7 @@ class Overall(Progress):
 
 
 class Part(Progress):
-    """One of several jobs, which counts its work in a unit of its own. `weight` sets it beside the others."""
+    """The progress of one job, counted in its own unit. `weight` is its size relative to the other jobs."""
 
     def __init__(self, whole: Overall, weight: float) -> None:
         super().__init__(quiet=True)

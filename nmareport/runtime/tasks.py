@@ -22,7 +22,7 @@ class Done(Generic[T]):
 
 
 def completed(work: Callable[[T], bytes], tasks: Iterable[T], executor: Executor) -> Iterator[Done[T]]:
-    """In any order. `work` must depend on its task alone: on no file, no order and no machine's settings."""
+    """Yield the tasks as they finish. `work` must depend on its task alone, and not on files, order or machine."""
     futures = {executor.submit(_perform, work, task, code_fingerprint()): task for task in tasks}
     for future in as_finished(futures):
         try:

@@ -60,7 +60,7 @@ class Programs:
 
 @cache
 def programs() -> Programs:
-    """The compiled programs, known to start. The first call on a machine gets the toolchain and compiles."""
+    """Return the compiled programs, once they are seen to start. The first call on a machine compiles them."""
     built = Programs(toolchain_directory() / build_name())
     if not (built.directory / _BUILT_WITH).exists():
         with locked(built.directory, "Waiting for another nmareport that is compiling the models"):
@@ -142,8 +142,8 @@ def _compile(built: Programs, cmdstan: Path, environment: Mapping[str, str]) -> 
     command = [
         shutil.which(make, path=environment.get("PATH")) or make,
         f"-j{len(PROGRAMS) if side_by_side else 1}",
-        "PRECOMPILED_HEADERS=false",  # it takes longer to make than it saves on two programs
-        # As a flag, not as make's own switch, which would rebuild CmdStan itself.
+        "PRECOMPILED_HEADERS=false",  # they take longer to make than they save on two programs
+        # This is given as a compiler flag, because make's own switch would rebuild CmdStan itself.
         "CXXFLAGS_NO_RANGE_CHECKS=-DSTAN_NO_RANGE_CHECKS",
         # With --O1 a vector is differentiated as a whole, which the programs are written for.
         f"STANCFLAGS=--O1 --include-paths={directory.as_posix()}",
@@ -166,7 +166,7 @@ def _compile(built: Programs, cmdstan: Path, environment: Mapping[str, str]) -> 
 
 
 def way_on() -> str:
-    """What to type if the programs do not compile or do not work."""
+    """Return advice on what to type if the programs do not compile or do not work."""
     if _users_cmdstan():
         choice = shell.assignment("NMAREPORT_TOOLCHAIN", "conda-forge")
         return f"To use conda-forge's CmdStan in place of yours:\n    {choice}\n    nmareport setup"

@@ -18,7 +18,7 @@ def _split(series: Floats) -> Floats:
 
 
 def variance_of_mean(series: Floats) -> Floats:
-    """The squared Monte Carlo error of each series' mean, by Geyer's initial monotone sequence on split chains."""
+    """Return the squared Monte Carlo error of each series' mean, by Geyer's initial monotone sequence."""
     halves = _split(series.astype(np.float32, copy=False))
     _, chains, draws = halves.shape
     means = halves.mean(axis=2, keepdims=True)
@@ -44,7 +44,7 @@ def _scores(count: int) -> Floats:
 
 
 def normal_scores(order: Ints) -> Floats:
-    """Each draw's rank, as a normal quantile, from the (quantity, draw) order that sorts the draws."""
+    """Return each draw's rank as a normal quantile, from the (quantity, draw) order that sorts the draws."""
     scores = np.empty(order.shape, np.float32)
     np.put_along_axis(scores, order, _scores(order.shape[1]), axis=1)
     return scores

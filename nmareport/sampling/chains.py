@@ -50,7 +50,7 @@ def run_chain(model: Model, data: bytes, request: Request, scratch: Path, use_ca
 
 
 def _read(file: Path, model: Model, draws: int) -> Chain:
-    """Streams the CSV, so as never to hold every latent value of every draw at once."""
+    """Read a chain's CSV in pieces, so that the latent values of all its draws are never in memory at once."""
     with file.open(encoding="utf-8", errors="replace") as stream:
         lines = (line for line in stream if line[0] not in "#\n")
         columns = defaultdict(list)

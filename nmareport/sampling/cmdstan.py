@@ -39,7 +39,7 @@ class Request:
 
 @contextmanager
 def cmdstanpy_silenced() -> Iterator[None]:
-    """A fit recovers from the faults that cmdstanpy warns of, or else reports them in its own words."""
+    """Silence cmdstanpy's warnings. A fit recovers from those faults, or else reports them in its own words."""
     logger = logging.getLogger("cmdstanpy")
     was_disabled, logger.disabled = logger.disabled, True
     try:

@@ -1,4 +1,4 @@
-"""Whether an analysis can be trusted."""
+"""The limits of convergence, and whether a sampled analysis meets them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class Diagnosis:
 
 
 def diagnose(sample: Sample, summaries: Mapping[str, Summary]) -> list[Diagnosis]:
-    """One for each analysis. A diagnostic that is undefined, as for a stuck chain, counts as the worst value."""
+    """Diagnose each analysis. A diagnostic that is undefined, as for a stuck chain, counts as the worst value."""
     main = Summary.join([summary for name, summary in summaries.items() if name != "correlation"])
     correlation = summaries.get("correlation")
 

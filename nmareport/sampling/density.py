@@ -9,7 +9,7 @@ _BINS = 1024
 
 
 def smoothed_density(draws: Floats, weights: Floats, at: Floats, low: float = -np.inf, high: float = np.inf) -> Floats:
-    """A Gaussian kernel estimate, reflected at the limits `low` and `high` of the parameter."""
+    """Return a Gaussian kernel estimate of the density, reflected at the parameter's limits `low` and `high`."""
     draws, weights = draws.ravel(), weights.ravel()
     first, quarter, three_quarters, last = np.quantile(
         draws, [1e-4, 0.25, 0.75, 0.999], weights=weights, method="inverted_cdf"

@@ -16,10 +16,11 @@ from nmareport.sampling.summary import Summary, summarise
 
 log = logging.getLogger("nmareport")
 
-_SCREENED = 16  # of each kind of quantity, to decide cheaply whether to sample on
-_AIM_BUDGET = 3  # times the first guess at the draws; beyond it, only the limits are worth more
+_SCREENED = 16  # only so many of each kind of quantity are summarised to decide whether to sample on
+# A run grows to this many times its first guess to meet the ESS aim. Beyond that, it grows only to meet the limits.
+_AIM_BUDGET = 3
 _VALUES_PER_TASK = 4_000_000
-_SUMMARY_COST = 0.012  # of one draw of one quantity under one weighting, in the unit of `Model.iteration_cost`
+_SUMMARY_COST = 0.012  # the cost of summarising one value under one weighting, in the unit of `Model.iteration_cost`
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,14 @@ class Fit:
 
 
 def expected_work(model: Model) -> float:
-    """With the lengthening that most fits need, and the summaries."""
+    """Estimate a fit's work, including the lengthening that most fits need and the summaries."""
     draws = CHAINS * (1.3 * model.draws_per_chain + model.extension)
     quantities = len(model.treatments) ** 2 * (2.5 if model.needs_pilot else 1.3)
     return draws * (model.iteration_cost + _SUMMARY_COST * quantities * (1 + len(model.analyses)))
 
 
 def fit(model: Model, pool: Pool) -> Fit:
-    """Sample until the effects and a selection of all else converge. `finish` completes the job.
+    """Sample until the effects, and a few of each other quantity, converge. `finish` completes the job.
 
     Summaries of everything cost as much as the sampling on a large network, so they wait until it is known whether the
     fit is to be extended.
@@ -56,7 +57,7 @@ def fit(model: Model, pool: Pool) -> Fit:
 
 
 def finish(previous: Fit, pool: Pool, extend: bool = False) -> Fit:
-    """Summarise and judge every quantity. The result may still have failed; its diagnoses say."""
+    """Summarise and judge every quantity. The fit may still have failed, which its diagnoses will show."""
     if extend:
         previous = _assess(previous.run.extended(pool), pool)
     return _settle(previous, pool, whole=tuple(previous.quantities))

@@ -27,7 +27,7 @@ class ArmMeans:
 
     @staticmethod
     def terms(likelihood: CountLikelihood, eta: Floats) -> tuple[Floats, ...]:
-        """What the fields are the means of."""
+        """Return the values whose posterior means are the fields of this class, in the same order."""
         return eta, likelihood.fitted(eta), likelihood.deviance(eta), *likelihood.derivatives(eta)
 
 
@@ -70,7 +70,7 @@ class Model(Protocol):
 
     @property
     def dimension(self) -> int:
-        """Roughly how many unknowns it has."""
+        """The rough number of the model's unknowns."""
 
     @property
     def kept(self) -> tuple[str, ...]:
@@ -81,43 +81,43 @@ class Model(Protocol):
 
     @property
     def draws_per_chain(self) -> int:
-        """A first guess at what meets the aim."""
+        """A first guess at how many draws each chain needs to reach `ess_aim`."""
 
     @property
     def extension(self) -> int:
-        """The draws of each chain that are added when a call is too near a threshold."""
+        """The number of draws added to each chain when an interval ends too near a line."""
 
     @property
     def needs_pilot(self) -> bool: ...
 
     @property
     def path_length(self) -> float:
-        """Of the sampler's trajectories, relative to what suits a standard normal."""
+        """The length of the sampler's trajectories, relative to the length that suits a standard normal."""
 
     @property
     def iteration_cost(self) -> float:
-        """Rough and relative, for the estimate of time left."""
+        """The rough relative cost of one iteration, from which the time left is estimated."""
 
     @property
     def weighting_key(self) -> str:
-        """All that `weights` depends on beyond the Stan data."""
+        """A text that holds all that `weights` depends on beyond the Stan data. It goes into the cache's key."""
 
     def stan_data(self) -> dict[str, Any]: ...
 
     def weights(self, draws: dict[str, Floats]) -> Floats:
-        """(analysis, draw) weights for one chain's (element, draw) variables."""
+        """Return (analysis, draw) weights for one chain, whose variables are each (element, draw)."""
 
     def retuned(self, sample: Sample) -> "Model":
-        """The same posterior, in coordinates that suit it better now that something is known of it."""
+        """Return the same model in coordinates that suit its posterior better, as judged from the sample."""
 
     def quantities(self, sample: Sample) -> list[Quantity]: ...
 
     def effects(self, sample: Sample) -> Floats:
-        """(treatment, chain, draw) values whose differences are the effects of estimable pairs."""
+        """Return (treatment, chain, draw) values whose differences are the effects of estimable pairs."""
 
 
 def differences(name: str, values: Floats, treatments: Sequence[str], pairs: Sequence[tuple[int, int]]) -> Quantity:
-    """`values` of the second treatment of each pair, less those of the first."""
+    """Make the quantity that is the value of each pair's second treatment minus that of its first."""
     comparator, treatment = np.array(pairs, dtype=int).reshape(-1, 2).T
     labels = [(treatments[b], treatments[a]) for a, b in pairs]
     return Quantity(name, labels, lambda batch: values[treatment[batch]] - values[comparator[batch]])

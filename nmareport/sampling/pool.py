@@ -36,7 +36,7 @@ def available_cores() -> int:
 
 
 class Pool:
-    """Each fit is driven by a thread of its own, which only waits; all real work goes through `jobs` workers."""
+    """The workers that do all the real work, `jobs` at a time. Each fit has its own thread, which only waits."""
 
     def __init__(self, jobs: int | None, seed: int, progress: Progress | None = None, use_cache: bool = True) -> None:
         self.seed = seed

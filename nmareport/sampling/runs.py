@@ -17,8 +17,8 @@ CHAINS = 4
 class Stage:
     acceptance: float
     warmup: int
-    budget: int  # times the model's first guess at the draws
-    depth: int | None  # of NUTS's trees; None for the depth that suits a standard normal
+    budget: int  # the most draws allowed, as a multiple of the model's first guess
+    depth: int | None  # the greatest depth of NUTS's trees, or None for the depth that suits a standard normal
 
 
 STAGES = (Stage(0.7, 50, 4, None), Stage(0.9, 80, 4, 8), Stage(0.98, 150, 6, 10), Stage(0.998, 200, 6, 11))
@@ -26,7 +26,10 @@ _PILOT_DEPTH = 5
 
 
 def _depth_for(model: Model, step_size: float) -> int:
-    """A standard normal is forgotten after a quarter turn; NUTS would go on to the half turn, at twice the cost."""
+    """Choose a tree depth that ends a trajectory after about a quarter of its orbit.
+
+    That is enough for an independent draw from a standard normal. NUTS would go on to half an orbit, at twice the cost.
+    """
     return int(np.clip(np.ceil(np.log2(2.8 * model.path_length / step_size)), 3, 8))
 
 
@@ -36,7 +39,7 @@ def _seed(pool: Pool, model: Model, *step: int) -> int:
 
 
 def piloted(model: Model, pool: Pool) -> tuple[Model, float]:
-    """The model in coordinates that suit it, and a guess at its step size."""
+    """Return the model, retuned after a pilot run if it needs one, and a guess at its step size."""
     ideal_step = min(1.7 * model.dimension**-0.25, 0.6)
     if not model.needs_pilot:
         return model, ideal_step
@@ -86,6 +89,6 @@ class Run:
         return replace(self.longer(pool, self.model.extension), extension=self.model.extension)
 
     def retuned(self, sample: Sample, pool: Pool) -> "Run":
-        """Start again, with smaller steps."""
+        """Start again at the next stage, in better coordinates and with smaller steps."""
         step_size = float(self.chains[0]["step_size"])
         return Run.start(self.model.retuned(sample), step_size, pool, self.stage + 1, self.extension)

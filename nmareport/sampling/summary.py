@@ -10,12 +10,12 @@ from nmareport.sampling.autocorrelation import normal_scores, split_rhat, varian
 
 LEVELS = {"lower": 0.025, "median": 0.5, "upper": 0.975}
 COLUMNS = ("mean", "median", "lower", "upper", "mcse_median", "mcse_lower", "mcse_upper")
-_VALUES_AT_ONCE = 200_000  # stays in the processor's cache
+_VALUES_AT_ONCE = 200_000  # few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)
 class Summary:
-    """Each array is (weighting, quantity)."""
+    """Estimates and diagnostics of some quantities. Each array is (weighting, quantity)."""
 
     mean: Floats
     median: Floats
@@ -39,7 +39,7 @@ class Summary:
         return Summary(*(np.concatenate([getattr(part, f.name) for part in parts], axis=1) for f in fields(Summary)))
 
     def under(self, weighting: int) -> "Summary":
-        """With arrays that are (quantity,)."""
+        """Return the summary under one weighting, with one value for each quantity."""
         return Summary(*(getattr(self, field.name)[weighting] for field in fields(Summary)))
 
 
@@ -49,12 +49,12 @@ def batches(quantities: int, draws: int) -> list[slice]:
 
 
 def normalised(weights: Floats) -> Floats:
-    """(weighting, chain, draw) weights, with a mean of 1."""
+    """Scale (weighting, chain, draw) weights so that each weighting has a mean of 1."""
     return weights / np.maximum(weights.mean(axis=(1, 2), keepdims=True), np.finfo(float).tiny)
 
 
 def weighted_mean(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The mean of (quantity, chain, draw) values under normalised (chain, draw) weights, and its MCSE."""
+    """Return the mean of (quantity, chain, draw) values under normalised (chain, draw) weights, and its MCSE."""
     mean = values.reshape(len(values), -1) @ weights.ravel() / weights.size
     return mean, np.sqrt(variance_of_mean((values - mean[:, None, None]) * weights))
 
@@ -98,7 +98,8 @@ def _summarise(values: Floats, weightings: Floats) -> Summary:
             point = quantile(level)
             ess[name], error = ess_and_error((flat <= point[:, None]).astype(np.float32))
             results[name].append(point)
-            # The error of the probability, carried to the quantile; two errors either side make that less noisy.
+            # The probability's error is turned into the quantile's. Going two errors to either side makes that less
+            # noisy.
             results[f"mcse_{name}"].append((quantile(level + 2 * error) - quantile(level - 2 * error)) / 4)
         results["mean"].append(flat @ weights / count)
         results["p_below_null"].append(np.clip(negative @ weights / count, 0, 1))

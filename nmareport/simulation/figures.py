@@ -17,7 +17,7 @@ _MEASURES = {"bias": ("bias", 1, [0.0]), "coverage": ("coverage (%)", 100, [95.0
 
 @styled()
 def performance_plots(settings: Mapping[str, Sequence[Performance]], priors: Sequence[PlottedPrior]) -> list[Figure]:
-    """A row of panels for each named setting, from one quantity under each prior. A measure's panels share an axis."""
+    """Draw a row of panels for each setting, showing one quantity under each prior. Columns share their axes."""
     panels = list(product(settings, _MEASURES))
     grid = PriorPanels(priors, [f"{setting}: {_MEASURES[measure][0]}" for setting, measure in panels], across=3, gap=6)
     every = [each for setting in settings.values() for each in setting]
@@ -40,6 +40,6 @@ def _values(performance: Performance, measure: str) -> list[float]:
 
 
 def _average(performance: Performance, measure: str) -> tuple[float, float, float]:
-    """The measure's mean, and the ends of its 95% Monte Carlo interval."""
+    """Return the measure's mean, and the ends of its 95% Monte Carlo interval."""
     mean, error = (_MEASURES[measure][1] * getattr(performance.average, name) for name in (measure, f"{measure}_mcse"))
     return mean, mean - 1.96 * error, mean + 1.96 * error

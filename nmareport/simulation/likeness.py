@@ -30,7 +30,7 @@ _FURTHEST_BASELINE = 100.0
 
 
 def effect_prior_for_truth(plan: Plan) -> EffectPrior:
-    """A truth has to be finite, even for a treatment that zero cells cut off."""
+    """Return an effect prior under which every true value is finite, even where zero cells cut off a treatment."""
     if len(estimable_sets(plan.network)) == 1:
         return plan.effect_prior
     return EffectPrior(min(plan.effect_prior.sd or np.inf, REGULARISING_SD))

@@ -33,12 +33,12 @@ class Replicate:
     number: int
 
     def unpacked(self, result: bytes) -> Floats:
-        """The axes are the prior, the estimand and the statistic. An estimate that is missing is NaN."""
+        """Turn a fit's bytes into a (prior, estimand, statistic) array. An estimate that is missing is NaN."""
         return np.frombuffer(result).reshape(len(self.scenario.priors), -1, 4)
 
 
 def fit_replicate(replicate: Replicate) -> bytes:
-    """The n-th replicate of every scenario has the same random numbers, so scenarios differ by less noise."""
+    """Draw a network and fit it. The n-th replicates of all scenarios share a seed, so they differ by less noise."""
     scenario, effect_prior = replicate.scenario, replicate.effect_prior
     data_seed, sampler_seed = np.random.SeedSequence(replicate.seed, spawn_key=(replicate.number,)).spawn(2)
     network = scenario.draw(np.random.default_rng(data_seed))
@@ -77,7 +77,7 @@ def _fit(scenario: Scenario, network: Network, effect_prior: EffectPrior, pool: 
 def _estimates(
     posterior: Posterior, quantities: set[str], estimable: set[Pair]
 ) -> dict[Estimand, tuple[float, float, float]]:
-    """Each pair is given both ways round, since the treatments' order varies between replicates."""
+    """Return each estimand's mean and interval. Pairs are given both ways round, as the treatments' order varies."""
     found = {}
     for name in filter(posterior.labels, quantities):
         summary = posterior.summary(name)

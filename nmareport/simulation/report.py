@@ -73,12 +73,12 @@ class ModelPart:
         return f"{level} τ ({self._number(truth.tau)})" if isinstance(truth, ContrastBasedTruth) else f"{level} SDs"
 
     def _number(self, value: float, decimals: int = 3) -> str:
-        """`decimals` are for an outcome whose unit is 1."""
+        """Format a number. It has `decimals` places if the outcome's unit is 1, and fewer for a larger unit."""
         return numbers.fixed(value, max(0, decimals - math.floor(math.log10(self.study.scale.unit))))
 
     @property
     def sentences(self) -> Iterator[str]:
-        """The ranges over the priors, for the terminal. No prior is declared the winner."""
+        """Sentences for the terminal, with the range of bias and coverage over the priors. They name no winner."""
         effect = self.quantities[EFFECT]
         for setting, performances in self.settings().items():
             start, found = f"{setting}, {self.name} model:", [each for each in performances if each.average.replicates]

@@ -52,7 +52,7 @@ class Scenario:
         return replace(template, arms=tuple(cast(AnyArm, arm) for study in studies for arm in study))
 
     def _lacks_first(self, studies: list[list[CountArm]], random: np.random.Generator) -> Bools:
-        """Each study loses its first treatment or its last (Wang et al. 2020, section 4.1)."""
+        """Choose the studies that lose their first treatment. The others lose their last (Wang et al. 2020)."""
         events = np.array([[arm.events for arm in study] for study in studies])
         totals = np.array([[arm.total for arm in study] for study in studies])
         if self.missing == "mar":

@@ -55,7 +55,7 @@ def stated_study(values: TrueValues, missing: Sequence[Missing], replicates: int
 
 
 def simulate(study: Study, workers: Workers, quiet: bool = True) -> list[Performance]:
-    """Each finished replicate is cached, which is how a run resumes."""
+    """Fit every replicate and measure the priors. Each replicate is cached, so an interrupted run can resume."""
     results: dict[Scenario, dict[int, Floats]] = {scenario: {} for scenario in study.scenarios}
     pending: dict[Scenario, list[Replicate]] = {}
     for replicate in _replicates(study):

@@ -1,4 +1,4 @@
-"""What the tables of this folder all start from."""
+"""The main analysis, from which all the tables of this folder start."""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -40,7 +40,7 @@ def design_test_row(network: Network) -> DesignTestRow:
 
 
 def imprecision(interval: Interval, edge: float) -> int:
-    """`edge` is the distance from no effect to either end of the range of unimportant effects."""
+    """Rate the concern for imprecision. The unimportant effects are those within `edge` of no effect."""
     if interval.lower > 0 or interval.upper < 0 or (-edge < interval.lower and interval.upper < edge):
         return NONE
     far_side = -interval.lower if interval.median > 0 else interval.upper
@@ -48,7 +48,7 @@ def imprecision(interval: Interval, edge: float) -> int:
 
 
 def disagreement(direct: Interval, indirect: Interval, edge: float) -> int:
-    """Count the zones, of below, within and above the range, that only one of the two intervals reaches."""
+    """Count the zones (below, within and above the range) that only one of the two intervals reaches, up to two."""
 
     def reaches(interval: Interval) -> tuple[bool, bool, bool]:
         return interval.lower < -edge, interval.lower < edge and interval.upper > -edge, interval.upper > edge
@@ -57,7 +57,7 @@ def disagreement(direct: Interval, indirect: Interval, edge: float) -> int:
 
 
 def certainty_rows(basis: Basis, levels: Iterable[LevelRow], test: DesignTestRow) -> Iterator[CertaintyRow]:
-    """A domain that cannot be assessed has no row."""
+    """Yield each key comparison's concerns under each main prior. A domain that cannot be assessed has no row."""
     plan, rated = basis.plan, grouped(levels, lambda row: (row.treatment, row.comparator))
     edge = plan.scale.edge(plan.thresholds[1]) if len(plan.thresholds) > 1 else None
 

@@ -40,12 +40,12 @@ class LevelRow(NamedTuple):
 
 
 def rounded_level(mean: float) -> int:
-    """A mean halfway between two levels goes to the worse."""
+    """Round a mean level. One that is halfway between two levels goes to the worse."""
     return int(round(mean, 6) + 0.5)
 
 
 def contribution_rows(basis: Basis) -> Iterator[ContributionRow]:
-    """The arms have their weights at the primary prior's median of tau."""
+    """Yield each trial's share of each key estimate, with the arms weighted at the primary median of tau."""
     design, tau = basis.design, basis.primary_tau.summary().median.item()
     sites = Solver(design).given(tau, basis.whole.sites_near(np.log(tau))).next_sites
     position = {study: index for index, study in enumerate(basis.network.studies)}

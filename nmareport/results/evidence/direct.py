@@ -21,7 +21,7 @@ from nmareport.results.evidence.contributions import LEVEL_NAMES, rounded_level
 from nmareport.sequences import grouped
 
 _SES_TO_AN_END = 1.959964
-_LEAST_WEIGHT = 1e-6  # of a value of tau that matters
+_LEAST_WEIGHT = 1e-6  # a value of tau with less posterior weight than this is ignored
 
 
 class TrialEffectRow(NamedTuple):
@@ -53,7 +53,7 @@ class DirectRow(NamedTuple):
 
 
 def trial_effect_rows(network: Network, reference: str = "") -> Iterator[TrialEffectRow]:
-    """The comparator is the reference, or else the earlier of the two in treatment order."""
+    """Yield every pair of each trial's arms. The comparator is the reference, or else first in treatment order."""
     position = {name: -1 if name == reference else index for index, name in enumerate(network.treatments)}
     for study, arms in network.modelled.studies.items():
         for comparator, arm in combinations(sorted(arms, key=lambda arm: position[arm.treatment]), 2):
@@ -86,7 +86,7 @@ def direct_rows(basis: Basis, trials: Iterable[TrialEffectRow]) -> Iterator[Dire
 
 
 def _i_squared(trials: Iterable[TrialEffectRow]) -> float:
-    """It comes from Cochran's Q, with inverse-variance weights."""
+    """Return I² in percent, from Cochran's Q with inverse-variance weights. It needs two trials."""
     estimate, se = np.reshape([(row.estimate, row.se) for row in trials if not math.isnan(row.se)], (-1, 2)).T
     if len(estimate) < 2:
         return math.nan
@@ -95,7 +95,10 @@ def _i_squared(trials: Iterable[TrialEffectRow]) -> float:
 
 
 def _pooled(basis: Basis, compared: Mapping[Pair, Sequence[TrialEffectRow]]) -> dict[Pair, Interval]:
-    """Pool each comparison's own trials with the network's tau. Relabelled, they are separate parts of one network."""
+    """Pool each comparison's own trials, with the network's tau.
+
+    The treatments get new names in each comparison, so that all are solved at once as separate parts of one network.
+    """
     arms = tuple(
         msgspec.structs.replace(arm, study=f"{number} {arm.study}", treatment=f"{number} {arm.treatment}")
         for number, (pair, rows) in enumerate(compared.items())

@@ -12,7 +12,7 @@ from nmareport.results.evidence.basis import Basis, Interval
 from nmareport.results.evidence.direct import TrialEffectRow
 
 OUTLIER_LEVEL = 0.01
-LEAST_PROBABILITY = 0.95  # of lying on one side of a line, at which a 90% interval just shows that side
+LEAST_PROBABILITY = 0.95  # a 90% interval shows one side of a line if that side is at least this probable
 
 
 class InfluenceRow(NamedTuple):
@@ -25,7 +25,9 @@ class InfluenceRow(NamedTuple):
     median: float
     lower: float
     upper: float
-    p_lowest: float  # over the main priors, of lying on the side of no effect where the estimate from all trials is
+    # The lowest probability, over the main priors, of lying on the same side of no effect as the estimate from all
+    # trials.
+    p_lowest: float
 
 
 class RelianceRow(NamedTuple):
@@ -41,7 +43,7 @@ class RelianceRow(NamedTuple):
     median: float = math.nan
     lower: float = math.nan
     upper: float = math.nan
-    p: float = math.nan  # of still lying on that side
+    p: float = math.nan  # the probability of still lying on that side
 
 
 class OutlierRow(NamedTuple):
@@ -102,7 +104,7 @@ class Influence:
                 self._reliances.append(row._replace(**without._asdict(), p=float(p[trial, column])))
 
     def reliance_rows(self) -> list[RelianceRow]:
-        """Within each result, the trials on which it rests most come first."""
+        """List the reliances by result. Within each, the trials on which it rests most come first."""
         place = {pair: index for index, pair in enumerate(self._basis.pairs)}
 
         def order(row: RelianceRow) -> tuple[float, ...]:

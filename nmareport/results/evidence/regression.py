@@ -41,8 +41,8 @@ class CovariateRow(NamedTuple):
     covariate: str
     kind: Literal["size", "se", "number", "category"]
     status: Status
-    studies: int  # that have a value
-    informing: int  # of those, the ones that compare the reference with another treatment
+    studies: int  # the trials that have a value
+    informing: int  # how many of those compare the reference with another treatment
     centre: float = math.nan  # the value at which effects are given
     baseline: str = ""  # the category that the slopes are measured from
     p: float = math.nan
@@ -60,11 +60,11 @@ class SlopePointRow(NamedTuple):
     level: str
     estimate: float
     se: float
-    centred: float  # the estimate less that treatment's effect, so that all treatments fit on one plot
+    centred: float  # the estimate minus that treatment's pooled effect, so that all treatments fit on one plot
 
 
 def covariate_name(covariate: Covariate) -> str:
-    """The trials' own size has the name "size" in the tables, so a column of that name is told apart from it."""
+    """Return a covariate's name in the tables, where "size" is taken by the regression on the trials' size."""
     return f"{SIZE} (column)" if covariate.name == SIZE else covariate.name
 
 
@@ -80,7 +80,7 @@ class Regressions:
         self.covariate_rows = [self._on_size(), *map(self._on_covariate, basis.network.covariates)]
 
     def _on_size(self) -> CovariateRow:
-        """A ratio's standard error moves with the ratio itself, so it is used only where sizes are unknown."""
+        """Regress on the trials' size, or on their SE if sizes are unknown. A ratio's SE moves with the ratio."""
         basis, studies = self._basis, self._basis.network.studies
         informing = informing_studies(basis.design, basis.reference)
         sized = all(arm.size for study in informing for arm in studies[study])
@@ -154,7 +154,7 @@ class Regressions:
     def _points(
         self, row: CovariateRow, values: Mapping[str, float | str], effects: Iterable[RegressionRow]
     ) -> Iterator[SlopePointRow]:
-        """A bubble plot is centred on the regression's effects, and the other plots on the main analysis's."""
+        """Yield the trials' points, centred on the regression's effects for a number, or else on the main ones."""
         if row.kind == "number":
             medians = {(each.treatment, each.comparator): each.median for each in effects}
         else:

@@ -12,7 +12,7 @@ from nmareport.results.evidence.regression import covariate_name
 
 
 class SpreadRow(NamedTuple):
-    """The trials of one comparison that have a value, or else those that are in one category."""
+    """A covariate among the trials of one comparison. A covariate of categories has a row for each category."""
 
     covariate: str
     treatment: str

@@ -16,7 +16,7 @@ from nmareport.results.evidence.spread import SpreadRow, spread_rows
 def evidence_tables(
     basis: Basis, advance: Callable[[float], None] = lambda share: None
 ) -> dict[type[Any], Iterable[Any]]:
-    """`advance` is told each further share of the work that is done."""
+    """Build the tables, by the type of their rows. `advance` is called with each share of the work as it is done."""
     trials = list(trial_effect_rows(basis.network, basis.reference))
     influence = Influence(basis, trials, lambda share: advance(0.6 * share))
     regressions = Regressions(basis, trials)
