@@ -10,7 +10,7 @@ import numpy as np
 from scipy import special
 
 from nmareport.arrays import Floats
-from nmareport.network.graph import connected_parts
+from nmareport.network.graph import spare_contrasts
 from nmareport.network.own_results import own_sites
 from nmareport.network.trials import Network
 
@@ -34,7 +34,7 @@ def design_test(network: Network) -> tuple[float, int, float, float]:
         squares += own_pull[1:] @ np.linalg.solve(total[1:, 1:], own_pull[1:])
         precision[np.ix_(design, design)] += total
         pull[list(design)] += own_pull
-    freedom = sum(len(design) - 1 for design in designs) - sum(len(part) - 1 for part in connected_parts(designs))
+    freedom = spare_contrasts(designs)
     q = max(float(squares - pull @ np.linalg.pinv(precision, 1e-12, hermitian=True) @ pull), 0) if freedom else math.nan
     return q, freedom, float(special.chdtrc(freedom, q)), math.sqrt(tau_squared)
 

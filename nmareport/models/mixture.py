@@ -9,7 +9,7 @@ from scipy.interpolate import make_interp_spline
 
 from nmareport.arrays import Floats
 from nmareport.models.approximation import Approximation
-from nmareport.priors.tau import TauPrior
+from nmareport.priors.tau import TauPrior, log_quantiles
 from nmareport.sampling.summary import LEVELS, Summary
 
 _STEP = 0.005  # between values of log tau on the fine grid
@@ -103,9 +103,7 @@ def _fine_grid(priors: Sequence[TauPrior], approximation: Approximation) -> Floa
     first, last = approximation.log_tau[[0, -1]]
     tail = first + 1 - np.geomspace(_DEEPEST, 1, 600, endpoint=False) if approximation.flat_below else []
     even = np.r_[tail, np.arange(first, last, _STEP)]
-    with np.errstate(divide="ignore"):
-        own = np.log([prior.quantile(special.ndtr(np.linspace(-5, 5, 41))) for prior in priors]).ravel()
-    own = np.r_[own, [np.log(prior.upper_limit) + 1e-9 for prior in priors if prior.upper_limit]]
+    own = np.r_[log_quantiles(priors), [np.log(prior.upper_limit) + 1e-9 for prior in priors if prior.upper_limit]]
     return np.union1d(even, own[(own > even[0]) & (own < even[-2])])
 
 

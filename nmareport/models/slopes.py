@@ -29,7 +29,7 @@ def informing_studies(design: Design, reference: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Regression:
+class SlopeFit:
     """A fitted regression. What it can estimate, and its test, are judged under the first of its priors."""
 
     refit: Refit
@@ -37,7 +37,7 @@ class Regression:
     columns: Ints  # of the slopes
 
     @staticmethod
-    def of(design: Design, reference: str, values: Mapping[str, Floats], priors: Sequence[TauPrior]) -> "Regression":
+    def of(design: Design, reference: str, values: Mapping[str, Floats], priors: Sequence[TauPrior]) -> "SlopeFit":
         """Fit the regression. `values` has each study's value for each slope, and no covariate may be constant."""
         informing, spread = set(informing_studies(design, reference)), np.std(list(values.values()), axis=0)
         of_arms = [
@@ -45,7 +45,7 @@ class Regression:
         ]
         sloped = design.with_slopes(np.transpose(of_arms), VAGUE_SD * design.effect_prior.unit / spread)
         columns = np.arange(design.effects, sloped.effects)
-        return Regression(Refit.of(sloped, priors), design.position[reference], columns)
+        return SlopeFit(Refit.of(sloped, priors), design.position[reference], columns)
 
     @property
     def design(self) -> Design:

@@ -15,7 +15,7 @@ from scipy.interpolate import PchipInterpolator, PPoly
 
 from nmareport.arrays import Floats
 from nmareport.models.approximation import LARGEST_LOG_TAU
-from nmareport.priors.tau import TauPrior
+from nmareport.priors.tau import TauPrior, log_quantiles
 
 _KNOTS = np.linspace(-4.5, 4.5, 25)
 _GRID = np.r_[-np.geomspace(600, 16, 400, endpoint=False), np.arange(-16, LARGEST_LOG_TAU, 0.004)]
@@ -105,8 +105,7 @@ def _fairest_cover(densities: Floats, grid: Floats) -> Floats:
 
 def _grid_for(priors: Sequence[TauPrior]) -> Floats:
     """Make a grid of log tau that includes each prior's quantiles, so that even a very narrow prior is resolved."""
-    with np.errstate(divide="ignore"):
-        own = np.log([prior.quantile(special.ndtr(np.linspace(-5, 5, 41))) for prior in priors]).ravel()
+    own = log_quantiles(priors)
     return np.union1d(_GRID, own[(own > _GRID[1]) & (own < _GRID[-2])])
 
 

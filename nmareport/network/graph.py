@@ -1,6 +1,6 @@
 """Which treatments the trials link."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import TypeVar
 
 import networkx as nx
@@ -14,3 +14,8 @@ def connected_parts(groups: Iterable[Iterable[Node]]) -> list[set[Node]]:
     for group in groups:
         nx.add_path(graph, group)
     return sorted(nx.connected_components(graph), key=len, reverse=True)
+
+
+def spare_contrasts(designs: Collection[Collection[Node]]) -> int:
+    """Count the contrasts that the designs give beyond those that it takes to link their treatments."""
+    return sum(len(design) - 1 for design in designs) - sum(len(part) - 1 for part in connected_parts(designs))

@@ -1,6 +1,5 @@
 """Where the evidence can be set against itself: repeated comparisons, loops, and comparisons that can be split."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from itertools import combinations
 
@@ -8,7 +7,7 @@ import msgspec
 import networkx as nx
 
 from nmareport.network.estimability import Pair, estimable_sets
-from nmareport.network.graph import connected_parts
+from nmareport.network.graph import spare_contrasts
 from nmareport.network.trials import Network
 from nmareport.outcomes.kinds import AnyArm
 
@@ -26,14 +25,9 @@ def _informative_designs(network: Network, all_estimated: bool) -> list[frozense
     return [frozenset(arm.treatment for arm in arms) for arms in parts.values() if network.outcome.informs(arms)]
 
 
-def _spare_contrasts(designs: Collection[frozenset[str]]) -> int:
-    """Count the contrasts that the designs give beyond those that it takes to link their treatments."""
-    return sum(len(design) - 1 for design in designs) - sum(len(part) - 1 for part in connected_parts(designs))
-
-
 def informs_tau(network: Network, all_estimated: bool) -> bool:
     """Say whether the data inform tau, which needs an estimated comparison that is repeated or lies in a loop."""
-    return _spare_contrasts(_informative_designs(network, all_estimated)) > 0
+    return spare_contrasts(_informative_designs(network, all_estimated)) > 0
 
 
 def consistency_constraints(network: Network, all_estimated: bool) -> int:
@@ -46,7 +40,7 @@ def consistency_constraints(network: Network, all_estimated: bool) -> int:
     for design in _informative_designs(network, all_estimated):
         first = min(design, key=position.__getitem__)
         pairs |= {frozenset((first, other)) for other in design - {first}}
-    return _spare_contrasts(pairs)
+    return spare_contrasts(pairs)
 
 
 def splittable_pairs(network: Network) -> list[Pair]:

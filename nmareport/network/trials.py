@@ -10,6 +10,7 @@ from typing import Any, Literal, cast
 from nmareport.outcomes.base import Arm, Outcome
 from nmareport.outcomes.kinds import OUTCOMES, AnyArm
 from nmareport.outcomes.scales import Measure
+from nmareport.sequences import grouped
 
 NoteKind = Literal["left-out", "merged", "assumed", "warning", "info"]
 
@@ -90,10 +91,7 @@ class Network:
     @cached_property
     def studies(self) -> dict[str, tuple[AnyArm, ...]]:
         """Each study's arms, in the order of the file."""
-        grouped: dict[str, list[AnyArm]] = {}
-        for arm in self.arms:
-            grouped.setdefault(arm.study, []).append(arm)
-        return {study: tuple(arms) for study, arms in grouped.items()}
+        return {study: tuple(arms) for study, arms in grouped(self.arms, lambda arm: arm.study).items()}
 
     @cached_property
     def uninformative_studies(self) -> tuple[str, ...]:

@@ -1,10 +1,12 @@
 """Priors on the heterogeneity SD tau of the contrast-based model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from nmareport.arrays import Floats
 from nmareport.priors.distributions import DISTRIBUTIONS
@@ -91,6 +93,12 @@ class TauPrior:
     def _divisor(self) -> float:
         """A built-in prior is on tau over the unit. The user's own is on tau itself."""
         return 1.0 if self.prior_family == "own" else self.unit
+
+
+def log_quantiles(priors: Iterable[TauPrior]) -> Floats:
+    """Returns values of log tau that span each prior. A grid that includes them resolves even a very narrow one."""
+    with np.errstate(divide="ignore"):
+        return np.log([prior.quantile(special.ndtr(np.linspace(-5, 5, 41))) for prior in priors]).ravel()
 
 
 VAGUE_PRIORS = (

@@ -8,6 +8,7 @@ import numpy as np
 from nmareport.arrays import Floats
 from nmareport.models.posterior import Posterior
 from nmareport.models.sampled import Sampled
+from nmareport.priors import catalogue
 from nmareport.priors.covariance import SD_UPPER, CovariancePrior
 from nmareport.priors.tau import TauPrior
 from nmareport.results.fitted import Fitted
@@ -46,9 +47,7 @@ def _of_scale(posterior: Posterior, prior: TauPrior, parameter: Parameter, row: 
     value = np.r_[own * np.linspace(0.01, 1, _POINTS) ** 1.7, np.linspace(own, 1.4 * max(reach, own), 12)]
     value = np.unique(np.r_[value, limit * (1 - 1e-9), limit * (1 + 1e-9)])
     value = value[value <= 1.4 * max(reach, own)]
-    return np.c_[
-        value, np.exp(prior.log_density(np.log(value))) / value, posterior.density(parameter, row, value, prior)
-    ]
+    return np.c_[value, catalogue.density(prior, value), posterior.density(parameter, row, value, prior)]
 
 
 def _of_common_correlation(posterior: Sampled, prior: CovariancePrior) -> Floats:

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import Literal, NamedTuple, get_args
 
-from nmareport.models.design_test import design_test
 from nmareport.network.estimability import Pair
-from nmareport.network.trials import Network
 from nmareport.results.evidence.basis import Basis, Interval
 from nmareport.results.evidence.contributions import JudgedDomain, LevelRow
 from nmareport.sequences import grouped
@@ -33,10 +31,6 @@ class DesignTestRow(NamedTuple):
     df: int
     p: float
     tau: float
-
-
-def design_test_row(network: Network) -> DesignTestRow:
-    return DesignTestRow(*design_test(network))
 
 
 def imprecision(interval: Interval, edge: float) -> int:

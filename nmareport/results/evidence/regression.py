@@ -10,7 +10,7 @@ import numpy as np
 
 from nmareport.arrays import Floats
 from nmareport.models.design import Design, build_design
-from nmareport.models.slopes import Regression, informing_studies
+from nmareport.models.slopes import SlopeFit, informing_studies
 from nmareport.network.trials import Covariate
 from nmareport.results.evidence.basis import Basis, Interval, two_sided
 from nmareport.results.evidence.direct import TrialEffectRow
@@ -124,7 +124,7 @@ class Regressions:
         basis, unestimated = self._basis, row._replace(status="not-estimable")
         if not row.informing or len(set(values.values())) < 2:
             return unestimated
-        regression = Regression.of(design, basis.reference, columns, basis.priors)
+        regression = SlopeFit.of(design, basis.reference, columns, basis.priors)
         if not (regression.refit.taus.confined[0] and len(regression.estimable_slopes)):
             return unestimated
         rows = list(self._summary_rows(row.covariate, regression, levels))
@@ -135,7 +135,7 @@ class Regressions:
         status: Status = "few-trials" if row.informing < LEAST_TRIALS else "estimated"
         return row._replace(status=status, p=p, flagged=p < FLAG_LEVEL)
 
-    def _summary_rows(self, name: str, regression: Regression, levels: Sequence[str]) -> Iterator[RegressionRow]:
+    def _summary_rows(self, name: str, regression: SlopeFit, levels: Sequence[str]) -> Iterator[RegressionRow]:
         refit, design, slopes = regression.refit, regression.design, regression.estimable_slopes
         wanted = list(product(enumerate(levels or [""]), filter(design.estimates, self._pairs)))
         indicators = np.eye(len(regression.columns) + 1)[[number for (number, _), _ in wanted], 1:]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from nmareport.models.design_test import design_test
 from nmareport.results.evidence.basis import Basis
-from nmareport.results.evidence.certainty import CertaintyRow, DesignTestRow, certainty_rows, design_test_row
+from nmareport.results.evidence.certainty import CertaintyRow, DesignTestRow, certainty_rows
 from nmareport.results.evidence.contributions import ContributionRow, LevelRow, contribution_rows, level_rows
 from nmareport.results.evidence.direct import DirectRow, TrialEffectRow, direct_rows, trial_effect_rows
 from nmareport.results.evidence.influence import Influence, InfluenceRow, OutlierRow, RelianceRow
@@ -21,7 +22,7 @@ def evidence_tables(
     influence = Influence(basis, trials, lambda share: advance(0.6 * share))
     regressions = Regressions(basis, trials)
     advance(0.2)
-    contributions, test = list(contribution_rows(basis)), design_test_row(basis.network)
+    contributions, test = list(contribution_rows(basis)), DesignTestRow(*design_test(basis.network))
     levels = list(level_rows(basis.network, contributions))
     tables: dict[type[Any], Iterable[Any]] = {
         InfluenceRow: influence.rows,
