@@ -145,7 +145,7 @@ def test_column_with_several_arms_in_a_row(tmp_path):
     [
         ("study,A events,A total,B events,B total,C events,C totl\nS,1,10,2,20,3,30\n", 'None: it is always "A"'),
         ("Study,Drug,Control,N (I/C),Events (I/C)\nS,A,B,50/52,5/9\n", "holds two arms"),
-        ("Study,Drug,Control,HR,SE,Base\nS,A,B,0.6,0.1,B\nT,A,C,0.7,0.2,A\n", "now one of a row’s treatments"),
+        ("Study,Drug,Control,Patients,Deaths\nS,A,B,50/52,5/9\n", "holds two arms"),
         ("study,dA,nA,dB,nB,dC,mC\nS,1,10,2,20,3,30\n", "--column total.c=mC"),
         (f"{PAIRS}S,A,1,10,B,2,20\nS,A,1,10,C,3,30\nS,B,2,21,C,3,30\n", "more than once in a study"),
         (f"{HEADER}{S}{HEADER}T,A,1,10\nT,B,2,20\n", "headers, which come again above line 5"),

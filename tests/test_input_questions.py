@@ -13,6 +13,7 @@ import nmareport
 from nmareport.cli import asking
 from nmareport.cli.check import check
 from nmareport.errors import SheetCell
+from nmareport.reading.assemble import Assembly
 from nmareport.reading.overview import find_outcomes, grids
 from nmareport.settings import Settings, combined, make_settings, read_config
 
@@ -115,6 +116,18 @@ def test_a_second_set_of_means_is_asked_about(tmp_path, headers):
             (12, 78),
         ),
         (f"{HEADER}Li,A,9,121\nLi,B,7,123\nNCT1,A,9,121\nNCT1,B,7,123\n", ['keep "Li"'], (16, 244)),
+        (f"{HEADER}Li,A,27,30\nLi,B,21,30\nWu,A,27,30\nWu,B,21,30\n", [], (96, 120)),
+        (f"{HEADER}S,A,30,888\nS,B,6,70\nT,A,40,900\nT,B,9,110\n", [], (85, 1968)),
+        (f"{HEADER}S,A,3,888\nS,B,6,70\nT,A,40,900\nT,B,49,890\n", ["Yes"], (89, 1790)),
+        ("Study,Intervention,Control,Intervention,Control\nS,A,B,3/30,6/31\n", ["Result"], (9, 61)),
+        ("Study,Drug,Control group,Active group\nS,A,3/30,6/31\n", ["always", "Result"], (9, 61)),
+        (
+            "研究,试验组,,,对照组,,\n,干预,有效,例数,干预,有效,例数\n"
+            "Li 2001,A,22,40,B,14,41\nWu 2004,A,31,66,C,25,64\n",
+            ["trials", "=试验组 干预", "=对照组 干预", "试验组 有效", "=对照组 有效", "=试验组 例数", "=对照组 例数"],
+            (92, 211),
+        ),
+        ("Trial,Drug,N,Events\nS,A,32/30,3/30\nS,B,34/31,6/31\n", [], (9, 61)),
         ("Trial,Drug,N,CR,PR,SD\nS,A,50,5,10,20\nS,B,40,3,12,14\n", ["PR (events)"], (22, 90)),
         (f"{HEADER}S,A,3,30\nS,B,6,31\nS,C,unclear,32\n", ["missing"], (9, 61)),
         (f"{HEADER}S,P,9,70\nS,A,20,101\nS,B,25,99\nS,Active,45,200\n", ["leave it out"], (54, 270)),
@@ -227,7 +240,15 @@ def test_differences_as_bugsnet_has_them(tmp_path):
         (fault("stata-pairs.csv"), "log-or", [], ("Orm", "B", "A"), -0.4),
         ("trial,_design,_t1,_t2,_y,_stderr\nS,A C,A,C,0.3,0.1\nT,B C,B,C,-0.2,0.1\n", "md", [], ("S", "C", "A"), 0.3),
         (fault("ratios-as-logs.csv"), "log-hr", ["measure hr"], ("Orm", "Alvo", "Dummy"), math.log(0.62)),
-        (f"{PAIRS}Effect,SE\nS,A,P,1.8,0.2\nT,B,P,2.4,0.3\n", "log-or", ["measure or"], ("S", "A", "P"), math.log(1.8)),
+        (
+            f"{PAIRS}Effect,SE\nS,A,P,1.8,0.2\nT,B,P,2.4,0.3\nU,B,A,1.1,0.3\n",
+            "log-or",
+            ["measure or"],
+            ("S", "A", "P"),
+            math.log(1.8),
+        ),
+        (f"{PAIRS}logHR (2 vs 1),SE\nS,P,A,-0.5,0.2\n", None, ["logHR", "on A is"], ("S", "A", "P"), -0.5),
+        (f"{PAIRS}MD,SE,Reference arm\nS,P,A,-2,0.5,P\nT,P,B,1,0.4,P\n", None, ["Yes"], ("S", "A", "P"), -2),
         (fault("ratio-and-its-log.csv"), "hr", [], ("Orm", "Alvo", "Dummy"), math.log(0.8)),
         (
             f"{PAIRS}lnOR,SE,Odds ratio\nS,A,P,-0.693,0.2,0.50\nT,B,P,0.405,0.3,1.50\n",
@@ -307,6 +328,73 @@ def test_reversed_counts_are_the_patients_without_the_event(tmp_path):
 )
 def test_means_that_may_not_be_comparable(tmp_path, content, measure, answers, studies):
     assert len(answered(tmp_path, content, *answers, measure=measure).studies) == studies
+
+
+def test_a_column_may_say_which_arm_each_effect_is_against(tmp_path):
+    content = f"{PAIRS}N drug,N control,MD,SE,Base\nS,A,P,30,60,-2,0.5,P\nT,B,P,40,80,3,0.4,B\n"
+    for answer, expected in (("on P is 3 higher", -3), ("on B is 3 higher", 3)):
+        network = answered(tmp_path, content, answer)
+        assert [effect(network, "S", "A", "P"), effect(network, "T", "B", "P")] == pytest.approx([-2, expected])
+        assert {arm.treatment: arm.total for arm in network.studies["T"]} == {"B": 40, "P": 80}
+    assert "neither" in refusal(tmp_path, content.replace("0.4,B", "0.4,C"), column={"against": "Base"})
+
+
+@pytest.mark.parametrize("estimates", [[0.8], [0.8, 0.9], [0, 1], [0, 1, 0.8, 0.9]])
+def test_logarithms_that_give_no_sign_of_being_ratios(tmp_path, estimates):
+    rows = "".join(f"S{number},A,P,{estimate},0.1\n" for number, estimate in enumerate(estimates))
+    network = read(tmp_path, f"{PAIRS}estimate,se\n{rows}", measure="log-or")
+    assert [effect(network, study, "A", "P") for study in network.studies] == pytest.approx(estimates)
+
+
+FINAL_OR_CHANGE = "Trial,Drug,N,{}\nS,P,25,16.5,4,,\nS,A,25,12.5,5,,\nT,P,16,,,-3.5,2\nT,A,16,,,-6.5,3\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "answers", "settings"),
+    [
+        (FINAL_OR_CHANGE.format("Final mean,Final SD,Change mean,Change SD"), ["Final"], {}),
+        (FINAL_OR_CHANGE.format("Pain at 12 weeks,SD,Δ pain,SD"), ["Δ pain"], {}),
+        (FINAL_OR_CHANGE.format("Mean,Spread,Mean change,SD"), [], {"column": {"mean": "Mean", "sd": "Spread"}}),
+        (
+            "Trial,t1,n1,mean1,sd1,change1,sd change1,t2,n2,mean2,sd2,change2,sd change2\n"
+            "S,P,25,16.5,4,,,A,25,12.5,5,,\nT,P,16,,,-3.5,2,A,16,,,-6.5,3\n",
+            [],
+            {"outcome": "mean"},
+        ),
+    ],
+)
+def test_changes_join_final_values_in_a_mean_difference(tmp_path, content, answers, settings):
+    network = answered(tmp_path, content, *answers, "same-outcome", measure="md", **settings)
+    assert [(arm.mean, arm.se) for arm in network.arms] == [(16.5, 0.8), (12.5, 1), (-3.5, 0.5), (-6.5, 0.75)]
+    assert "in place of" in notes(network, "assumed")
+    assert "the mean from the columns" in network.source.analysed
+    for measure in ("md", "smd"):
+        assert len(answered(tmp_path, content, *answers, "Leave", measure=measure, **settings).studies) == 1
+
+
+def test_changes_join_neither_an_smd_nor_another_outcome(tmp_path):
+    content = FINAL_OR_CHANGE.format("Final mean,Final SD,Change mean,Change SD")
+    assert "cannot mix" in refusal(
+        tmp_path, content, outcome="Final", measure="smd", confirm="same-outcome=Change mean"
+    )
+    content = FINAL_OR_CHANGE.format("Pain mean,Pain SD,Sleep change mean,Sleep change SD")
+    assert list(read(tmp_path, content, outcome="Pain", measure="md").studies) == ["S"]
+
+
+@pytest.mark.parametrize("header", ["Variance", "Varianz"])
+def test_the_variance_of_a_mean(tmp_path, header):
+    content = f"Trial,Drug,N,Mean,{header}\nS,A,25,5.5,4\nS,B,25,6.5,9\n"
+    for answer, expected in (("square of the SD", [0.4, 0.6]), ("square of the standard error", [2, 3])):
+        assert [arm.se for arm in answered(tmp_path, content, answer, measure="md", outcome="Mean").arms] == expected
+
+
+def test_a_long_sheet_with_a_question_is_read_only_once(tmp_path, monkeypatch):
+    rows = "".join(f"S{trial},{drug},{trial % 9},50\n" for trial in range(1300) for drug in "AB")
+    readings, network = [], Assembly.network
+    monkeypatch.setattr(Assembly, "network", lambda assembly: readings.append(assembly) or network(assembly))
+    first, second = (refusal(tmp_path, f"{HEADER}{rows}T,A,3,999\nT,B,4,50\n") for _ in range(2))
+    assert "--missing 999" in first == second
+    assert len(readings) == 1
 
 
 def test_means_join_differences_exactly(tmp_path):

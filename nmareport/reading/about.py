@@ -82,9 +82,7 @@ class TrialColumns:
         known = {code_key(typed): name for typed, name in self.assembly.spellings.studies.items()}
         renamed = {code_key(old): code_key(new) for old, new in self.settings.rename.items()}
         known |= {old: known[new] for old, new in renamed.items() if new in known}
-        known |= {
-            _bare(typed): name for typed, name in self.assembly.spellings.studies.items() if _bare(typed) not in known
-        }
+        known = {_bare(typed): name for typed, name in self.assembly.spellings.studies.items()} | known
         years = [column for column in table.columns if meaning_of(column.header).is_plain("year")][:1]
         ways = (
             [" ".join(row[c] for c in (column, *extra)) for row in table.records]
@@ -195,9 +193,8 @@ def _ask_about_levels(sheet: Sheet, columns: list[SheetColumn], label: str, tria
     answers, errors = {}, []
     for way in (*ways, *(way[::-1] for way in ways)):
         pairs = dict(zip(ordered, way, strict=True)).items()
-        answers[join(f"{cell} is {level}" for cell, level in pairs) + " concern"] = {
-            "level": {f"{label}:{c}": v for c, v in pairs}
-        }
+        words = join(f"{cell} is {level}" for cell, level in pairs)
+        answers[f"{words} concern"] = {"level": {f"{label}:{cell}": level for cell, level in pairs}}
     if answers:
         return sheet.ask(
             f"The column {quoted(label)} has {quoted_list(ordered)}. Which is the worst?", answers, columns=columns

@@ -31,6 +31,7 @@ class Assembly:
         self.candidate, self.settings = candidate, settings
         self.survey = survey = candidate.survey
         self.layout = LayoutMaker(survey, candidate.lead, settings.measure).layout()
+        self.layouts = [self.layout]  # and then any for the trials that give the outcome in other columns
         self.reading = reading = Reading(survey.sheet, self.layout, settings, [*survey.sheet.notes, *notes])
         self.trials = TrialDoubts(reading, survey)
         records = [record for record in candidate.records if record.has_any(self.layout.columns)]
@@ -54,7 +55,8 @@ class Assembly:
         if not survey.studies.by_code:
             names.ask_about_studies(reading, entries)
         entries = selection.visible(reading, selection.filtered(reading, entries, self.tests), survey.studies.columns)
-        self.entries = selection.with_ses(reading, selection.preferred(reading, entries, self.tests), self.tests)
+        entries = self._with_other_means(selection.preferred(reading, entries, self.tests))
+        self.entries = selection.with_ses(reading, entries, self.tests)
         self.wanted = self._wanted(self.entries)
 
     def _wanted(self, entries: list[ArmEntry]) -> list[ArmEntry]:
@@ -70,9 +72,9 @@ class Assembly:
         sums.ask_about_second_reports(reading, self.wanted, studies.by_code)
         numbers.ask_about_codes(reading, self.wanted)
         effects, reported = self._reported_effects()
-        layouts, of_effects = [layout, effects.layout][: 1 + (effects is not reading)], by_study(reported)
+        of_effects = by_study(reported)
         of_arms = [entry for entry in self.entries if entry.study not in of_effects]
-        read = [column for each in layouts for column in each.columns]
+        read = [column for each in self.layouts for column in each.columns]
         GroupDoubts(reading, self.candidate, self.wanted).ask(read)
         unread = self._wanted(self.entries if effects is reading else of_arms)
         numbers.ask_about_unread(reading, self.survey, unread, read)
@@ -86,19 +88,42 @@ class Assembly:
             causes += [note.message for note in reading.notes]
             raise InputError(f"No study has two arms with outcome data, so nothing can be compared.{bullets(causes)}")
         turned = selection.reversed_studies(reading, self.wanted, self.tests)
-        source = self._source(layouts, [entry for entry in self._wanted(reported) if entry.study not in turned])
+        source = self._source([entry for entry in self._wanted(reported) if entry.study not in turned])
         made = tuple(arms.turned_round(arm) if arm.study in turned else arm for _, arm in placed)
         network = Network(made, source=source, measure=measure)
         if layout.form is not CONTRASTS:
             checks.refuse_study_totals(network)
         return replace(network, notes=(*reading.notes, *checks.warnings_about(network)))
 
+    def _lacking_arms(self, entries: list[ArmEntry]) -> dict[str, list[ArmEntry]]:
+        """Return the trials that have fewer than two arms with all their numbers."""
+        is_complete, trials = self.layout.form.is_complete, by_study(entries).items()
+        return {study: own for study, own in trials if sum(is_complete(entry.cells) for entry in own) < 2}
+
+    def _with_other_means(self, entries: list[ArmEntry]) -> list[ArmEntry]:
+        """Read changes in the trials that lack final values, or the reverse, if the user agrees."""
+        if (lead := self.candidate.lead.counterpart) is None:
+            return entries
+        try:
+            layout = LayoutMaker(self.survey, lead, self.settings.measure).layout()
+        except InputError:  # its own columns are in doubt, and an answer about them would change the outcome's
+            return entries
+        rows = [row for own in self._lacking_arms(entries).values() for row in by_row(own)]
+        others = self.spellings.applied(read_entries(replace(self.reading, layout=layout), rows, self.study_of))
+        unusable = self._lacking_arms(others)
+        others = [entry for entry in others if entry.study not in unusable]
+        if not numbers.agrees_to_other_means(self.reading, lead, others):
+            return entries
+        self.layouts.append(layout)
+        cells = {(entry.record, entry.arm): entry.cells for entry in others}
+        return [entry._replace(cells=cells.get((entry.record, entry.arm), entry.cells)) for entry in entries]
+
     def _reported_effects(self) -> tuple[Reading, list[ArmEntry]]:
         """Return the entries of the trials that report an effect and not its arms, with the way to read them."""
         lead, form = self.candidate.lead.effects, self.layout.form
         if lead is None:
             return self.reading, self.entries if form is CONTRASTS else []
-        lacking = (own for own in by_study(self.entries).values() if sum(form.is_complete(e.cells) for e in own) < 2)
+        lacking = self._lacking_arms(self.entries).values()
         estimated = {row for each in lead.fields.values() for row in each.values.numbers}
         if not (entries := [entry for own in lacking if estimated.intersection(by_row(own)) for entry in own]):
             return self.reading, []
@@ -106,6 +131,7 @@ class Assembly:
         reading = replace(self.reading, layout=LayoutMaker(self.survey, lead, self.settings.measure).layout())
         if not alike(reading.layout.measure, form.outcome.measures):
             raise InputError(f"The effects under {quoted(lead.first.column.label)} cannot join {form.description}.")
+        self.layouts.append(reading.layout)
         return reading, self.spellings.applied(read_entries(reading, list(by_row(entries)), self.study_of))
 
     def _arms(self, entries: list[ArmEntry]) -> list[arms.Placed]:
@@ -123,9 +149,9 @@ class Assembly:
         wanted = [each for each in placed if each.arm.treatment not in self.unwanted]
         return arms.each_treatment_once(reading, wanted, split=())
 
-    def _source(self, layouts: list[Layout], reported: list[ArmEntry]) -> Source:
+    def _source(self, reported: list[ArmEntry]) -> Source:
         headers = {"study": {self.survey.studies.header: None}} if self.survey.studies.header else {}
-        for is_pair, arm in ((layout.is_pair, arm) for layout in layouts for arm in layout.arms):
+        for is_pair, arm in ((layout.is_pair, arm) for layout in self.layouts for arm in layout.arms):
             own = {"comparator" if is_pair and arm.is_baseline else "treatment": arm.treatment, **arm.numbers}
             for role, column in own.items():
                 if not isinstance(column, str):
@@ -136,7 +162,7 @@ class Assembly:
         are_pairs = len(self.layout.arms) == 2 and len(by_row(self.entries)) > len(by_study(self.entries))
         unit = "comparison" if self.layout.is_pair or are_pairs else "study" if self.layout.is_wide else "arm"
         columns = {role: ", ".join(own) for role, own in headers.items()}
-        analysed, example = f"The analysis takes {join(parts)}{rows}.", _example(reported, layouts[-1])
+        analysed, example = f"The analysis takes {join(parts)}{rows}.", _example(reported, self.layouts[-1])
         return Source(layout=f"one row per {unit}", columns=columns, analysed=analysed, example=example)
 
     def _note_what_was_read(self, entries: list[ArmEntry]) -> None:

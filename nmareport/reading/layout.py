@@ -23,6 +23,7 @@ ROLES = {
     "study": "the study",
     "treatment": "the treatment",
     "comparator": "the comparator",
+    "against": "the arm that each effect is against",
     "outcome": "the outcome’s name",
     "events": "the events",
     "total": "the number of patients",
@@ -30,14 +31,16 @@ ROLES = {
     "person_time": "the person-time",
     "mean": "the mean",
     "sd": "the SD",
+    "squared_sd": "the square of the SD",
     "se": "the standard error",
     "estimate": "the estimate",
-    "variance": "the variance",
+    "variance": "the square of the standard error",
     "lower": "the interval’s lower end",
     "upper": "the interval’s upper end",
     "interval": "the interval",
 }
-NAME_ROLES = ("study", "treatment", "comparator", "outcome")
+NAME_ROLES = ("study", "treatment", "comparator", "against", "outcome")
+ROOT_OF = {"squared_sd": "sd", "variance": "se"}
 _ROLE_AND_ARM = re.compile(rf"({'|'.join(ROLES)})(?:[ ._]*(\d{{1,3}})|[ ._]+(.+))?")
 _IN_ONE_CELL = ({"events", "total"}, {"mean", "sd"}, {"mean", "se"}, {"estimate", "se"}, {"estimate", "interval"})
 COUNTS = ("events", "total")
@@ -62,11 +65,12 @@ class Form:
 
 
 _NO_COUNT = "the events or the {} is missing; no events must be written as 0"
-_ERRORS = (("se",), ("lower", "upper"))
+_ERRORS = (("se",), ("variance",), ("lower", "upper"))
+_SPREADS = (("sd", "total"), ("squared_sd", "total"), *_ERRORS)
 BINARY = Form(Binomial, "events and totals", "events", (("total",),), _NO_COUNT.format("total"))
 RATES = Form(Rates, "events and person-time", "events", (("person_time",),), _NO_COUNT.format("person-time"))
-MEANS = Form(Means, "means", "mean", (("sd", "total"), *_ERRORS), "the mean, its SD or SE, or the total is missing")
-CONTRASTS = Form(Contrasts, "effects", "estimate", (*_ERRORS, ("variance",)), "the estimate or its error is missing")
+MEANS = Form(Means, "means", "mean", _SPREADS, "the mean, its SD or SE, or the total is missing")
+CONTRASTS = Form(Contrasts, "effects", "estimate", _ERRORS, "the estimate or its error is missing")
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,7 @@ class Layout:
     preferred_spread: str = ""  # "sd" or "se", if the user said which to use where a row has both
     level: float = 95.0  # of the intervals, in per cent
     level_column: SheetColumn | None = None  # where each row states its own
+    against: SheetColumn | None = None  # in a pair, where each row says which of its two arms is the baseline
 
     @property
     def is_wide(self) -> bool:
@@ -158,7 +163,7 @@ def given_roles(sheet: Sheet, chosen: Mapping[str, str]) -> Given:
 
 def _role_and_arm(typed: str) -> tuple[str, str]:
     match = _ROLE_AND_ARM.fullmatch(name_key(typed).replace("person-time", "person_time"))
-    if not match or (match[1] in ("study", "comparator", "outcome") and match[1] != match[0]):
+    if not match or (match[1] in NAME_ROLES and match[1] != "treatment" and match[1] != match[0]):
         hint = did_you_mean(typed, ROLES) or f"The roles are {join(ROLES)}, with an arm’s number if a row has several."
         raise UnknownName(f"--column has no role {quoted(typed)}. {hint}", "--column", typed)
     return match[1], str(int(match[2])) if match[2] else match[3] or ""

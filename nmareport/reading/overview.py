@@ -61,7 +61,7 @@ def find_outcomes(data: Data, settings: Settings | None = None, at_least: int = 
         if len(catalogue) == 1 and isinstance(only := next(iter(catalogue.values())), InputError):
             raise only
     except InputError as error:
-        raise vetted(error, settings, opened.network, opened.cells) from None
+        raise vetted(error, settings, opened.network, opened.sheets) from None
     found = []
     for sheet, own in catalogue.items():
         if isinstance(own, InputError):

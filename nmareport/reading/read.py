@@ -1,10 +1,13 @@
 """Reads one outcome of a file or a DataFrame as a checked network."""
 
+import copy
 import hashlib
 import os
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import msgspec
 
@@ -32,9 +35,9 @@ if TYPE_CHECKING:
 Data: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 _MOST_ENCODINGS = 6
 # The page reads every outcome again for each screen, and a long sheet takes a second each time.
-_VETTED: dict[object, InputError] = {}
-_ASSEMBLED: dict[object, tuple[Assembly, Network, int]] = {}
-_READINGS_KEPT = 32
+_KEPT: dict[object, tuple[Any, list[Sheet]]] = {}
+_READINGS_KEPT = 64
+_Result = TypeVar("_Result")
 
 
 def read_network(data: Data, settings: Settings, *, connected_to: str | None = None) -> Network:
@@ -46,12 +49,8 @@ def read_network(data: Data, settings: Settings, *, connected_to: str | None = N
     try:
         return opened.network(settings)
     except InputError as error:
-        if settings.trials or not opened.path:
-            raise vetted(error, settings, opened.network, opened.cells) from None
-        if (key := (opened.key(settings), connected_to)) not in _VETTED:
-            _make_room(_VETTED)
-            _VETTED[key] = vetted(error, settings, opened.network, opened.cells)
-        raise _VETTED[key].with_traceback(None) from None
+        refusal = partial(vetted, error, settings, opened.network, opened.sheets)
+        raise copy.copy(opened.kept(("vetted", connected_to), settings, refusal)) from None
 
 
 def check(data: Data, *, config: str | os.PathLike[str] | None = None, **settings: Any) -> "pd.DataFrame":
@@ -72,7 +71,8 @@ class OpenedData:
     """A file or a DataFrame, which can be read under any settings. Its questions have not been vetted."""
 
     def __init__(self, data: Data, connected_to: str | None = None) -> None:
-        self.connected_to, self.cells = connected_to, 1  # the size of what was last surveyed
+        self.connected_to = connected_to
+        self.sheets: list[Sheet] = []  # those that were last surveyed
         self.path, self.content, self._frame = None, b"", []
         if isinstance(data, str | os.PathLike):
             self.path, self.content = Path(data), read_bytes(Path(data))
@@ -81,10 +81,17 @@ class OpenedData:
 
             self._frame = [frame_table(data)]
 
-    def key(self, settings: Settings) -> object:
-        """Return all that a file's reading depends on, unless it has a table of trials."""
-        reading = [getattr(settings, name) for name in ReadingSettings.__struct_fields__]
-        return self.path and self.path.name, self.content, msgspec.json.encode(reading)
+    def kept(self, step: object, settings: Settings, work: Callable[[], _Result]) -> _Result:
+        """Do the work, unless it was lately done for this file and these settings."""
+        if settings.trials or not self.path:  # another file or a DataFrame may have changed since
+            return work()
+        reading = msgspec.json.encode([getattr(settings, name) for name in ReadingSettings.__struct_fields__])
+        if not (found := _KEPT.get(key := (step, self.path.name, self.content, reading))):
+            if len(_KEPT) >= _READINGS_KEPT:
+                _KEPT.clear()
+            _KEPT[key] = found = work(), self.sheets
+        result, self.sheets = found
+        return result
 
     def tables(self, settings: Settings) -> list[RawTable]:
         return opened_tables(self.content, self.path.suffix, settings) if self.path else self._frame
@@ -92,8 +99,7 @@ class OpenedData:
     def catalogue(self, settings: Settings) -> Catalogue:
         catalogue = catalogue_of(tables := self.tables(settings), settings)
         in_sheets = (tables_by_sheet(tables)[name] for name, own in catalogue.items() if getattr(own, "questions", own))
-        sheets = [sheet for own in in_sheets for sheet in sheets_in(own)]
-        self.cells = 1 + sum(len(sheet.records) * len(sheet.columns) for sheet in sheets)
+        self.sheets = sheets = [sheet for own in in_sheets for sheet in sheets_in(own)]
         if tables[0].encodings and sheets:
             surveys = (each.survey for each in candidates_in(catalogue))
             named = [column for survey in surveys for column in (*survey.studies.columns, *survey.treatments)]
@@ -118,14 +124,17 @@ class OpenedData:
         return TrialColumns(assembly, network, self.trials(settings)).network_with_columns()
 
     def assembled(self, settings: Settings) -> tuple[Assembly, Network]:
-        """Read the outcome, whether or not its network is connected. A file's latest readings are kept."""
-        if settings.trials or not self.path:
-            return self._assembled(settings)
-        if not (kept := _ASSEMBLED.get(key := self.key(settings))):
-            _make_room(_ASSEMBLED)
-            _ASSEMBLED[key] = kept = *self._assembled(settings), self.cells
-        assembly, network, self.cells = kept
-        return assembly, network
+        """Read the outcome, whether or not its network is connected."""
+
+        def attempt() -> tuple[Assembly, Network] | InputError:
+            try:
+                return self._assembled(settings)
+            except InputError as error:
+                return error.with_traceback(None)
+
+        if isinstance(result := self.kept("assembled", settings, attempt), InputError):
+            raise copy.copy(result)  # vetting changes the error that it is given
+        return result
 
     def _assembled(self, settings: Settings) -> tuple[Assembly, Network]:
         notes: list[Note] = []
@@ -145,11 +154,6 @@ class OpenedData:
         outcome = picked.name if is_one_of_several and has_a_name else None
         source = replace(network.source, name=name, sha256=sha256, sheet=picked.sheet or None, outcome=outcome)
         return assembly, replace(network, source=source)
-
-
-def _make_room(kept: dict[object, Any]) -> None:
-    if len(kept) >= _READINGS_KEPT:
-        kept.clear()
 
 
 def opened_tables(content: bytes, suffix: str, settings: Settings) -> list[RawTable]:

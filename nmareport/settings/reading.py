@@ -17,6 +17,7 @@ Confirmation = Literal[
     "treatment",  # the name is that of a real arm, and no sum of others
     "one-trial",  # the rows of this name are one trial, although they are far apart
     "pooled",  # rows that differ in this column may be analysed together
+    "same-outcome",  # this column's changes, or final values, stand in where a trial lacks the outcome's own means
     "number",  # this number is real, and no code for a missing one
     "scale",  # this column's effects are in the measure that is given, although they may not look it
     "interval",  # this trial's interval is lopsided in its paper too

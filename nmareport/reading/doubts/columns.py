@@ -8,8 +8,19 @@ from statistics import median
 from nmareport.errors import InputError
 from nmareport.outcomes.scales import WRITTEN_AS_RATIOS, Measure
 from nmareport.reading.doubts.measures import alike, forms_of, measure_of, which_way_round
-from nmareport.reading.layout import BINARY, CONTRASTS, MEANS, MEDIANS, RATES, ROLES, ArmColumns, Layout, role_key
-from nmareport.reading.numbers import as_level
+from nmareport.reading.layout import (
+    BINARY,
+    CONTRASTS,
+    MEANS,
+    MEDIANS,
+    RATES,
+    ROLES,
+    ROOT_OF,
+    ArmColumns,
+    Layout,
+    role_key,
+)
+from nmareport.reading.numbers import as_level, two_parts
 from nmareport.reading.sheet import Answers, SheetColumn, giving
 from nmareport.reading.survey import vocabulary
 from nmareport.reading.survey.contents import mostly
@@ -49,12 +60,14 @@ class LayoutMaker:
         level = next(filter(None, (vocabulary.confidence_level(self.fields[c].meaning.core) for c in ends)), 95.0)
         headed = (f for f in self.arrangement.row if ends and vocabulary.CONFIDENCE_LEVEL.fullmatch(letters(f.stem)))
         levels = next((f.column for f in headed if _CUSTOMARY_LEVELS & set(map(as_level, f.values.distinct))), None)
-        return Layout(self.form, measure, arms, self.lead.is_pair, spread, level, levels)
+        against = self.given.get(("against", "")) if self.lead.is_pair else None
+        return Layout(self.form, measure, arms, self.lead.is_pair, spread, level, levels, against)
 
     def _refuse_contradictions(self) -> None:
+        if self._holds_two_arms(self.lead.first):
+            label = quoted(self.lead.first.column.label)
+            raise InputError(f"Each cell of the column {label} holds two arms. Give each arm a column of its own.")
         for column in self.lead.columns if self.lead.role == "events" else ():
-            if set(map(vocabulary.side_key, re.findall(r"\w+(?= ?/)|(?<=/)\w+", column.header))) >= {"1", "2"}:
-                raise InputError(f"The column {quoted(column.label)} holds two arms. Give each a column of its own.")
             unit = "".join(self.sheet.above[column.index :][:1])
             if is_percentage(column.header) or (len(unit) < _LONGEST_UNIT and is_percentage(unit)):
                 text = f"By its header, the column {quoted(column.label)} holds percentages, and events are numbers"
@@ -62,6 +75,17 @@ class LayoutMaker:
         for (role, _), given in self.given.items():
             if role == "total" and given in self.fields and self.fields[given].role == "person_time":
                 raise InputError(f"The column {quoted(given.label)} holds person-time, not a number of patients.")
+
+    def _holds_two_arms(self, lead: Field) -> bool:
+        """Under "Events (I/C)", or beside a size of 119/120, the cell 36/19 is not events out of a total."""
+        sides = set(map(vocabulary.side_key, re.findall(r"\w+(?= ?/)|(?<=/)\w+", lead.column.header)))
+        sizes = [f for f in self.fields.values() if f.role == "total" and f.meaning.tag == lead.meaning.tag]
+        are_apart = (
+            mostly(two_parts(cell)[1] not in two_parts(row[size.column]) for row, cell in lead.values.cells.items())
+            for size in sizes
+            if size.values.has_slashes
+        )
+        return lead.values.has_slashes and (sides >= {"1", "2"} or any(are_apart))
 
     def _ask_about_order(self) -> None:
         """Where only their order ties the numbers to the treatments, the user says whether it does."""
@@ -83,13 +107,9 @@ class LayoutMaker:
         are_both = effects and effects.measure in ("hr", "log-hr") and rows & effects.first.values.numbers.keys()
         if effects and are_both and self.asked in ("hr", "log-hr") and self.lead.rank != Rank.GIVEN:
             leads = {"The hazard ratios as reported": effects, "The counts": self.lead}
-            settings = (
-                giving({role_key(e.role, arm): f.column for arm, f in e.fields.items()}) for e in leads.values()
-            )
+            answers = {label: giving(lead.roles) for label, lead in leads.items()}
             text = "Some trials give both counts and a hazard ratio. Which should be analysed?"
-            raise self.sheet.ask(
-                text, dict(zip(leads, settings, strict=True)), (), [*effects.columns, *self.lead.columns]
-            )
+            raise self.sheet.ask(text, answers, (), [*effects.columns, *self.lead.columns])
 
     def _pair(self, measure: Measure) -> Iterator[ArmColumns]:
         # A header such as "HR (control vs drug)" may overrule those of the names.
@@ -113,7 +133,8 @@ class LayoutMaker:
                 raise self._ask_for_lead(arm, name if isinstance(name, str) else name.label)
         for arm, lead in ((arm, self.lead.fields[arm]) for arm in names if arm in self.lead.fields):
             errors = {} if self.lead.role == "events" else self._errors(arm, lead)
-            is_needed = self.form is not MEANS or ("sd" in errors and "se" not in errors) or self.asked == "smd"
+            has_only_sds = bool(errors.keys() & {"sd", "squared_sd"}) and "se" not in errors
+            is_needed = self.form is not MEANS or has_only_sds or self.asked == "smd"
             size = self._plain_size(arm) if self.form is CONTRASTS else self._size(arm, lead, is_needed)
             yield ArmColumns(arm, names[arm], {self.form.lead: lead.column, **errors, **size})
 
@@ -149,7 +170,7 @@ class LayoutMaker:
         answers = [self._answer(arm, **{role: each}) for each in fields]
         if len(self.lead.fields) > 1:
             answers.append({"None: that arm has no such data": giving({role_key(role, arm): []})})
-        known = giving({role_key(role, key): each.column for key, each in self.lead.fields.items()})["column"]
+        known = giving(self.lead.roles)["column"]
         answers = [{label: {"column": known | own["column"]}} for each in answers for label, own in each.items()]
         return self._which(f"{ROLES[role]} of the arm under {quoted(name)}", answers, fields)
 
@@ -173,6 +194,8 @@ class LayoutMaker:
                 raise self._which(what, (self._answer(arm, **{role: each}) for each in own), own)
             elif own:
                 found[role] = own[0].column
+        for role in ROOT_OF if self.form is MEANS else ():  # a header does not say what a mean's variance is of
+            found |= self._given(role, arm) or {}
         has_own_interval = self.form is CONTRASTS and lead.values.has_intervals
         if has_own_interval or found.keys() - {"lower", "upper"} or len(found) > 1:
             return found
@@ -189,8 +212,12 @@ class LayoutMaker:
         answers += [self._answer(arm, as_interval, interval=each) for each in unused if each.values.has_intervals]
         ends = ((a, b) for a, b in pairwise(unused) if lead.values.is_between(a.values, b.values))
         answers += [self._answer(arm, as_interval, lower=lower, upper=upper) for lower, upper in ends]
-        positive = [f for f in unused if f.values.is_positive and not (f.meaning.is_plain("variance") and f.stem[2:])]
-        answers += [self._answer(arm, words, **{role: each}) for each in positive for role, words in kinds.items()]
+        for each in (each for each in unused if each.values.is_positive):
+            may_be_a_square = each.role == "variance" or letters(each.stem).startswith("var")
+            squares = [square for square, root in ROOT_OF.items() if root in kinds and may_be_a_square]
+            is_a_square = each.meaning.is_plain("variance") and len(each.stem) > 2
+            for role in squares if is_a_square else [*squares, *kinds]:
+                answers.append(self._answer(arm, f", as {ROLES[role]}", **{role: each}))
         what = f"{'the SD, ' * ('sd' in kinds)}the standard error or the interval of {quoted(lead.column.label)}"
         return self._which(what, answers, [lead, *unused], f"{MEDIANS} " * lead.values.has_intervals)
 
@@ -206,7 +233,7 @@ class LayoutMaker:
         role = "person_time" if self.form is RATES else "total"
         if (given := self._given("non_events", arm) or self._given(role, arm)) or (given is not None and not is_needed):
             return given
-        if self.form is BINARY and mostly(("/" in cell for cell in lead.values.distinct), 0.5):
+        if self.form is BINARY and lead.values.has_slashes:
             return {role: lead.column}
         own = [f for f in self.lead.beside(arm) if f is not lead and (f.values.is_numeric or not lead.values.cells)]
         hinted = [each for each in own if each.role == role or (role == "total" and each.stem == "n")]

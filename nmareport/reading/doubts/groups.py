@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from nmareport.errors import InputError
 from nmareport.network.names import name_key
 from nmareport.outcomes.scales import SCALES
+from nmareport.reading.doubts.measures import effect_in_words
 from nmareport.reading.layout import BINARY, MEANS
-from nmareport.reading.numbers import is_missing
+from nmareport.reading.numbers import is_missing, number_in
 from nmareport.reading.sheet import Answers, SheetColumn, giving
 from nmareport.reading.strict.entries import ArmEntry, Reading, by_study, confirming
 from nmareport.reading.survey import vocabulary
@@ -30,7 +31,12 @@ class GroupDoubts:
         reading, survey, unknown = self.reading, self.survey, {}
         taken = {*read, *survey.studies.columns, *self.candidate.parts.columns, *survey.contents.aside}
         settled = {name_key(parse_condition(text).column) for text in reading.settings.reverse}
-        columns = (each for each in reading.sheet.columns if each.header not in ("", COMMENT) and each not in taken)
+        columns = [each for each in reading.sheet.columns if each.header not in ("", COMMENT) and each not in taken]
+        if self.layout.against:
+            columns = [each for each in columns if each is not self.layout.against]
+        elif self.layout.is_pair:
+            for column in (each for each in columns if not reading.is_confirmed("pooled", each.label)):
+                self._ask_if_it_names_the_baseline(column)
         for column in sorted(columns, key=lambda column: not DIRECTION.search(letters(column.header))):
             cells = dict.fromkeys(entry.record[column] for entry in self.entries)
             # One reversal settles a column of two values, but of several scales more may need it.
@@ -51,18 +57,16 @@ class GroupDoubts:
             others = quoted_list([cell for cell in values if not verdicts[cell]], word="or")
             finding = f"says {others} of some numbers that are read as {self.layout.form.description}"
             raise self._ask_to_keep(column, [cell for cell in values if verdicts[cell]], finding)
-        self._ask_if_it_names_the_baseline(column)
         reversing = self.reading.settings.reverse
         gives_direction = DIRECTION.search(header) or mostly(map(DIRECTION.search, words))
         is_open = all(text.startswith(f"{column.label}=") for text in reversing)
-        if values[1:] and (
-            gives_direction or (measure == "smd" and is_open and vocabulary.INSTRUMENT.fullmatch(header))
-        ):
+        names_scales = vocabulary.INSTRUMENT.fullmatch(header)
+        if values[1:] and (gives_direction or (measure == "smd" and is_open and names_scales)):
             answers = self._reversals(column, [cell for cell in values if f"{column.label}={cell}" not in reversing])
             answers["None: the numbers now all point the same way"] = confirming("pooled", [column.label])
             text = f"By the column {quoted(column.label)}, some scales may point the other way."
             raise self.reading.sheet.ask(f"{text} Which should be reversed?", answers, columns=[column])
-        is_a_unit = vocabulary.UNIT.search(header) or vocabulary.INSTRUMENT.fullmatch(header)
+        is_a_unit = vocabulary.UNIT.search(header) or names_scales
         if values[1:] and is_a_unit and measure in ("md", "irr"):
             raise self._ask_to_keep(column, values, f"gives several scales or units: {quoted_list(values)}")
         # Changes and final values may be mixed in a mean difference, but they have different SDs.
@@ -72,14 +76,21 @@ class GroupDoubts:
         return bool(not values or is_a_unit or is_mixed or (verdicts and all(verdicts.values())))
 
     def _ask_if_it_names_the_baseline(self, column: SheetColumn) -> None:
-        names, rows = self.layout.treatments if self.layout.is_pair else [], [e.record for e in self.entries]
-        sides = [[row for row in rows if row[column] == row[name]] for name in names]
-        if sides and all(sides) and mostly(any(row[column] == row[name] for name in names) for row in rows):
-            text = f"The column {quoted(column.label)} names now one of a row’s treatments, now the other. If each "
-            text += "effect is against that one, put it in the comparator’s column, and the other in the treatment’s."
-            answers = {"It says something else: read the effects as they stand": confirming("pooled", [column.label])}
-            fewer = min(sides, key=len)
-            raise self.reading.sheet.ask(text, answers, fewer, [column])
+        """A column such as "Reference group" may say that some effects are against the arm that is named first."""
+        filled = [entry for entry in self.entries if not is_missing(entry.record[column])]
+        if len(names := self.layout.treatments) != 2 or not filled:
+            return
+        first, second = ([e for e in filled if name_key(e.record[column]) == name_key(e.record[c])] for c in names)
+        is_headed_so = vocabulary.AGAINST.intersection(vocabulary.words_of(column.header))
+        if first and (second or is_headed_so) and len(first) + len(second) >= 0.8 * len(filled):
+            entry, written = first[0], number_in(first[0].cells["estimate"]) or 0
+            treatment, comparator = (entry.record[name] for name in names)
+            turned = effect_in_words(entry.study, comparator, treatment, written, self.layout.measure)
+            as_it_stands = effect_in_words(entry.study, treatment, comparator, written, self.layout.measure)
+            answers = {f"Yes. {turned}": giving({"against": column})}
+            answers[f"No. {as_it_stands}"] = confirming("pooled", [column.label])
+            text = f"Does the column {quoted(column.label)} name the treatment that each effect is measured against?"
+            raise self.reading.sheet.ask(text, answers, (entry.record for entry in first), [column])
 
     def _is_what_is_read(self, cell: str) -> bool | None:
         """Return None if the cell names no statistic."""
@@ -92,18 +103,14 @@ class GroupDoubts:
         return is_read if cell[1:] and meaning.is_plain("mean", "sd", "se", "interval", "variance") else None
 
     def _parts_the_trials(self, column: SheetColumn, values: list[str]) -> bool:
-        settings, meaning = self.reading.settings, meaning_of(column.header)
+        settings, meaning, contents = self.reading.settings, meaning_of(column.header), self.survey.contents[column]
         filtered = (parse_condition(text).column for text in (*settings.where, *settings.reverse, *settings.prefer))
         used = filter(None, (*settings.covariate, settings.risk_of_bias, settings.indirectness, *filtered))
         if name_key(column.label) in map(name_key, used) or all(map(vocabulary.level_named, values)):
             return False
         if is_background(column.header) or vocabulary.POPULATION.fullmatch(letters(column.header)):
             return False
-        if (
-            meaning.is_known
-            or meaning.role in ("treatment", "comparator")
-            or self.survey.contents[column].has_intervals
-        ):
+        if meaning.is_known or meaning.role in ("treatment", "comparator") or contents.has_intervals:
             return False
         names = self.layout.treatments  # "B - A" only restates its row's treatments
         if names[1:] and mostly(all(e.record[name] in e.record[column] for name in names) for e in self.entries):
@@ -115,11 +122,11 @@ class GroupDoubts:
             return False
         trials = [{name_key(entry.record[column]) for entry in own} - {""} for own in by_study(self.entries).values()]
         if not values[1:]:  # one word marks some trials, as "x" does under "Exclude"
-            return not all(trials) and self.survey.contents[column].is_text and column in self.survey.contents.core
+            return not all(trials) and contents.is_text and column in self.survey.contents.core
         is_of_trials = mostly((len(own) == 1 for own in trials), 0.6) and mostly(len(own) < 2 for own in trials)
         could_be_a_flag = not self.is_ratio and set(values) <= {"0", "1", "-1"}
         is_few = len(values) <= max(3, len(trials) * 2 / 3)
-        return is_of_trials and is_few and (self.survey.contents[column].is_text or could_be_a_flag)
+        return is_of_trials and is_few and (contents.is_text or could_be_a_flag)
 
     def _rows_with(self, column: SheetColumn, values: Sequence[str], verb: str, setting: str) -> Answers:
         answers = {}

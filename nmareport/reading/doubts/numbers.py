@@ -21,6 +21,7 @@ from nmareport.words import LISTED, quoted, quoted_list
 CODE = re.compile(r"(-9|-?9{2,}|-?8{3,}|-?7{3,}|-88|-77)(?:[.,]0+)?|-?9{2,}[.,]9+")
 _DIFFERENCES: tuple[Measure, ...] = ("md", "smd")
 _FAR = 3  # times the spread of the column's other numbers
+_FEWEST_TO_JUDGE = 3  # estimates; one or two logarithms may well be near 1
 _VISIBLE_LEAN = 0.1  # in standard errors
 
 
@@ -51,8 +52,20 @@ def _is_out_of_line(entry: ArmEntry, role: str, entries: list[ArmEntry]) -> bool
         room = (number_in(entry.cells.get("total", "")) or math.inf) - number if role == "events" else math.inf
         if number < 100 or room <= 0:
             return number < 0 or room < 0 or (number > 100 and room == 0)
-        entries = [other for other in entries if other.study == entry.study]  # trials differ in size, but arms do not
+        # Trials differ in size, but a trial's arms seldom do.
+        beside = (other.cells.get(role, "") for other in entries if other.study == entry.study)
+        return is_far_from(number, beside) and not _is_usual_imbalance(entry, role, entries)
     return is_far_from(number, (other.cells.get(role, "") for other in entries))
+
+
+def _is_usual_imbalance(entry: ArmEntry, role: str, entries: list[ArmEntry]) -> bool:
+    """Whether some other trial's arms are about as large as those of this one, and about as unequal."""
+    counts = {name: [number_in(e.cells.get(role, "")) or 0 for e in own] for name, own in by_study(entries).items()}
+    own = [count for count in counts.pop(entry.study) if count]
+    others = ([count for count in each if count] for each in counts.values() if any(each))
+    real = [each for each in others if not any(CODE.fullmatch(f"{count:g}") for count in each)]
+    is_as_large = any(2 * max(each) >= max(own) for each in real)
+    return is_as_large and len(set(own)) > 1 and any(2 * max(each) / min(each) >= max(own) / min(own) for each in real)
 
 
 def is_far_from(code: float, cells: Iterable[str]) -> bool:
@@ -92,7 +105,7 @@ def ask_about_scale(reading: Reading, lead: Lead, entries: list[ArmEntry]) -> No
     measure, label = reading.layout.measure, lead.first.column.label
     are_ratios, roles = measure in WRITTEN_AS_RATIOS, ("estimate", "lower", "upper")
     written = [[number for role in roles if (number := decimal_in(e.cells.get(role, "")))] for e in entries]
-    estimates = [own[0].value for own in written if own and own[0].value]
+    estimates = [number.value for e in entries if (number := decimal_in(e.cells.get("estimate", "")))]
     intervals = [own for own in written if len(own) == 3 and own[1].value < own[2].value]
     if min([*estimates, *(own[1].value for own in intervals)], default=0) <= 0 or reading.is_confirmed("scale", label):
         return  # they cannot be ratios, and strict reading says so if they are meant to be
@@ -100,11 +113,13 @@ def ask_about_scale(reading: Reading, lead: Lead, entries: list[ArmEntry]) -> No
         now, otherwise = (max(lean_of(own, way) for own in intervals) for way in (are_ratios, not are_ratios))
         is_odd = now > _VISIBLE_LEAN >= otherwise
     else:  # logarithms spread on both sides of 0, or at least come near it, and ratios gather round 1
-        is_odd = measure in LOGARITHM_OF.values() and not (lead.twin or lead.measure) and len(estimates) > 1
+        is_odd = (
+            measure in LOGARITHM_OF.values() and not (lead.twin or lead.measure) and len(estimates) >= _FEWEST_TO_JUDGE
+        )
         is_odd = is_odd and min(estimates) > 0.15 and median(estimates) > 0.4
     if is_odd:
         others = [LOGARITHM_OF[measure], *_DIFFERENCES] if are_ratios else alike(measure, WRITTEN_AS_RATIOS)
-        named = giving({role_key("estimate", arm): f.column for arm, f in lead.fields.items()}) if lead.measure else {}
+        named = giving(lead.roles) if lead.measure else {}
         answers = {MEANINGS[each]: {"measure": each, **named} for each in others or WRITTEN_AS_RATIOS}
         seem = "differences or logarithms" if are_ratios else "ratios as a paper prints them, where 1 is no effect"
         answers[MEANINGS[measure]] = confirming("scale", [label])
@@ -146,6 +161,28 @@ def _ask_about_column(reading: Reading, column: SheetColumn, entries: list[ArmEn
     text = f"Arms of {quoted_list(by_study(entries))} lack {layout.form.description}, but have numbers under "
     text += f"{quoted(column.label)}." + f" {MEDIANS}" * (role == "median")
     return reading.sheet.ask(f"{text} What are those numbers?", answers, by_row(entries), [column])
+
+
+def agrees_to_other_means(reading: Reading, other: Lead, entries: list[ArmEntry]) -> bool:
+    """A mean difference may mix changes and final values, and an SMD may not (Cochrane Handbook, section 10.5.2)."""
+    label, may_mix = other.first.column.label, reading.layout.measure == "md"
+    studies, own = by_study(entries), quoted(reading.layout.leads[0].label)
+    if studies and may_mix and reading.is_confirmed("same-outcome", label):
+        text = f"As asked, {quoted(label)} was analysed in place of {own} in {quoted_list(studies, LISTED)}."
+        reading.note("assumed", text)
+        return True
+    if all(reading.is_confirmed("left-out", study) for study in studies):
+        return False
+    text, answers = f"There are means under {quoted(label)}, and none under {own}, in {quoted_list(studies)}. ", {}
+    if may_mix:
+        first = next(entry for entry in entries if "mean" in entry.cells)
+        shown = f"{first.study}, {first.treatment}, {first.cells['mean']}"
+        answers[f"Yes, and a change is the later value less the earlier: {shown}"] = confirming("same-outcome", [label])
+        text += "A mean difference may mix changes and final values. Are they the same outcome, in the same unit?"
+    else:
+        text += "Changes and final values have different SDs, so a standardised mean difference cannot mix them."
+    answers["Leave those trials out"] = confirming("left-out", studies)
+    raise reading.sheet.ask(text, answers, by_row(entries), other.columns)
 
 
 def ask_about_joining(reading: Reading, effects: Lead, entries: list[ArmEntry]) -> None:

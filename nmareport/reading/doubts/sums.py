@@ -12,7 +12,7 @@ from nmareport.outcomes.scales import WRITTEN_AS_RATIOS
 from nmareport.reading.numbers import Number, decimal_in, number_in
 from nmareport.reading.sheet import Record, SheetColumn
 from nmareport.reading.strict.entries import ArmEntry, Reading, by_study, confirming, excluding
-from nmareport.reading.survey.vocabulary import TOTAL_LABEL, words_of
+from nmareport.reading.survey.vocabulary import TOTAL_LABEL, YEAR, words_of
 from nmareport.sequences import grouped
 from nmareport.words import quoted, quoted_list
 
@@ -22,8 +22,6 @@ _LONGEST_SUBTOTAL, _MOST_SUBGROUPS, _MOST_NAMESAKES = 200, 6, 20  # studies
 # Published networks have unrelated trials whose arms are of the same sizes, but seldom above these.
 _LARGE_ARM, _VERY_LARGE_ARM = 100, 1000
 _MOST_WORDS = 4  # in a subgroup's name
-_EQUAL_SIZES = "have the same treatments, in arms of exactly the same sizes"
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?![\d/])")
 
 
 class Tally(NamedTuple):
@@ -50,7 +48,7 @@ class _Report:
         self.sizes = {arm.treatment: arm.size for arm in self.arms}
         self.size, self.is_labelled = sum(arm.size for arm in self.arms), bool(TOTAL_LABEL.fullmatch(self.name))
         # A trial's name has a year, or is a number or an acronym, and a subgroup's is ordinary words.
-        is_short = len(words_of(self.name)) <= _MOST_WORDS and not _YEAR.search(self.name)
+        is_short = len(words_of(self.name)) <= _MOST_WORDS and not YEAR.search(self.name)
         self.is_in_words = is_short and bool(re.search(r"^[<>≤≥]|[a-z]{2}", self.name))
 
     def weight(self, reading: Reading) -> float:
@@ -146,16 +144,14 @@ def _sums_of_arms(reading: Reading, entries: list[ArmEntry], excluded: set[str])
         adds_up = (is_labelled or compared[1:]) and all(_is_sum(arm, others, 2) for arm, others in compared)
         # The doses of a drug share a word with a row that combines them.
         doses = ((arm, [each for each in others if words & set(words_of(each.treatment))]) for arm, others in beside)
+        sums_doses = (_is_sum(arm, others, 2) for arm, others in doses)
         sums_two = (any(_is_sum(arm, two, 2) for two in combinations(others, 2)) for arm, others in beside)
-        if adds_up and (is_labelled or _has_many_events(arm for _, arm in arms)):
+        has_many_events = _has_many_events(arm for _, arm in arms)
+        if adds_up and (is_labelled or has_many_events):
             yield from own
         elif is_labelled:
             raise _ask_about_sum(reading, "treatment", own, "is named like a total, but does not add up")
-        elif (
-            adds_up
-            or all(_is_sum(arm, others, 2) for arm, others in doses)
-            or (_has_many_events(a for _, a in arms) and all(sums_two))
-        ):
+        elif adds_up or all(sums_doses) or (has_many_events and all(sums_two)):
             raise _ask_about_sum(reading, "treatment", own, "is the sum of other arms of its study")
 
 
@@ -227,38 +223,46 @@ def _extends(longer: str, shorter: str) -> bool:
 
 
 def ask_about_second_reports(reading: Reading, entries: list[ArmEntry], by_code: bool) -> None:
-    reports = [_Report(own) for own in by_study(entries).values() if own[1:]]
-    suspects = {}
-    by_sizes = grouped(reports, lambda each: frozenset(each.sizes.items())).values()
-    for first, second, *_ in (own for own in by_sizes if own[1:]):
-        sizes = list(first.sizes.values())
-        if min(sizes) >= _LARGE_ARM and len(set(sizes)) > 1 and any(size % 10 for size in sizes):
-            are_copies = len({frozenset(map(tally_of, each.entries)) for each in (first, second)}) == 1
-            suspects[first, second] = _EQUAL_SIZES, are_copies or min(sizes) >= _VERY_LARGE_ARM
-    by_first_word = grouped(reports, lambda each: (str(words_of(each.name)[:1]), frozenset(each.sizes))).values()
-    for own in () if by_code else by_first_word:
-        for pair in (pair for pair in combinations(own[:_MOST_NAMESAKES], 2) if _share_a_name(*pair)):
-            weights, (shorter, longer) = (
-                [each.weight(reading) for each in pair],
-                sorted((r.name for r in pair), key=len),
-            )
-            if min(weights) >= 0.5 * max(weights) or _extends(longer, shorter):
-                suspects[pair] = "have nearly the same name, and the same treatments", True
-    for (first, second), (finding, is_strong) in suspects.items():
-        both, names = [*first.entries, *second.entries], [first.name, second.name]
+    def doubt(first: _Report, second: _Report, finding: str, only_warn: bool = False) -> None:
+        names = [first.name, second.name]
         if any(reading.is_confirmed("trial", name) for name in names):
-            continue
-        if is_strong:
+            return
+        if not only_warn:
             answers = {f"Yes: keep {quoted(a)} alone": excluding([b]) for a, b in (names, names[::-1])}
             answers["No, they are different patients"] = confirming("trial", names[1:])
-            raise reading.ask(f"{quoted_list(names)} {finding}. Are they the same patients?", answers, both)
+            text = f"{quoted_list(names)} {finding}. Are they the same patients?"
+            raise reading.ask(text, answers, [*first.entries, *second.entries])
         reading.note("warning", f"{quoted_list(names)} {finding}. If they are the same patients, leave one out.")
+
+    reports = [_Report(own) for own in by_study(entries).values() if own[1:]]
+    for pair in () if by_code else _namesakes(reading, reports):
+        doubt(*pair, "have nearly the same name, and the same treatments")
+    for own in grouped(reports, lambda each: frozenset(each.sizes.items())).values():
+        sizes = set(own[0].sizes.values())
+        if own[1:] and len(sizes) > 1 and min(sizes) >= _LARGE_ARM and not _are_round(sizes):
+            finding = "have the same treatments, in arms of exactly the same sizes"
+            are_copies = set(own[0].arms) == set(own[1].arms)
+            doubt(own[0], own[1], finding, only_warn=not are_copies and min(sizes) < _VERY_LARGE_ARM)
+
+
+def _are_round(sizes: Iterable[float]) -> bool:
+    return all(size and not size % 10 for size in sizes)
+
+
+def _namesakes(reading: Reading, reports: list[_Report]) -> Iterator[tuple[_Report, _Report]]:
+    """Yield the reports that share their treatments and a name, and could be one trial or a trial and its part."""
+    for own in grouped(reports, lambda each: (str(words_of(each.name)[:1]), frozenset(each.sizes))).values():
+        for pair in (pair for pair in combinations(own[:_MOST_NAMESAKES], 2) if _share_a_name(*pair)):
+            smaller, larger = sorted(each.weight(reading) for each in pair)
+            shorter, longer = sorted((each.name for each in pair), key=len)
+            if smaller >= larger / 2 or _extends(longer, shorter):
+                yield pair
 
 
 def _share_a_name(*reports: _Report) -> bool:
     """Whether one name extends the other, or both extend one name, as `Ames 2001 (ITT)` and `Ames 2001 (PP)` do."""
     first, second = (each.name for each in reports)
-    stem = found[0] if (found := re.match(rf".*?{_YEAR.pattern}|.*(?= [-–(\[][^(\[]*$)", first)) else first
+    stem = found[0] if (found := re.match(rf".*?{YEAR.pattern}|.*(?= [-–(\[][^(\[]*$)", first)) else first
     (*a, last_a), (*b, last_b) = ["", *words_of(first)], ["", *words_of(second)]
     are_counted = a == b and re.fullmatch(r"(\d+|[ivx]+|\w) (\d+|[ivx]+|\w)", f"{last_a} {last_b}")  # Group A and B
     both_extend = _extends(first, stem) and _extends(second, stem) and not are_counted

@@ -111,15 +111,12 @@ class TrialDoubts:
             return
         merging = {"Separate arms of one trial, such as two doses: add them up": {"merge_arms": True}}
         # Where few trials have repeats and no column of a few values tells them apart, they are likely to be doses.
-        has_few_values = any(
-            len(self.survey.contents[c].distinct) <= _MOST_OFFERED for c in self._telling_apart(groups)
-        )
+        columns = self._telling_apart(groups)
+        has_few_values = any(len(self.survey.contents[column].distinct) <= _MOST_OFFERED for column in columns)
         answers: Answers = {} if has_few_values or 2 * len(groups) >= len(by_study(entries)) else dict(merging)
-        for column in self._telling_apart(groups):
-            label, values = (
-                column.label,
-                list(dict.fromkeys(row[column] for own in groups for row in own if row[column])),
-            )
+        for column in columns:
+            label = column.label
+            values = list(dict.fromkeys(row[column] for own in groups for row in own if row[column]))
             as_outcomes = giving({"outcome": [*dividers, column]})
             answers[f"Different outcomes or times, told by {label}: {join(values, 3)}"] = as_outcomes
             for value in values if len(values) <= _MOST_OFFERED else ():

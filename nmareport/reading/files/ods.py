@@ -28,9 +28,8 @@ def _rows(sheet: Any, struck_styles: set[str]) -> Iterator[Row]:
         for row in sheet.get_elements("descendant::table:table-row"):
             cells: list[tuple[str, bool]] = []
             for cell in row.get_elements("table:table-cell|table:covered-table-cell"):
-                cells += [(_text(cell), cell.style in struck_styles)] * min(
-                    cell.repeated or 1, limits.COLUMNS - len(cells)
-                )
+                repeats = min(cell.repeated or 1, limits.COLUMNS - len(cells))
+                cells += [(_text(cell), cell.style in struck_styles)] * repeats
             while cells and not cells[-1][0]:
                 cells.pop()
             texts, struck = [text for text, _ in cells], frozenset(n for n, cell in enumerate(cells) if cell[1])

@@ -61,11 +61,11 @@ def _standard_error(reader: NumberReader, entry: ArmEntry, numbers: Numbers, tot
     reading, sd, se, root = reader.reading, numbers.get("sd"), numbers.get("se"), math.sqrt(total or 1)
     if sd and total is not None and not (se and reading.layout.preferred_spread == "se"):
         gap = (abs(sd.value / root - se.value) - sd.rounding / root - se.rounding - _SAME_SE * se.value) if se else 0
-        if gap > 0 and not reading.layout.preferred_spread:
+        if se and gap > 0 and not reading.layout.preferred_spread:
             own = next(arm.numbers for arm in reading.layout.arms if arm.key == entry.arm)
-            spreads = (role for role in own if role in ("sd", "se"))
+            spreads = (role for role in entry.cells if role in ("sd", "se"))
             answers = {f"{own[r].label}: {entry.cells[r]}": giving({role_key(r, entry.arm): own[r]}) for r in spreads}
-            text = f"In {reading.place([entry])}, the SD means an SE of {sd.value / root:.3g}, not {entry.cells['se']}."
+            text = f"In {reading.place([entry])}, the SD means an SE of {sd.value / root:.3g}, not {se.value:g}."
             raise reading.ask(f"{text} Which should be used where a row has both?", answers, [entry])
         return sd.value / root
     if se:
@@ -95,8 +95,9 @@ def each_arm_once(arms: list[Placed], split: Collection[str]) -> list[Placed]:
         seen: Counter[AnyArm] = Counter()
         for placed in row:
             seen[placed.arm] += 1
-            distinct += [placed] * (seen[placed.arm] > kept[placed.arm] or placed.arm.study in split)
-        kept.update(seen - Counter({arm: kept[arm] for arm in seen}))
+            if seen[placed.arm] > kept[placed.arm] or placed.arm.study in split:
+                distinct.append(placed)
+                kept[placed.arm] += 1
     return distinct
 
 

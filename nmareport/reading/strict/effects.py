@@ -87,7 +87,7 @@ class EffectReader:
                 study.arms.setdefault(label, entry)
                 study.sizes |= {label: int(total.value)} if (total := numbers.get("total")) and total.value else {}
                 if entry.is_baseline:
-                    study.ses |= {label: own.value} if (own := _given_se(numbers)) and own.value > 0 else {}
+                    study.ses |= {label: own.value} if (own := numbers.get("se")) and own.value > 0 else {}
                 elif effect := self._effect(entry, numbers):
                     values, roundings = zip(*effect, strict=True)
                     slack = (_ANY_GAP, _ANY_GAP) if is_trusted else roundings
@@ -116,7 +116,7 @@ class EffectReader:
         """Return the estimate and its SE, on the additive scale."""
         if not self.reader.has_data(entry, CONTRASTS.is_complete(numbers)):
             return None
-        se, has_interval = _given_se(numbers), {"lower", "upper"} <= numbers.keys()
+        se, has_interval = numbers.get("se"), {"lower", "upper"} <= numbers.keys()
         written = [numbers[role] for role in (("estimate", "lower", "upper") if has_interval else ("estimate",))]
         if self.reader.refuse(entry, *self._fault([number.value for number in written], se)):
             return None
@@ -179,14 +179,6 @@ def as_pseudo_arms(reading: Reading, arms: Sequence[Placed], outcome: Outcome[An
         zeros = f" Half an event was added to each arm of {quoted_list(corrected, LISTED)}." * bool(corrected)
         reading.note("assumed", f"As asked, the counts of {studies} were turned into {outcome.scale.name}s.{zeros}")
     return converted
-
-
-def _given_se(numbers: Numbers) -> Number | None:
-    if "se" in numbers or "variance" not in numbers:
-        return numbers.get("se")
-    variance, rounding = numbers["variance"]
-    se = math.sqrt(max(variance, 0))
-    return Number(se, math.sqrt(se**2 + rounding) - se)
 
 
 def _logarithm(ratio: Number) -> Number:

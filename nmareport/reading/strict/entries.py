@@ -9,7 +9,7 @@ from nmareport.network.names import name_key
 from nmareport.network.trials import Note, NoteKind
 from nmareport.reading.layout import ArmColumns, Layout
 from nmareport.reading.numbers import as_interval, as_level, code_key, is_missing, number_in, two_parts
-from nmareport.reading.sheet import Answers, Record, Sheet
+from nmareport.reading.sheet import Answers, Record, Sheet, SheetColumn
 from nmareport.sequences import grouped
 from nmareport.settings.reading import Confirmation, ReadingSettings
 from nmareport.words import quoted
@@ -74,7 +74,26 @@ def read_entries(reading: Reading, records: Sequence[Record], studies: Mapping[R
         if arm.is_baseline or not (layout.is_wide and is_padding):  # a row may have more arms than its study
             level = level or _level(reading, record)
             entries.append(ArmEntry(record, studies[record], name, cells, arm.key, arm.is_baseline, level))
+    if layout.against:
+        return [entry for pair in by_row(entries).values() for entry in _facing(reading, pair, layout.against)]
     return entries
+
+
+def _facing(reading: Reading, pair: list[ArmEntry], against: SheetColumn) -> list[ArmEntry]:
+    """Make the arm that is named under `against` the row's baseline. The effect moves, and the arms' sizes stay."""
+    first, second = pair[0], pair[-1]
+    baseline = first.record[against]
+    if is_missing(baseline) or code_key(baseline) == code_key(second.treatment):
+        return pair
+    if code_key(baseline) != code_key(first.treatment):
+        text = f"In {reading.place(pair)}, {quoted(baseline)} under {quoted(against.label)}"
+        raise InputError(f"{text} is neither of the row’s treatments.")
+    effect = {role: cell for role, cell in first.cells.items() if role != "total"}
+    size = {role: cell for role, cell in first.cells.items() if role == "total"}
+    return [
+        second._replace(cells=second.cells | effect, is_baseline=False),
+        first._replace(cells=size, is_baseline=True),
+    ]
 
 
 def _cells(record: Record, arm: ArmColumns) -> tuple[dict[str, str], float]:

@@ -141,11 +141,12 @@ def with_ses(reading: Reading, entries: list[ArmEntry], tests: RowTests) -> list
     for text in reading.settings.se_where:
         rule, meeting = tests.meeting(text, "--se-where")
         reading.note("assumed", f"As asked, the SD was read as a standard error where {rule}.")
-        moved = ({"se" if role == "sd" else role: cell for role, cell in entry.cells.items()} for entry in entries)
-        entries = [
-            e._replace(cells=cells) if e.record in meeting else e for e, cells in zip(entries, moved, strict=True)
-        ]
+        entries = [_with_se(entry) if entry.record in meeting else entry for entry in entries]
     return entries
+
+
+def _with_se(entry: ArmEntry) -> ArmEntry:
+    return entry._replace(cells={"se" if role == "sd" else role: cell for role, cell in entry.cells.items()})
 
 
 def reversed_studies(reading: Reading, entries: list[ArmEntry], tests: RowTests) -> set[str]:

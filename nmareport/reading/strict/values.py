@@ -1,11 +1,12 @@
 """Reads the numbers of entries, and refuses all faulty rows together."""
 
+import math
 import re
 from collections.abc import Sequence
 
 from nmareport.errors import InputError
 from nmareport.reading import limits, numbers
-from nmareport.reading.layout import COUNTS, MEDIANS, ROLES
+from nmareport.reading.layout import COUNTS, MEDIANS, ROLES, ROOT_OF
 from nmareport.reading.numbers import Number, NumberStyle, UnreadableError
 from nmareport.reading.strict.entries import ArmEntry, Reading
 from nmareport.words import LISTED, bullets, count, join, quoted, quoted_list
@@ -27,14 +28,15 @@ class NumberReader:
         self._reporting = {entry.study for entry in entries if entry.cells.keys() - {"total", "person_time"}}
 
     def numbers(self, entry: ArmEntry) -> Numbers | None:
-        """Return None if a cell cannot be read."""
+        """Return None if a cell cannot be read. A variance becomes the SD or the SE that it is the square of."""
         found: Numbers = {}
         for role, text in entry.cells.items():
             try:
                 found[role] = self._number(role, text)
             except UnreadableError as error:
                 self.refuse(entry, *_explained(role, text, error))
-        return found if len(found) == len(entry.cells) else None
+        roots = {ROOT_OF[role]: _root(number) for role, number in found.items() if role in ROOT_OF}
+        return roots | found if len(found) == len(entry.cells) else None
 
     def _number(self, role: str, text: str) -> Number:
         if role == "interval":  # one that could be read has become its two ends
@@ -80,6 +82,11 @@ class NumberReader:
     def _place(self, entry: ArmEntry) -> str:
         names = [quoted(name) for name in (entry.study, entry.treatment) if name]
         return self.reading.place([entry]) + (f" ({', '.join(names)})" if names else "")
+
+
+def _root(variance: Number) -> Number:
+    root = math.sqrt(max(variance.value, 0))
+    return Number(root, math.sqrt(root**2 + variance.rounding) - root)
 
 
 def _explained(role: str, text: str, error: UnreadableError) -> tuple[str, str]:

@@ -44,11 +44,13 @@ class Arranger:
         self.contents, self.sheet, self.given = contents, contents.sheet, given.of_arms
         taken = {*studies.columns, *(given.outcome or ())}
         columns = [c for c in self.sheet.columns if c not in taken and (c.header or c in given.columns)]
-        self.row = fields_of({column: column.header for column in columns}, contents)
+        results = marks.results([column for column in columns if contents[column].has_pairs])
+        self.row = fields_of({column: column.header for column in columns if column not in results}, contents)
         self.trials = list(grouped(contents.rows, studies.of.__getitem__).values())
         self.columns = [column for column in columns if column not in contents.aside - given.columns]
         finders = (marks.sided, marks.named, marks.numbered, marks.lettered)
         self.sided, self.named, self.numbered, self.lettered = (find(self.columns) for find in finders)
+        self.sided |= results
         self.has_effects = any(each.role == "estimate" for each in self.row) or ("estimate", "") in self.given
 
     def arrangements(self) -> list[Arrangement]:
@@ -258,9 +260,5 @@ class Arranger:
 
 def _key(arm: str, family: Family) -> str:
     """The user may call an arm by its mark, by its side of the comparison, or by its place in the row."""
-    keys = keys_of(family)
-    return (
-        arm
-        if arm in keys
-        else dict(zip("123456789", keys, strict=False)).get(side_key(arm) or arm, side_key(arm) or arm)
-    )
+    keys, place = keys_of(family), side_key(arm) or arm
+    return arm if arm in keys else dict(zip("123456789", keys, strict=False)).get(place, place)

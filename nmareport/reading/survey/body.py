@@ -26,7 +26,7 @@ def sheets_in(tables: tuple[RawTable, ...]) -> list[Sheet]:
     if (found := find_headers(tables)) is None:
         return []
     table, notes, before = found.table, [], [row for row in found.rows_before if any(row.cells)]
-    header_rows = tuple(row.number for row in before[-found.merit[3] :])
+    header_rows = tuple(row.number for row in before[-found.merit.rows :])
     if unread := [row.number for row in before[:-1] if sum(map(str.isdigit, row.cells)) > 1]:
         notes.append(Note("left-out", f"Numbers above the headers were not read: {table.place(unread)}."))
     rows: Iterator[Row] = islice(table.rows(), len(found.rows_before), None)

@@ -16,6 +16,8 @@ from nmareport.reading.survey.vocabulary import meaning_of
 from nmareport.sequences import grouped
 from nmareport.settings import Settings
 
+_SIZES = ("total", "person_time", "non_events")
+
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
@@ -54,7 +56,7 @@ def catalogue_of(tables: Sequence[RawTable], settings: Settings) -> Catalogue:
                 likely += [name] * any(each.lead.rank < Rank.UNLIKELY for each in candidates)
         except InputError as error:
             found[name], headers = error, find_headers(own)
-            roles = {meaning_of(header).role for header in headers.typed} if headers and headers.merit[1] else set()
+            roles = {meaning_of(each).role for each in headers.typed} if headers and headers.merit.has_roles else set()
             likely += [name] * bool(roles & {"events", "mean", "estimate", "treatment"})
     if not found:
         raise InputError("The file has no data: no row of headers was found above columns of numbers.")
@@ -135,9 +137,7 @@ def _sure_lead(leads: Sequence[Lead]) -> Lead | None:
     # One letter can mean many things: `d` is deaths in Stata and a dose elsewhere, and `n` beside `N` may be those
     # analysed. Only `r` beside `t` is a program's layout. And without a total, "Cases" may itself be the total.
     headers = {lead.first.stem, *(getattr(name, "header", "") for name in lead.arrangement.names.values())}
-    has_no_size = lead.role == "events" and not {"total", "person_time", "non_events"} & {
-        each.role for each in lead.beside()
-    }
+    has_no_size = lead.role == "events" and all(each.role not in _SIZES for each in lead.beside())
     is_weak = lead.rank == Rank.KNOWN and (has_no_size or (len(lead.first.stem) == 1 and headers != {"r", "t"}))
     return None if is_weak and any(e is not lead and (e.role == lead.role or "n" in headers) for e in live) else lead
 

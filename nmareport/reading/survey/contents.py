@@ -30,6 +30,10 @@ class Values:
         self.sample = ", ".join(cell[:40] for cell in self.distinct[:3]) + "…" * bool(self.distinct[3:])
 
     @cached_property
+    def has_slashes(self) -> bool:
+        return self.is_numeric and mostly(("/" in cell for cell in self.distinct), 0.5)
+
+    @cached_property
     def has_intervals(self) -> bool:
         return mostly((number_in(c) is None and as_interval(two_parts(c)[1] or c) for c in self.distinct), 0.5)
 

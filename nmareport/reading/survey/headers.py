@@ -18,8 +18,17 @@ _SURELY_HEADERS = 3  # roles in one row
 _is_number = re.compile(r"[-−–+<>(]? ?[.,]?\d(?:[^\w(\[]|\d|to|[eE][+-]?\d)*(?:$|[(\[])").match
 
 
+class Merit(NamedTuple):
+    """How much a row looks like headers. Merits are compared field by field."""
+
+    is_sure: bool
+    has_roles: bool
+    numbers_below: int  # columns
+    rows: int
+
+
 class HeaderRow(NamedTuple):
-    merit: tuple[bool, bool, int, int]  # is sure; has roles; stands above so many columns of numbers; has so many rows
+    merit: Merit
     table: RawTable
     rows_before: list[Row]  # those before the data, of which the headers are the last
     typed: list[str]
@@ -36,7 +45,7 @@ def find_headers(tables: Sequence[RawTable]) -> HeaderRow | None:
     found: list[HeaderRow] = []
     for table in tables:
         # A title or a note can pass for headers when it is split at its spaces, so that is the last resort.
-        if table.separator == " " and any(each.merit[1] or each.merit[2] > 1 for each in found):
+        if table.separator == " " and any(each.merit.has_roles or each.merit.numbers_below > 1 for each in found):
             break
         rows: list[Row] = []
         with suppress(*[InputError] * bool(table.separator)):  # at the wrong separator, quotation marks look unclosed
@@ -52,7 +61,7 @@ def _likeliest(table: RawTable, rows: list[Row]) -> HeaderRow | None:
     above: list[str] = []
     depth = 0  # how many rows of headers `above` is made of
     for position, (row, own) in enumerate(zip(rows[:_ROWS_SEARCHED], numbers, strict=False), start=1):
-        if own and best and best.merit[0]:
+        if own and best and best.merit.is_sure:
             break
         words = {index for index, cell in enumerate(row.cells) if not is_missing(cell)} - own
         joined: list[str] = []
@@ -60,8 +69,8 @@ def _likeliest(table: RawTable, rows: list[Row]) -> HeaderRow | None:
             joined = _with_headings(row.cells, above)
             roles = {meaning_of(re.sub(r"\d", "", header)).role for header in joined or row.cells} - {""}
             has_roles, covered = len(roles) >= _SURELY_HEADERS, words & set().union(*numbers[position:][:_ROWS_BELOW])
-            merit = (has_roles and bool(covered), has_roles, len(covered), depth + 1 if joined else 1)
-            if any(merit[:3]) and (best is None or merit > best.merit):
+            merit = Merit(has_roles and bool(covered), has_roles, len(covered), depth + 1 if joined else 1)
+            if (has_roles or covered) and (best is None or merit > best.merit):
                 best = HeaderRow(merit, table, rows[:position], row.cells, above)
         if any(row.cells):  # an outcome may span two arms, each of which spans its own columns
             above, depth = (joined, 2) if joined and depth == 1 and "" in row.cells[1:-1] else (row.cells, 1)

@@ -8,6 +8,7 @@ from enum import IntEnum
 from itertools import permutations
 
 from nmareport.outcomes.scales import Measure
+from nmareport.reading.layout import ROOT_OF, role_key
 from nmareport.reading.sheet import Record, SheetColumn
 from nmareport.reading.survey import vocabulary
 from nmareport.reading.survey.arrangement import Arrangement
@@ -39,6 +40,7 @@ class Lead:
     name: str = ""
     twin: Field | None = None  # the same estimates as logarithms, or as ratios
     effects: "Lead | None" = None  # the estimates that trials give in place of these arms
+    counterpart: "Lead | None" = None  # the changes that trials give in place of these final means, or the reverse
 
     @property
     def first(self) -> Field:
@@ -47,6 +49,11 @@ class Lead:
     @property
     def columns(self) -> list[SheetColumn]:
         return [each.column for each in self.fields.values()]
+
+    @property
+    def roles(self) -> dict[str, SheetColumn]:
+        """Its columns, as --column would name them."""
+        return {role_key(self.role, arm): each.column for arm, each in self.fields.items()}
 
     @property
     def is_pair(self) -> bool:
@@ -73,10 +80,12 @@ class LeadFinder:
 
     def leads(self) -> list[Lead]:
         found, given = self._ranked(), list(self._given())
-        if not given:
-            return _named(_with_effects(_without_twins(self._without_copies(found))))
-        estimates = [] if given[-1].role == "estimate" else [lead for lead in found if lead.role == "estimate"]
-        return _named(_with_effects([*given, *_without_twins(estimates)])[:1])
+        if given:
+            estimates = [] if given[-1].role == "estimate" else [lead for lead in found if lead.role == "estimate"]
+            leads = _with_effects([*given, *_without_twins(estimates)])[:1]
+        else:
+            leads = _with_effects(_without_twins(self._without_copies(found)))
+        return _named([replace(lead, counterpart=_counterpart(lead, found)) for lead in leads])
 
     def _given(self) -> Iterator[Lead]:
         """A column that is given for one arm stands for the same header in the others."""
@@ -228,7 +237,7 @@ def _lies_within_a_size(field: Field, others: list[Field]) -> bool:
     has_total = any(each.meaning.is_plain("total") for each in others)
     sizes = (field.values.beside(f.values) for f in others if f.role == "total" or not (has_total or f.role == "year"))
     fits = any(mostly(own <= size for own, size in pairs) and any(a < b for a, b in pairs) for pairs in sizes)
-    has_own_size = "/" in field.values.distinct[0] or any(each.role == "person_time" for each in others)
+    has_own_size = field.values.has_slashes or any(each.role == "person_time" for each in others)
     return field.values.is_whole and (fits or has_own_size)
 
 
@@ -263,6 +272,20 @@ def _with_effects(leads: list[Lead]) -> list[Lead]:
         return alike[0] if len(alike) == 1 and lead.role != "estimate" and lead.rank <= Rank.HINTED else None
 
     return [replace(lead, effects=effects_of(lead)) for lead in leads]
+
+
+def _counterpart(lead: Lead, leads: list[Lead]) -> Lead | None:
+    """Of the means that could give the same outcome in the other way, return those that fill most of its gaps."""
+    if lead.role != "mean" or lead.rank == Rank.UNLIKELY:
+        return None
+    means = (each for each in leads if each.role == "mean" and each.rank <= Rank.POSSIBLE)
+    alike = (each for each in means if vocabulary.are_change_and_final(lead.first.stem, each.first.stem))
+    filled = {each: len(each.first.values.numbers.keys() - lead.first.values.numbers.keys()) for each in alike}
+    if not any(filled.values()):
+        return None
+    # The columns that the user gave to this lead's errors are not those of the other's.
+    given = {key: column for key, column in lead.arrangement.given.items() if key[0] not in (*ERROR_ROLES, *ROOT_OF)}
+    return replace(max(filled, key=filled.__getitem__), arrangement=replace(lead.arrangement, given=given))
 
 
 def _named(leads: list[Lead]) -> list[Lead]:

@@ -44,6 +44,13 @@ def sided(columns: Sequence[SheetColumn]) -> Family:
     return cells if len(cells) == len(METAFORS_TABLE) else _family(columns, _without_side)
 
 
+def results(columns: Sequence[SheetColumn]) -> Family:
+    """Above cells such as 36/119, a header that is only `Intervention` or `Control` is the mark of its arm."""
+    sides = {column: vocabulary.side_key(_AFTER_A_SIDE.sub("", column.header)) for column in columns}
+    family = {column: Marked(key, "Result", column.header) for column, key in sides.items() if key}
+    return family if len(keys_of(family)) == 2 else {}
+
+
 def named(columns: Sequence[SheetColumn]) -> Family:
     """A name marks an arm if it goes with two roles, as `Aspirin` does in `Aspirin events, Aspirin total`."""
     roles: dict[str, set[str]] = defaultdict(set)

@@ -10,7 +10,7 @@ from nmareport.reading.layout import Given
 from nmareport.reading.numbers import is_missing
 from nmareport.reading.sheet import Record, SheetColumn, filled_if_typed_once, giving
 from nmareport.reading.survey.contents import Contents, has_words, mostly, pair_off
-from nmareport.reading.survey.vocabulary import WORDS_OF_A_CODE, is_background, meaning_of, words_of
+from nmareport.reading.survey.vocabulary import WORDS_OF_A_CODE, YEAR, is_background, meaning_of, words_of
 from nmareport.reading.survey.winbugs import COMMENT
 from nmareport.sequences import grouped
 from nmareport.words import count, quoted
@@ -73,7 +73,8 @@ def _possible(contents: Contents, columns: list[SheetColumn]) -> list[_Naming]:
         is_a_name = values.is_text and not is_background(column.header) and not names_arms
         is_a_code = values.is_whole and naming.has_runs and len(naming.runs) == len(values.distinct) > 1 and not role
         if is_hinted or is_a_name or is_a_code:
-            found[naming] = (not is_hinted, not naming.has_runs, -len(values.distinct))
+            has_years = is_a_name and mostly(map(YEAR.search, values.distinct), 0.5)
+            found[naming] = (not is_hinted, not has_years, not naming.has_runs, -len(values.distinct))
     return sorted(found, key=found.__getitem__)
 
 

@@ -121,11 +121,13 @@ TOTAL_LABEL = re.compile(
     r"|(?:random|fixed|common)[ -]effects?(?: model)?)(?: \(.*\))?:?",
     re.IGNORECASE,
 )
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?![\d/])")
 DIRECTION = re.compile("better|worse|direction|revers|invert|flip|polarity|^sign$")
 UNIT = re.compile("^(?:time)?units?|units?$")
 INSTRUMENT = re.compile("(?:rating|outcome)?(?:scale|instrument|questionnaire|tool)s?(?:used|name)?")
-CHANGE = re.compile("(?:mean)?(?:change|cfb|delta)")
+CHANGE = re.compile("(?:mean)?(?:change|cfb|delta|δ)")
 FINAL = re.compile("final|end|post|followup|absolute|mean$")
+_WHEN_MEASURED = re.compile(rf"{CHANGE.pattern}s?|{_TIMING.pattern}|{_UNIT}|{_MEAN}|{_SD}|wk|at|from|baseline|end|\d+")
 CONFIDENCE_LEVEL = re.compile("(?:ci|cri|conf|confidence|credible|interval|level|of|percent|pct)+")
 METAFORS_TABLE = {"ai": ("1", "events"), "bi": ("1", "non-events"), "ci": ("2", "events"), "di": ("2", "non-events")}
 # The judgements of RoB 1, RoB 2 and ROBINS-I, and the words for indirectness.
@@ -244,6 +246,15 @@ def _among_other_words(text: str) -> Meaning:
 def is_background(header: str) -> bool:
     """Whether every word of the header is about the patients or the trial, as in `Mean age` and `Dose (mg)`."""
     return bool(_BACKGROUND.fullmatch(letters(header)[:_LONGEST_KNOWN])) or words_of(header)[:1] == ["rob"]
+
+
+def are_change_and_final(first: str, second: str) -> bool:
+    """Whether two headers could give one outcome in two ways, as `Pain change` and `Pain at 12 weeks` do."""
+    words = [set(words_of(header)) - _FILLER for header in (first, second)]
+    are_changes = {any(map(CHANGE.match, own)) for own in words}
+    subjects = ({word for word in own if not _WHEN_MEASURED.fullmatch(word)} for own in words)
+    fewer, more = sorted(subjects, key=len)
+    return len(are_changes) == 2 and fewer <= more
 
 
 def is_percentage(header: str) -> bool:
