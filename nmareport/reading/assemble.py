@@ -174,6 +174,8 @@ class Assembly:
             reading.note("left-out", f"No arm was found in {reading.sheet.place(empty)} ({studies}).")
         if taken := quoted_list(arm.treatment for arm in layout.arms if isinstance(arm.treatment, str)):
             reading.note("info", f"No column names the treatments, so they were taken from the headers: {taken}.")
+        if layout.against:
+            reading.note("info", f"Each effect was read as against the treatment under {quoted(layout.against.label)}.")
         if not self.settings.measure and forms_of(self.candidate.lead) == [BINARY, RATES]:
             reading.note("info", "The events were read out of the totals. For the person-time, give --measure irr.")
         for each in (f for f in self.survey.arrangement.row if f.meaning.is_plain("arms") and len(layout.arms) > 2):

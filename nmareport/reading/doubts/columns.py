@@ -261,7 +261,8 @@ class LayoutMaker:
             answers += [self._answer(arm, ", as those without the event", non_events=each) for each in fields]
         times = (f for f in unused if may_be_rates and f.role in ("", "time"))
         answers += [self._answer(arm, ", as person-time", person_time=each) for each in times]
-        answers += [{"None": giving({role_key(role, arm): []})}] * (not is_needed)
+        if not is_needed:
+            answers.append({"None": giving({role_key(role, arm): []})})
         cause = f"{quoted(best[0].column.label)} seems to be the whole trial’s. " if parts else ""
         raise self._which(f"{ROLES[role]} in each arm, for {quoted(lead.column.label)}", answers, fields, cause)
 
