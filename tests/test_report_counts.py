@@ -87,6 +87,8 @@ def check_key_results(results, text):
     ) == (key.total, expected)
     resting = having(column(key, "Rests on"), r"^(?!$|No (?:one|single) trial|At )")
     assert said(text, "# (?:key results?|also) (?:each )?rests? on one trial", "It rests on one" in text) == resting
+    listed = {cell.text for cell in column(table_of(results, "reliance"), "Comparison")}
+    assert not resting or resting + said(text, "At a threshold, so do(?:es)? # more") == len(listed)
 
 
 def check_all_comparisons(results, text):

@@ -52,6 +52,13 @@ def test_each_key_result_says_what_it_rests_on():
     assert {pair[0] for pair in resting_pairs(view)} == set("CDE")
 
 
+def test_a_trial_that_has_only_a_number_is_called_a_trial():
+    data = pd.DataFrame({"study": [7], "treatment": "B", "comparator": "A", "estimate": -5.0, "se": 0.1})
+    results = analyse(data, measure="log-or", reference="A", **FEW)
+    assert rests_on(View(results), ("B", "A")) == "trial 7 alone"
+    assert "(without trial 7, no estimate)" in paper(results)
+
+
 def test_the_counts_of_the_section_the_table_and_the_paper_agree():
     results = resting()
     assert "3 of the 4 clear differences among the key comparisons rest on a" in report_text(results, section="trials")
@@ -153,11 +160,20 @@ def test_a_concern_is_marked_exactly_when_another_prior_changes_it():
     shown = {row[0]: dict(zip(DOMAINS, row[1:], strict=True)) for row in rows_of(results, "concerns")}
     for (treatment, domain), rows in table.groupby(["treatment", "domain"]):
         own, varies = rows.set_index("analysis").concern[view.run.primary], rows.concern.nunique() > 1
-        assert shown[f"{treatment} vs A"][domain] == own + "*" * varies
+        assert shown[f"{treatment} vs A"][domain].partition(",")[0] == own + "*" * varies
         assert (f"{domain}*" in concerns(view, (treatment, "A"))) == varies
-    assert concerns(view, ("C", "A")) == "Incoherence: major; 2 other domains: none"
+    assert concerns(view, ("C", "A")) == "Incoherence: major, as it cannot be tested; 2 other domains: none"
     assert "The prior changes the suggested concerns about certainty for B vs A." in titles(results)
     assert "cannot be tested, for want of a loop" in report_text(results, section="certainty")
+
+
+@pytest.mark.parametrize("threshold", [[], [0.2]])
+def test_two_treatments_have_no_major_concern_about_incoherence(threshold):
+    results = trials(np.linspace(0.9, 1.1, 6), threshold=threshold)
+    assert set(results.certainty.query("domain == 'incoherence'").concern) == {"major"}
+    assert concerns(View(results), ("B", "A")).startswith("Incoherence: cannot be tested")
+    assert "Incoherence could not be tested" in paper(results)
+    assert not re.search(r"(?i)incoherence[^.;]*major|major[^.;]*incoherence", report_text(results))
 
 
 def test_a_conflict_is_not_passed_over_for_want_of_a_threshold():

@@ -125,7 +125,8 @@ def test_the_counts_are_those_of_the_intervals(stroke):
     for pair, own in pairs:
         if own.excludes.any() and not own.excludes.all():
             shown = own.excludes[~own.stress_test].sum()
-            assert assess(view, pair).phrase.endswith(f"under {shown} of 11 priors")
+            but = " (but not the extreme one)" * int(shown == 11)
+            assert assess(view, pair).phrase.endswith(f"under {shown} of 11 priors{but}")
 
 
 def test_an_arm_based_assessment_is_all_of_that_model(stroke):

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from example_results import EXAMPLES, FROZEN, frozen
 from networks import select, trials
@@ -20,6 +21,8 @@ from nmareport.outcomes.scales import SCALES
 from nmareport.publish import numbers
 from nmareport.publish.numbers import Estimate, Notation
 from nmareport.publish.sections import AUTHORS, READERS
+from nmareport.publish.text import plain
+from nmareport.report.consistency.splits import splits
 from nmareport.report.fit.words import dic_difference
 from nmareport.report.heterogeneity.words import dominance_sentence, tau_cautions
 from nmareport.report.network.zero_cells import zero_cell_cautions
@@ -121,10 +124,24 @@ def test_a_notes_advice_is_kept_from_readers(parkinson):
         assert (advice in readers, advice in authors) == (False, True)
 
 
-def test_a_conflict_that_only_the_test_of_the_whole_network_finds_is_on_page_one(stroke):
+@pytest.mark.parametrize(("p", "verb"), [(0.006, "finds"), (0.07, "hints at")])
+def test_a_conflict_that_only_the_test_of_the_whole_network_finds_is_said_with_the_splits(stroke, p, verb):
     assert "whole network" not in page_one(stroke)
-    conflicting = changed(stroke, design_test=stroke.design_test.assign(p=0.006))
-    assert "A test of the whole network does find a conflict" in page_one(conflicting)
+    conflicting = changed(stroke, design_test=stroke.design_test.assign(p=p))
+    for section in ("summary", "consistency"):
+        text = report_text(conflicting, READERS, section)
+        assert f"no conflict was found in those tests. A test of the whole network {verb} a conflict" in text
+    assert "no conflict was found in those tests. A test of the whole network" in paper(conflicting)
+
+
+def test_a_concern_about_incoherence_is_not_left_beside_a_bare_finding_of_no_conflict(stroke):
+    view = View(stroke)
+    pair = next(split.pair for split in splits(view) if split.tested and split.pair in view.key_pairs)
+    concern = stroke.certainty.concern.mask(stroke.certainty.treatment == pair[0], "major")
+    results = changed(stroke, certainty=stroke.certainty.assign(concern=concern))
+    assert "Incoherence: major" in report_text(results, READERS, "estimates")
+    assert f"point to possible incoherence for {pair[0]} vs {pair[1]}." in page_one(results)
+    assert "no conflict was found." not in report_text(results)
 
 
 # The outcome's own words
@@ -169,6 +186,28 @@ def test_an_interval_that_always_excludes_no_effect_is_counted_however_narrowly(
     effects = effects[effects.analysis.isin(View(stroke).analyses("cb"))]
     always = effects.eval("lower > 0 or upper < 0").groupby([effects.treatment, effects.comparator]).all().sum()
     assert f"Of all 28 comparisons, {always} show a difference under every prior" in page_one(stroke)
+
+
+def test_a_key_result_that_only_the_extreme_prior_undoes_says_so_in_its_row(stroke):
+    assert "under 11 of 11 priors (but not the extreme one)" in page_one(stroke)
+
+
+def test_the_paper_counts_a_difference_on_the_side_where_the_prior_shows_it():
+    """With a small τ the large trial wins, and with a larger one the many small trials do."""
+    rows = [("Large", 0.3, 0.01), *((f"S{number}", -0.6, 0.4) for number in range(8))]
+    data = pd.DataFrame(rows, columns=["study", "estimate", "se"]).assign(treatment="B", comparator="A")
+    own = {"prior": "tau ~ half-normal(sd=0.01)", "only": "cb-own-1,cb-u-2", "primary": "cb-u-2"}
+    text = paper(analyse(data, measure="log-or", reference="A", events="bad", **own))
+    assert re.search("(?i)under 1 of 2 priors, B was worse than A", text)
+
+
+def test_what_an_arm_based_result_rests_on_is_said_to_be_of_the_other_model(stroke):
+    run = dataclasses.replace(stroke.run, primary=stroke.run.references["ab"])
+    assert "on one trial in the contrast-based model" in page_one(dataclasses.replace(stroke, run=run))
+
+
+def test_the_legend_that_excel_shares_speaks_of_no_picture(stroke):
+    assert "band" not in plain(table_of(stroke, "key").legend)
 
 
 def test_page_one_of_copd_warns_though_nothing_changes(copd):

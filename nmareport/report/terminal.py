@@ -6,7 +6,7 @@ from nmareport.report.sensitivity.grades import Assessment, key_comparisons
 from nmareport.report.summary.actions import cautions
 from nmareport.report.summary.box import comparisons_sentence
 from nmareport.report.summary.headline import headline
-from nmareport.report.trials.words import resting_pairs, rests_on
+from nmareport.report.trials.words import in_model, resting_pairs, rests_on
 from nmareport.report.view import View, versus
 from nmareport.results.record import AnalysisRecord
 from nmareport.words import count, join, opening
@@ -35,5 +35,5 @@ def summary_lines(results: AnalysisRecord) -> list[str]:
 
 
 def _key_line(view: View, key: Assessment) -> str:
-    trial = f" Rests on: {rests_on(view, key.pair)}." if key.pair in resting_pairs(view) else ""
+    trial = f" Rests on{in_model(view)}: {rests_on(view, key.pair)}." if key.pair in resting_pairs(view) else ""
     return f"  {versus(key.pair)}: {view.quote(key.estimate)}. {key.words}.{trial}"

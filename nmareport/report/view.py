@@ -36,6 +36,17 @@ class OfPair(Protocol):
     def comparator(self) -> str: ...
 
 
+class Summarised(Protocol):
+    @property
+    def median(self) -> float: ...
+
+    @property
+    def lower(self) -> float: ...
+
+    @property
+    def upper(self) -> float: ...
+
+
 def pair_of(row: OfPair) -> Pair:
     return row.treatment, row.comparator
 
@@ -53,7 +64,7 @@ def leaning(estimate: Estimate) -> Side:
     return "below" if estimate.median < 0 else "above"
 
 
-def estimate_of(row: EffectRow | ParameterRow) -> Estimate:
+def estimate_of(row: Summarised) -> Estimate:
     return Estimate(row.median, row.lower, row.upper)
 
 

@@ -28,7 +28,7 @@ from nmareport.report.network.graph import MOST_NAMED
 from nmareport.report.slopes.content import tau_prior_picker
 from nmareport.report.trials.words import basis
 from nmareport.report.view import View, pair_of, versus
-from nmareport.results.evidence.certainty import COHERENT_P, CONCERNS, DOUBTFUL_P, Domain
+from nmareport.results.evidence.certainty import COHERENT_P, DOUBTFUL_P, Domain
 from nmareport.results.evidence.contributions import LevelRow
 from nmareport.sequences import grouped
 from nmareport.words import agree, capitalised, join
@@ -58,8 +58,8 @@ def build(view: View) -> Section | None:
         *words.concerns_sentences(view),
         words.design_sentence(view),
         lacking and f"{capitalised(join(lacking))} {agree(len(lacking), 'was', 'were')} not assessed.",
-        "The concerns are suggestions. Reporting bias and the overall certainty are matters of judgement, and neither "
-        "is rated here.",
+        bool(words.rated_domains(view)) and "The concerns are suggestions.",
+        "Reporting bias and the overall certainty are matters of judgement, and neither is rated here.",
         len(assessed) > 1 and ["An appendix gives", See("judgements", "the rules"), "."],
     )
     return Section(
@@ -68,7 +68,7 @@ def build(view: View) -> Section | None:
         Paragraph(*words.bias_sentences(view), judged and ["An appendix has", See("judgements", "the details"), "."]),
         _network(view) if judged and _is_small(view) else None,
         concerns,
-        len(assessed) == 1 and Paragraph(_SOURCE, _RULES["incoherence"], style="note"),
+        words.rated_domains(view) == ["incoherence"] and Paragraph(_SOURCE, _RULES["incoherence"], style="note"),
         Cautions(words.cautions(view)),
         _concerns_table(view, "concerns", words.MAIN_ROWS) if _needs_table(view) else None,
         Paragraph(*_requests(view), audience=AUTHORS),
@@ -80,7 +80,8 @@ def appendix(view: View) -> Section | None:
     is_long = len(words.ratings(view)) > words.MAIN_ROWS and _needs_table(view)
     if not (len(assessed) > 1 or is_long):
         return None
-    rules: list[Text] = [[Strong(f"{capitalised(words.DOMAINS[domain])}."), _RULES[domain]] for domain in assessed]
+    rated = words.rated_domains(view)
+    rules: list[Text] = [[Strong(f"{capitalised(words.DOMAINS[domain])}."), _RULES[domain]] for domain in rated]
     return Section(
         "judgements",
         "Risk of bias and CINeMA’s concerns" if judged else "CINeMA’s concerns",
@@ -94,9 +95,9 @@ def appendix(view: View) -> Section | None:
 
 
 def _needs_table(view: View) -> bool:
-    """The sentences say it all if only incoherence was assessed, and its concern is none for all or major for all."""
-    found = [each.get("incoherence") for each in words.ratings(view).values()]
-    is_uniform = any(all(rating == (concern, {}) for rating in found) for concern in ("none", "major"))
+    """The sentences say it all if only incoherence was assessed, and all comparisons fare alike under every prior."""
+    found = {each["incoherence"].concern for each in words.ratings(view).values()}
+    is_uniform = len(found) <= 1 and found.isdisjoint(("some", words.UNGRADED)) and not words.changed_pairs(view)
     return len(words.assessed_domains(view)) > 1 or not is_uniform
 
 
@@ -127,16 +128,14 @@ def _requests(view: View) -> Iterator[Text]:
 def _concerns_table(view: View, name: str, print_rows: int) -> Table:
     domains = words.assessed_domains(view)
 
-    def cell(rating: words.Rating | None) -> Cell:
-        if not rating:
-            return Cell(words.UNGRADED)
+    def cell(rating: words.Rating) -> Cell:
         others = "; ".join(f"{concern} under {number}" for concern, number in rating.others.items())
-        order = CONCERNS.index(rating.concern)
+        order = words.CONCERN_WORDS.index(rating.concern)
         marked = rating.concern + "*" * bool(others)
         return Cell(marked, order, rating.concern == "major", others, below_label="under other priors")
 
     rows: list[Cells] = [
-        [versus(pair), *(cell(found.get(domain)) for domain in domains)] for pair, found in words.ratings(view).items()
+        [versus(pair), *(cell(found[domain]) for domain in domains)] for pair, found in words.ratings(view).items()
     ]
     columns = [
         Column("Comparison", "name"),

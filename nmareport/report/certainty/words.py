@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from nmareport.network.estimability import Pair
@@ -16,14 +17,13 @@ from nmareport.report.trials.words import in_model
 from nmareport.report.view import View, pair_of, versus
 from nmareport.results.evidence.certainty import (
     COHERENT_P,
-    CONCERNS,
     DOUBTFUL_P,
     CertaintyRow,
-    Concern,
     DesignTestRow,
     Domain,
 )
 from nmareport.results.evidence.contributions import LEVEL_NAMES
+from nmareport.results.evidence.direct import TrialEffectRow
 from nmareport.sequences import grouped
 from nmareport.words import agree, capitalised, count, every, join
 
@@ -36,47 +36,59 @@ DOMAINS: dict[Domain, str] = {
 }
 # Without a threshold, the rules have no answer where direct and indirect evidence seem to differ.
 UNGRADED = "possible, not graded"
+# The rules count incoherence that cannot be tested as a major concern, even where no evidence is indirect.
+_NO_LOOP, _NO_INDIRECT = "major, as it cannot be tested", "cannot be tested"
+CONCERN_WORDS = ("none", _NO_INDIRECT, UNGRADED, "some", _NO_LOOP, "major")  # the gravest is last
 MAIN_ROWS = 12  # the most comparisons whose concerns the main part lists; an appendix has any more
 _MOST_NAMED = 3
 
 
 class Rating(NamedTuple):
-    """One domain of one comparison. `others` counts the priors that give each other concern."""
+    """One domain of one comparison, in `CONCERN_WORDS`. `others` counts the priors that give each other concern."""
 
-    concern: Concern
+    concern: str
     others: dict[str, int]
 
 
 @lru_cache(maxsize=4)
 def ratings(view: View) -> dict[Pair, dict[Domain, Rating]]:
-    """The suggested concerns of each key comparison, in the domains that were assessed."""
+    """The suggested concerns of each key comparison, in the domains that were assessed. Incoherence always is."""
     baseline, main = view.run.consistency_baseline, view.main("cb")
     rows = grouped(view.rows(CertaintyRow), lambda row: (pair_of(row), row.domain))
     found: dict[Pair, dict[Domain, Rating]] = {pair: {} for pair in reliances(view)}
-    for pair in found:
-        for domain in DOMAINS:
-            by_prior = {row.analysis: row.concern for row in rows.get((pair, domain), [])}
-            if own := by_prior.get(baseline):
-                counts = Counter[str](by_prior.get(analysis, UNGRADED) for analysis in main)
-                others = {each: counts[each] for each in (*CONCERNS, UNGRADED) if each != own and counts[each]}
-                found[pair][domain] = Rating(own, others)
+    has_test = any(test.df for test in view.rows(DesignTestRow))
+    for pair, domain in product(found, DOMAINS):
+        by_prior: dict[str, str] = {row.analysis: row.concern for row in rows.get((pair, domain), [])}
+        if domain == "incoherence" and not has_test:
+            found[pair][domain] = Rating(_NO_LOOP if len(view.treatments) > 2 else _NO_INDIRECT, {})
+        elif domain == "incoherence" or baseline in by_prior:
+            own, counts = by_prior.get(baseline, UNGRADED), Counter(by_prior.get(each, UNGRADED) for each in main)
+            others = {each: counts[each] for each in CONCERN_WORDS if each != own and counts[each]}
+            found[pair][domain] = Rating(own, others)
     return found
 
 
 def assessed_domains(view: View) -> list[Domain]:
-    """The domains that were looked at. Incoherence always is, even where it cannot be graded."""
-    return [each for each in DOMAINS if any(each in (*found, "incoherence") for found in ratings(view).values())]
+    return [each for each in DOMAINS if any(each in found for found in ratings(view).values())]
+
+
+def rated_domains(view: View) -> list[Domain]:
+    """The assessed domains to which the rules apply. Two treatments have no indirect evidence to be incoherent."""
+    return [each for each in assessed_domains(view) if each != "incoherence" or len(view.treatments) > 2]
+
+
+def with_incoherence(view: View, *found: str) -> list[Pair]:
+    """The key comparisons that have one of those concerns about incoherence."""
+    return [pair for pair, each in ratings(view).items() if each["incoherence"].concern in found]
 
 
 def concerns(view: View, pair: Pair) -> str:
     """A table's cell, as in "Imprecision*: major; 2 other domains: none". Another prior changes what has a *."""
     if (found := ratings(view).get(pair)) is None:
         return ""
-    names: dict[str, list[str]] = {concern: [] for concern in ("major", "some", UNGRADED, "none")}
+    names: dict[str, list[str]] = {concern: [] for concern in reversed(CONCERN_WORDS)}
     for domain, rating in found.items():
         names[rating.concern].append(DOMAINS[domain] + "*" * bool(rating.others))
-    if "incoherence" not in found:
-        names[UNGRADED].append("incoherence")
     if len(plain := [name for name in names["none"] if not name.endswith("*")]) > 1:
         rest = count(len(plain), "domain" if len(plain) == sum(map(len, names.values())) else "other domain")
         names["none"] = [*(name for name in names["none"] if name not in plain), rest]
@@ -100,6 +112,7 @@ def not_assessed(view: View) -> list[str]:
         "risk of bias": not trials_by_risk(view),
         "indirectness": "indirectness" not in assessed,
         transitivity: len(view.network.treatments) > 2,
+        "the influence of single trials": not view.run.has_evidence,
         "small-study effects": not (size and size.slopes()),
         "reporting bias": True,
         "the overall certainty": True,
@@ -109,23 +122,22 @@ def not_assessed(view: View) -> list[str]:
 
 def concerns_sentences(view: View, past: bool = False) -> Iterator[str]:
     """Counts the major concerns, and the comparisons whose concerns another prior changes."""
-    found, assessed = ratings(view), assessed_domains(view)
+    found, assessed, ungraded = ratings(view), rated_domains(view), with_incoherence(view, UNGRADED)
     if not found:
         return
-    majors = Counter(domain for each in found.values() for domain, rating in each.items() if rating.concern == "major")
-    ungraded = [pair for pair, each in found.items() if "incoherence" not in each]
-    keys = count(len(found), "key comparison")
+    every_rating = [rated for each in found.values() for rated in each.items()]
+    majors = Counter(domain for domain, rating in every_rating if rating.concern in ("major", _NO_LOOP))
+    keys = count(len(found), "key comparison").removeprefix("1 ")
     about = [
         f"{DOMAINS[domain]} for {majors[domain]}" if len(found) > 1 else DOMAINS[domain]
         for domain in assessed
         if majors[domain]
     ]
-    rules = f"CINeMA’s rules {'suggested' if past else 'suggest'}"
+    rules = f"CINeMA’s rules{in_model(view)} {'suggested' if past else 'suggest'}"
     if about:
         yield f"{rules} major concerns about {join(about)}{f' of the {keys} assessed' * (len(found) > 1)}."
     elif graded := [DOMAINS[domain] for domain in assessed if domain != "incoherence" or not ungraded]:
-        levels = {rating.concern for each in found.values() for rating in each.values()}
-        none = "no major concern" if "some" in levels else "no concern"
+        none = "no major concern" if any(rating.concern == "some" for _, rating in every_rating) else "no concern"
         yield f"{rules} {none} about {join(graded, word='or')} in the {keys} assessed."
     if ungraded:
         yield (
@@ -144,10 +156,10 @@ def design_sentence(view: View, past: bool = False) -> str:
     if not (tests := view.rows(DesignTestRow)):
         return ""
     if not tests[0].df:
-        rated = "; the rules count a lack of that test as a major concern" * bool(ratings(view))
-        if len(view.treatments) == 2:
-            return f"With only two treatments, there {'was' if past else 'is'} no incoherence to test{rated}."
         verb = "could not" if past else "cannot"
+        if len(view.treatments) == 2:
+            return f"Incoherence {verb} be tested, since two treatments give no indirect evidence."
+        rated = "; the rules count a lack of that test as a major concern" * bool(ratings(view))
         return f"The network’s incoherence {verb} be tested, for want of a loop of independent trials{rated}."
     q, df, p, _ = tests[0]
     return (
@@ -237,14 +249,16 @@ def cautions(view: View) -> list[Caution]:
 
 def methods(view: View, cite: Callable[[str], str]) -> list[str]:
     """The paper's sentences. Every run gives as many, so that a review can say once what its outcomes share."""
-    assessed = assessed_domains(view)
+    assessed = rated_domains(view)
     repeated = "we repeated the analysis without the trials at high risk of bias." * bool(bias_changes(view))
     rules = weights = design = ""
     if assessed:
         within = f", taking effects between {range_words(view)} to be unimportant" if view.clinical_thresholds else ""
+        priors = f", under each prior on τ{' but the extreme one' * bool(view.stress_tests('cb'))}"
         rules = (
             f"we applied the rules of CINeMA {cite('nikolakopoulou2020')} for "
-            f"{join(DOMAINS[each] for each in assessed)} to the key comparisons, under each prior on τ{within}."
+            f"{join(DOMAINS[each] for each in assessed)} to the key comparisons"
+            f"{priors * (len(view.main('cb')) > 1)}{within}."
         )
     if {"within-study-bias", "indirectness"} & set(assessed):
         source = cite("papakonstantinou2018")
@@ -252,7 +266,11 @@ def methods(view: View, cite: Callable[[str], str]) -> list[str]:
             f"for those rules, each trial’s judgements were weighted by its contribution to the estimate {source}."
         )
     if any(test.df for test in view.rows(DesignTestRow)):
-        design = f"we tested the whole network for incoherence with the design-by-treatment test {cite('higgins2012')}."
+        corrected = any(row.corrected for row in view.rows(TrialEffectRow))
+        design = (
+            f"we tested the whole network for incoherence with the design-by-treatment test {cite('higgins2012')}"
+            f"{', for which zero cells had a continuity correction of 0.5' * corrected}."
+        )
     return [repeated, rules, weights, design]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nmareport.network.estimability import Pair
 from nmareport.publish.numbers import Estimate
-from nmareport.report.view import View, pair_of
+from nmareport.report.view import View, estimate_of, pair_of
 from nmareport.results.node_splits import NodeSplitRow
 from nmareport.sequences import grouped
 
@@ -33,7 +33,7 @@ def splits(view: View, analysis: str = "") -> list[Split]:
 
     def split(stored: Pair) -> Split:
         rows, pair = {row.evidence: row for row in by_pair.get(stored, [])}, view.oriented(stored)
-        found = {evidence: Estimate(row.median, row.lower, row.upper) for evidence, row in rows.items()}
+        found = {evidence: estimate_of(row) for evidence, row in rows.items()}
         sides = (found.get(evidence, Estimate()) for evidence in ("direct", "indirect"))
         direct, indirect = (side if pair == stored else side.flipped() for side in sides)
         test = rows.get("difference")

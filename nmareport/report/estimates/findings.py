@@ -20,7 +20,7 @@ from nmareport.report.estimates.absolute import (
     is_possible,
 )
 from nmareport.report.sensitivity.grades import assess, key_pairs
-from nmareport.report.trials.words import rests_on
+from nmareport.report.trials.words import in_model, reliance_legend, rests_on
 from nmareport.report.view import View, versus
 from nmareport.results.absolute import PER
 
@@ -55,15 +55,11 @@ def _parts(view: View, pairs: list[Pair]) -> Iterator[_Part]:
     yield _relative(view)
     yield from _absolute(view, pairs)
     yield _Part(Column("Across priors", "text"), lambda pair: _across_priors(view, pair))
-    model = "" if view.lead == "cb" else ", in the contrast-based model"
     if any(rests_on(view, pair) for pair in pairs):
-        legend = (
-            f"A difference rests on a trial if without it there is no estimate, or no difference even at 90%{model}."
-        )
-        yield _Part(Column("Rests on", "name"), partial(rests_on, view), legend)
+        yield _Part(Column("Rests on", "name"), partial(rests_on, view), reliance_legend(view))
     if any(found := [concerns(view, pair) for pair in pairs]):
         legends = [
-            f"Concerns are suggested by CINeMA’s rules{model}, and are no rating of certainty.",
+            f"Concerns are suggested by CINeMA’s rules{in_model(view)}, and are no rating of certainty.",
             any("*" in each for each in found) and "*\u00a0Another prior changes this concern.",
         ]
         yield _Part(Column("Suggested concerns", "text"), partial(concerns, view), legends)

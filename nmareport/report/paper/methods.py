@@ -54,7 +54,7 @@ def _model(view: View, cite: Citations) -> Iterator[str]:
     yield priors.scaling(view)
     yield "we summarised effects by posterior medians and equal-tailed 95% credible intervals (CrI)."
     has_zero_cells = not all(all(view.network.outcome.bounds(arm)) for arm in view.network.arms)
-    yield "no continuity correction was used for zero cells." if has_zero_cells else ""
+    yield "the model needed no continuity correction for zero cells." if has_zero_cells else ""
     altered = any(note.kind in ("left-out", "merged", "assumed") for note in view.network.notes)
     yield "the supplement lists the data that were left out, merged or assumed." if altered else ""
 
@@ -83,7 +83,7 @@ def _sensitivity(view: View, cite: Citations) -> Iterator[str]:
     yield (
         f"a conclusion was taken to depend on the prior if {material_rule(past=True)}{within_error}." if graded else ""
     )
-    yield f"we did the same at {thresholds_name(view)}." if varied and view.clinical_thresholds else ""
+    yield f"we did the same at {thresholds_name(view)}." if graded and view.clinical_thresholds else ""
     others = {family: sum(fit.status != "skipped" for fit in view.matrix(family)) for family in view.families[1:]}
     yield " ".join(
         f"we also fitted {_model_name(family, cite)}, under {count(number, priors.PRIOR_KINDS[family])}."

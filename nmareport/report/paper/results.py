@@ -20,8 +20,9 @@ from nmareport.report.slopes import words as slopes
 from nmareport.report.summary.box import comparisons_sentence, other_clear_pairs
 from nmareport.report.trials import words as trials
 from nmareport.report.view import MODELS, View, leaning, versus
+from nmareport.results.calls import SIDES, Side
 from nmareport.sequences import grouped
-from nmareport.words import join
+from nmareport.words import capitalised, join
 
 _MOST_IN_A_PARAGRAPH = 8  # estimates
 _PAST = {"rules": "ruled", "includes": "included"}
@@ -83,19 +84,22 @@ def _differences(view: View, keys: list[Assessment], in_full: bool = True) -> It
 
 
 def _differing(view: View, key: Assessment) -> str:
-    def showing(analyses: list[str]) -> int:
-        return sum(view.effect(analysis, key.pair).excludes_zero for analysis in analyses)
+    """A prior can show a difference on the other side from the primary estimate, so each side has its own count."""
+    (standing,) = standings(view, view.lead, key.pair)
 
-    extreme, number = view.stress_tests(view.lead), showing(view.main(view.lead))
-    claim = f"{key.pair[0]} {view.than(leaning(key.estimate), key.pair[1], past=True)}"
-    if not number:
-        return f"Only under the extreme prior, {claim}; no other showed a clear difference{_numbers(view, key)}."
-    under = f"Under {view.of_priors(number)}"
-    under += (
-        (", and under the extreme one" if showing(extreme) else ", but not under the extreme one") if extreme else ""
-    )
+    def claim(side: Side) -> str:
+        than = f"{key.pair[0]} {view.than(side, key.pair[1], past=True)}"
+        if not standing.sides[side]:
+            return f"only under the extreme prior, {than}"
+        extreme = ", and under the extreme one" if standing.extreme == side else ", but not under the extreme one"
+        return f"under {view.of_priors(standing.sides[side])}{extreme * bool(standing.extreme)}, {than}"
+
+    shown = (side for side in SIDES if side != "spanning" and (standing.sides[side] or standing.extreme == side))
+    claims = capitalised("; ".join(map(claim, shown)))
+    if set(standing.sides) == {"spanning"}:
+        return f"{claims}; no other showed a clear difference{_numbers(view, key)}."
     estimate = _numbers(view, key).strip(" ()")
-    return f"{under}, {claim}: {estimate}.{' That conclusion depended on the prior.' * (key.grade == 'material')}"
+    return f"{claims}: {estimate}.{' That conclusion depended on the prior.' * (key.grade == 'material')}"
 
 
 def _treatments(view: View, keys: list[Assessment], in_full: bool = True) -> str:
@@ -145,7 +149,6 @@ def _by_comparator(pairs: list[Pair]) -> str:
 
 def _absolute_effects(view: View) -> Iterator[str]:
     rows = (effect.primary for pair in view.key_pairs for effect in absolute_effects(view, pair))
-    model = "" if view.lead == "cb" else "in the contrast-based model "
     by_baseline = grouped(rows, lambda row: row.baseline_risk).values()
     if any(len(found) > _MOST_IN_A_PARAGRAPH for found in by_baseline):
         baselines = ", and of ".join(baseline_words(found[0]) for found in by_baseline)
@@ -154,7 +157,8 @@ def _absolute_effects(view: View) -> Iterator[str]:
     for found in by_baseline:
         effects = join(f"{absolute_words(row)} with {row.treatment}" for row in found)
         what = f"for {view.outcome_name}" if view.outcome_name else "in events"
-        yield f"At a risk of {baseline_words(found[0])}, the absolute difference {what} {model}was {effects}."
+        what += trials.in_model(view)
+        yield f"At a risk of {baseline_words(found[0])}, the absolute difference {what} was {effects}."
 
 
 def _all_comparisons(view: View) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """The items of PRISMA-NMA that a report supports, in our own words."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from nmareport.models.checks import UNRELATED
 from nmareport.publish.numbers import UNDEFINED
 from nmareport.publish.sections import AUTHORS, Paragraph, Section
-from nmareport.publish.tables import Cell, Column, Table, make_table
+from nmareport.publish.tables import Cell, Column, make_table
 from nmareport.report.cells import Cells
 from nmareport.report.consistency.splits import splits
 from nmareport.report.consistency.words import may_be_inconsistent
@@ -28,22 +28,26 @@ def build(view: View, sections: Iterable[Section]) -> Section:
     """The checklist's items, each with links to those of the report's `sections` that answer it."""
     titles = {section.id: section.title for section in sections}
 
-    def cells(item: Item) -> Cells:
+    def answered(item: Item) -> Cell | str:
         places = [(name, titles[name]) for name in item.sections if name in titles]
-        return [item.number, item.topic, Cell("", see=places) if places else UNDEFINED, item.left or UNDEFINED]
+        return Cell("", see=places) if places else UNDEFINED
 
+    return prisma_section([view], answered)
+
+
+def prisma_section(views: Iterable[View], answered: Callable[[Item], Cell | str]) -> Section:
+    """`answered` gives the cell that says where an item is answered."""
     headings = ("Asks for", "Answered in", "Left to the authors")
     columns = [Column("Item", "id"), *(Column(heading, "text") for heading in headings)]
-    return prisma_section(make_table(columns, map(cells, prisma_items([view]))))
-
-
-def prisma_section(table: Table) -> Section:
+    rows: list[Cells] = [
+        [item.number, item.topic, answered(item), item.left or UNDEFINED] for item in prisma_items(views)
+    ]
     introduction = Paragraph(
         "This report supports the items below of the PRISMA extension for network meta-analyses (Hutton and "
         "colleagues, Ann Intern Med 2015;162:777–84); priors belong to items 14, 16 and 23. The other items are wholly "
         "the authors’."
     )
-    titled = table.titled(
+    titled = make_table(columns, rows).titled(
         "prisma", "Where each supported item is answered", "The descriptions are not the checklist’s own."
     )
     return Section("prisma", "PRISMA-NMA", introduction, titled, audience=AUTHORS)

@@ -226,4 +226,5 @@ def _under(view: View, standing: Standing, side: Side) -> str:
         return "under every prior"
     if not standing.sides[side]:
         return "only under the extreme prior"
-    return f"under {view.of_priors(standing.sides[side], standing.row.family)}"
+    but = " (but not the extreme one)" * (standing.grade == "stress-only")
+    return f"under {view.of_priors(standing.sides[side], standing.row.family)}{but}"

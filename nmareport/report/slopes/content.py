@@ -20,9 +20,8 @@ from nmareport.report.cells import (
 from nmareport.report.slopes import words
 from nmareport.report.slopes.figure import MOST_COMPARISONS, bubble_plot, funnel_plot, spread_plot
 from nmareport.report.slopes.regressions import Regression, on_covariates, on_size, regressions
-from nmareport.report.trials.reliance import interval_of
 from nmareport.report.trials.words import basis
-from nmareport.report.view import View, pair_of, versus
+from nmareport.report.view import View, estimate_of, pair_of, versus
 from nmareport.results.evidence.regression import FLAG_LEVEL
 from nmareport.results.evidence.spread import SpreadRow
 from nmareport.sequences import grouped
@@ -37,9 +36,10 @@ def build(view: View) -> Section | None:
     others = " and under the other priors on τ" * (len(view.analyses("cb")) > 1)
     what = "one covariate at a time" if any(not each.is_size for each in fitted) else "their size"
     method = Paragraph(
-        f"The trials’ effects were regressed on {what}, in {basis(view)}{others}. "
-        f"One slope is shared by every treatment against {view.run.reference_treatment}, and so cancels between the "
-        "other treatments.",
+        f"The trials’ effects were regressed on {what}, in {basis(view)}{others}.",
+        len(view.treatments) > 2
+        and f"One slope is shared by every treatment against {view.run.reference_treatment}, and so cancels between "
+        "the other treatments.",
         ["An appendix has", See("adjusted", "the adjusted effects"), "."],
     )
     small = Paragraph(
@@ -87,7 +87,7 @@ def _slopes_table(view: View, fitted: list[Regression]) -> Table:
         for found in fitted:
             step, units = _step(found)
             for row in found.slopes(analysis):
-                slope = Estimate(*(units * each for each in interval_of(row)[:3]))
+                slope = Estimate(*(units * each for each in estimate_of(row)[:3]))
                 values = estimate_values(view, slope)
                 across = [
                     each.p for prior in view.main("cb") for each in found.slopes(prior) if each.level == row.level

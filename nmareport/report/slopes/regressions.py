@@ -6,8 +6,7 @@ from functools import lru_cache
 from nmareport.network.estimability import Pair
 from nmareport.network.trials import Covariate
 from nmareport.publish.numbers import Estimate
-from nmareport.report.trials.reliance import interval_of
-from nmareport.report.view import View, pair_of
+from nmareport.report.view import View, estimate_of, pair_of
 from nmareport.results.evidence.regression import SIZE, CovariateRow, RegressionRow, SlopePointRow, covariate_name
 from nmareport.results.evidence.restricted import RestrictedRow
 from nmareport.sequences import grouped
@@ -35,11 +34,11 @@ class Regression:
         return self.results.get((analysis or self.row.analysis, "slope"), [])
 
     def tau(self, analysis: str) -> Estimate:
-        return next(map(interval_of, self.results.get((analysis, "tau"), [])), Estimate())
+        return next(map(estimate_of, self.results.get((analysis, "tau"), [])), Estimate())
 
     def effects(self, analysis: str) -> dict[tuple[Pair, str], Estimate]:
         """The adjusted effects, by comparison and category."""
-        return {(pair_of(row), row.level): interval_of(row) for row in self.results.get((analysis, "effect"), [])}
+        return {(pair_of(row), row.level): estimate_of(row) for row in self.results.get((analysis, "effect"), [])}
 
     def unadjusted(self, analysis: str, pair: Pair | None = None) -> Estimate:
         """A comparison's effect, or without a `pair` τ, from the trials that have a value and with no slope."""
@@ -86,4 +85,4 @@ def on_covariates(view: View) -> list[Regression]:
 @lru_cache(maxsize=4)
 def restricted(view: View) -> dict[tuple[str, str, str, Pair], Estimate]:
     """The estimates from some of the trials, by what was left out, its column, the analysis and the comparison."""
-    return {(row.without, row.column, row.analysis, pair_of(row)): interval_of(row) for row in view.rows(RestrictedRow)}
+    return {(row.without, row.column, row.analysis, pair_of(row)): estimate_of(row) for row in view.rows(RestrictedRow)}

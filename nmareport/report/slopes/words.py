@@ -7,9 +7,8 @@ from nmareport.publish import numbers
 from nmareport.publish.numbers import Estimate, Format
 from nmareport.publish.sections import Caution
 from nmareport.report.slopes.regressions import Regression, on_covariates, on_size
-from nmareport.report.trials.reliance import interval_of
 from nmareport.report.trials.words import in_model
-from nmareport.report.view import View
+from nmareport.report.view import View, estimate_of
 from nmareport.results.calls import Side
 from nmareport.results.evidence.regression import FLAG_LEVEL, LEAST_TRIALS
 from nmareport.words import agree, count, join, plural
@@ -71,7 +70,7 @@ def covariate_sentences(view: View, found: Regression, past: bool = False) -> It
         yield f"The {effects} {differ} between the categories of {name} ({_evidence(found)})."
     else:
         verb = ("changed" if past else "change") if row.flagged else f"{'did' if past else 'do'} not clearly change"
-        slope = numbers.with_interval(interval_of(slopes[0]), slope_format(view, interval_of(slopes[0])), "95% CrI")
+        slope = numbers.with_interval(estimate_of(slopes[0]), slope_format(view, estimate_of(slopes[0])), "95% CrI")
         how = ("was multiplied", "is multiplied") if view.scale.is_ratio else ("changed", "changes")
         yield (
             f"The {effects} {verb} with {name} ({_evidence(found)}): for each unit more, the {view.scale.name} "

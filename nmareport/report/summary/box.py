@@ -8,11 +8,13 @@ from nmareport.publish.sections import Numbered, Text
 from nmareport.report.priors.words import dropped_priors
 from nmareport.report.sensitivity.grades import CHANGES, DIFFERING, Grade, grade, graded
 from nmareport.report.sensitivity.words import thresholds_name
-from nmareport.report.trials.words import resting_pairs
+from nmareport.report.trials.reliance import reliances
+from nmareport.report.trials.words import in_model, resting_pairs
 from nmareport.report.view import View, versus
 from nmareport.words import agree, count, every, join, opening
 
 _MOST_NAMED = 3
+WHAT_A_PRIOR_IS = "The model needs an assumption, or “prior”, about how much the trials truly differ."
 # What is said of one comparison and of several, in the present and in the past, and then the rest of the phrase.
 _PHRASES = {
     "clear": ("shows", "show", "showed", "showed", "a difference under every prior"),
@@ -59,7 +61,7 @@ def priors_sentence(view: View) -> str:
     run = [fit for fit in view.matrix(view.lead) if fit.status != "skipped"]
     extreme, dropped = sum(fit.stress_test for fit in run), dropped_priors(view)
     return (
-        "The model needs an assumption, or “prior”, about how much the trials truly differ. It was run under "
+        f"{WHAT_A_PRIOR_IS} It was run under "
         f"{count(len(run) - extreme, 'prior')}{', and under one deliberately extreme prior' if extreme else ''}."
         f"{f' {opening(dropped)}.' if dropped else ''}"
     )
@@ -71,7 +73,8 @@ def key_sentences(view: View) -> Iterator[Text]:
     # Where only the extreme prior moves them, the box can still be green, and must say why.
     kind = "differing" if set(counts.differing) & set(graded(view, view.lead, *DIFFERING)) else "extreme"
     lists = {"same": counts.same, kind: counts.differing, "unchecked": counts.unchecked, "open": counts.not_estimable}
-    judged = f", judged at no effect and at {thresholds_name(view)}" if view.clinical_thresholds else ""
+    is_judged = view.clinical_thresholds and (counts.same or counts.differing)
+    judged = f", judged at no effect and at {thresholds_name(view)}" if is_judged else ""
     said = {each: _phrase(each, len(pairs)) for each, pairs in lists.items() if pairs}
     if len(said) == 1:
         yield [
@@ -89,12 +92,15 @@ def key_sentences(view: View) -> Iterator[Text]:
             yield [Numbered("table", "changes"), "lists those that differ."]
     if resting := counts.one_trial:
         subject = "It" if total == 1 else opening(count(len(resting), "key result"))
-        which: Text = [f"on one trial{_named(resting) * (total > 1)}."]
+        on = f"on one trial{in_model(view)}"
+        which: Text = [f"{on}{_named(resting) * (total > 1)}."]
         if len(resting) > _MOST_NAMED:
-            which = ["on one trial (", Numbered("table", "reliance"), ")."]
+            which = [f"{on} (", Numbered("table", "reliance"), ")."]
         elif resting == counts.differing and list(said)[-1] == kind and len(said) > 1:
-            subject, which = agree(len(resting), "That one also", f"Those {len(resting)} also"), "on one trial."
+            subject, which = agree(len(resting), "That one also", f"Those {len(resting)} also"), f"{on}."
         yield [subject, agree(len(resting), "rests", "each rest"), which]
+        if more := sum(bool(each.lost) for each in reliances(view).values()) - len(resting):
+            yield f"At a threshold, so {agree(more, 'does', 'do')} {more:,} more."
 
 
 def comparisons_by_kind(view: View) -> dict[str, list[Pair]]:
@@ -114,8 +120,9 @@ def comparisons_sentence(view: View, past: bool = False) -> str:
         return f"None of the {total:,} comparisons {'could' if past else 'can'} be estimated."
     if len(found) == 1:
         return opening(f"{every(total, 'comparison')} {_phrase(next(iter(found)), total, past)}.")
+    judged = ", judged at no effect" * bool(view.clinical_thresholds)
     parts = (f"{len(pairs):,} {_phrase(kind, len(pairs), past)}" for kind, pairs in found.items())
-    return f"Of all {total:,} comparisons, {join(parts)}."
+    return f"Of all {total:,} comparisons{judged}, {join(parts)}."
 
 
 def other_clear_pairs(view: View) -> list[Pair]:

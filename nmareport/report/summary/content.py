@@ -28,7 +28,7 @@ from nmareport.report.sensitivity.grades import (
     key_pairs,
     tally,
 )
-from nmareport.report.slopes.words import p_is, small_trials
+from nmareport.report.slopes.words import small_trials
 from nmareport.report.summary.actions import cautions
 from nmareport.report.summary.box import (
     comparisons_sentence,
@@ -37,9 +37,8 @@ from nmareport.report.summary.box import (
     priors_sentence,
 )
 from nmareport.report.summary.headline import headline
-from nmareport.report.trials.words import rests_on
+from nmareport.report.trials.words import reliance_legend, rests_on
 from nmareport.report.view import View, leaning, versus
-from nmareport.results.evidence.certainty import DOUBTFUL_P, DesignTestRow
 from nmareport.words import capitalised, count, join, sentence
 
 _MOST_NOTES, _MOST_NAMED = 2, 2
@@ -103,7 +102,7 @@ def _key_table(view: View) -> Table:
     columns = [
         Column("Treatment" if against else "Comparison", "name"),
         Column(effect_heading(view)),
-        Column("", "picture", picture=strip.heading()),
+        Column("", "picture", picture=strip.heading(), note="The pale band is the most cautious interval."),
         Column("Most cautious"),
         *[Column("Probability")] * has_probability,
         Column("Across the priors", "text"),
@@ -113,14 +112,13 @@ def _key_table(view: View) -> Table:
         "key",
         f"Key comparisons{f', each against {against}' if against else ''}",
         view.direction("the treatment" if against else "the first treatment"),
-        "The true effect lies in the credible interval (CrI) with 95% probability. “Most cautious” (the pale band) is "
-        "the priors’ interval that reaches furthest against the estimate’s direction.",
+        "The true effect lies in the credible interval (CrI) with 95% probability. “Most cautious” is the priors’ "
+        "interval that reaches furthest against the estimate’s direction.",
         has_probability and "“Probability” is that of this direction, over the priors.",
         view.stress_tests(view.lead) and "“Every prior” includes the extreme one, and a count of priors does not.",
         any(key.grade == "inconclusive" for key in keys[view.lead])
         and "“No clear difference” does not mean that there is none.",
-        has_trials
-        and "A difference rests on a trial if without it there is no estimate, or no difference even at 90%.",
+        has_trials and reliance_legend(view),
         view.dagger_note,
         rest="the summary of findings",
     )
@@ -146,22 +144,12 @@ def _results(view: View) -> dict[str, Text]:
             "table-comparisons",
         ),
         "Ranking": (leader_sentence(view) if several else "", "table-ranks"),
-        "Consistency": (_consistency(view) if several else "", "consistency"),
+        "Consistency": (consistency_summary(view) if several else "", "consistency"),
         "Small trials": (small_trials(view), "slopes"),
     }
     for family in view.families[1:]:
         lines["Other model"] = (other_model_sentences(view, family, _SECOND_MODELS[family]), "table-comparisons")
     return {label: [text, See(anchor, "Details")] for label, (text, anchor) in lines.items() if text}
-
-
-def _consistency(view: View) -> str:
-    """The node splits can find nothing where the test of the whole network does, so that is then given too."""
-    conflicts = [p_is(test.p) for test in view.rows(DesignTestRow) if test.df and test.p <= DOUBTFUL_P]
-    whole = (
-        f"A test of the whole network does find a conflict, between trials of different sets of treatments ({p})."
-        for p in conflicts
-    )
-    return " ".join([consistency_summary(view), *whole])
 
 
 def _all_comparisons(view: View) -> str:

@@ -11,8 +11,8 @@ from nmareport.publish.tables import Cell, Column, Table, make_table
 from nmareport.report.cells import Cells, count_cell, effect_heading, estimate_cell, interval_cell, range_cell
 from nmareport.report.trials import words
 from nmareport.report.trials.figure import drawn_comparisons, in_order, trial_forest
-from nmareport.report.trials.reliance import Reliance, baseline_effect, interval_of, reliances
-from nmareport.report.view import View, pair_of, versus
+from nmareport.report.trials.reliance import Reliance, baseline_effect, reliances
+from nmareport.report.view import View, estimate_of, pair_of, versus
 from nmareport.results.evidence.direct import DirectRow, TrialEffectRow
 from nmareport.results.evidence.influence import LEAST_PROBABILITY, OUTLIER_LEVEL, InfluenceRow, OutlierRow, RelianceRow
 from nmareport.sequences import grouped
@@ -74,7 +74,7 @@ def _reliance_table(view: View) -> Table:
             "; ".join(shown),
             Cell(first.study, below=f"also {join(others, 2)}" if others else "", below_label="other trials"),
             estimate_cell(view, found.estimate),
-            "no estimate" if first.only_link else estimate_cell(view, interval_of(first)),
+            "no estimate" if first.only_link else estimate_cell(view, estimate_of(first)),
             Cell(numbers.probability(first.p, lines=[LEAST_PROBABILITY]), first.p),
         ]
 
@@ -101,7 +101,7 @@ def _outliers(view: View) -> Table:
             row.study,
             Cell(versus(pair_of(row)), below=words.arm_counts(view, row), below_label="events"),
             Cell(view.notation.value(row.observed), row.observed, values=observed),
-            interval_cell(view, interval_of(row)),
+            interval_cell(view, estimate_of(row)),
             Cell(numbers.p_value(row.p_adjusted, lines=[OUTLIER_LEVEL]), row.p_adjusted),
         ]
 
@@ -179,7 +179,7 @@ def _direct_table(view: View) -> Table:
             versus(pair_of(row)),
             count_cell(row.studies),
             Cell(numbers.UNDEFINED if math.isnan(row.i2) else f"{numbers.whole(row.i2)}%", row.i2),
-            *(estimate_cell(view, each) for each in (interval_of(row), baseline_effect(view, pair_of(row)))),
+            *(estimate_cell(view, each) for each in (estimate_of(row), baseline_effect(view, pair_of(row)))),
         ]
 
     columns = [Column("Comparison", "name"), Column("Trials"), Column("I²")]

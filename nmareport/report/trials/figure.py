@@ -16,8 +16,8 @@ from nmareport.publish.figures.spans import Span
 from nmareport.publish.figures.style import ACCENT, BOLD, GREY, INK, NORMAL, SMALL_TYPE, WASH, WIDTH
 from nmareport.publish.numbers import Estimate
 from nmareport.report.sensitivity.forest import effect_axis, effect_title
-from nmareport.report.trials.reliance import baseline_effect, interval_of
-from nmareport.report.view import View, pair_of, versus
+from nmareport.report.trials.reliance import baseline_effect
+from nmareport.report.view import View, estimate_of, pair_of, versus
 from nmareport.results.evidence.direct import DirectRow, TrialEffectRow
 from nmareport.sequences import grouped
 
@@ -84,7 +84,7 @@ def _rows(view: View, direct: DirectRow, trials: Sequence[TrialEffectRow]) -> It
         label = wrap(row.study, 28, 1, SMALL_TYPE) + " ‡" * (row.corrected and not math.isnan(row.estimate))
         yield _Row("trial", label, Estimate(row.estimate, row.lower, row.upper), row.se)
     i2 = "" if math.isnan(direct.i2) else f" (I² = {numbers.whole(direct.i2)}%)"
-    yield _Row("direct", f"Direct{i2}", interval_of(direct))
+    yield _Row("direct", f"Direct{i2}", estimate_of(direct))
     yield _Row("network", "Network", baseline_effect(view, pair_of(direct)))
 
 

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Protocol
 
 from nmareport.network.estimability import Pair
 from nmareport.publish.numbers import Estimate
@@ -24,21 +23,6 @@ class Reliance:
 
     def is_only_source(self, study: str) -> bool:
         return math.isclose(self.shares[study], 100, abs_tol=0.05)
-
-
-class Summarised(Protocol):
-    @property
-    def median(self) -> float: ...
-
-    @property
-    def lower(self) -> float: ...
-
-    @property
-    def upper(self) -> float: ...
-
-
-def interval_of(row: Summarised) -> Estimate:
-    return Estimate(row.median, row.lower, row.upper)
 
 
 def baseline_effect(view: View, pair: Pair) -> Estimate:

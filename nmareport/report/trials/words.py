@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from nmareport.network.estimability import Pair
+from nmareport.network.graph import connected_parts
 from nmareport.publish import numbers
 from nmareport.publish.sections import Caution
-from nmareport.report.trials.reliance import Reliance, interval_of, reliances
-from nmareport.report.view import View, pair_of, versus
+from nmareport.report.trials.reliance import Reliance, reliances
+from nmareport.report.view import View, estimate_of, pair_of, versus
 from nmareport.results.evidence.influence import LEAST_PROBABILITY, OUTLIER_LEVEL, OutlierRow, RelianceRow
 from nmareport.words import agree, capitalised, count, join
 
@@ -19,9 +20,19 @@ def basis(view: View) -> str:
     return f"the contrast-based model under {view.label(view.run.consistency_baseline)}"
 
 
-def in_model(view: View) -> str:
-    """Words for the paper that name the model of these checks, if it is not the primary one."""
-    return "" if view.lead == "cb" else " in the contrast-based model"
+def in_model(*views: View) -> str:
+    """Words that name the model of these checks, if it is not the primary one."""
+    return "" if all(view.lead == "cb" for view in views) else " in the contrast-based model"
+
+
+def reliance_legend(*views: View) -> str:
+    subject = f"A difference{in_model(*views)}"
+    return f"{subject} rests on a trial if without it there is no estimate, or no difference even at {LOOSER}."
+
+
+def trial_name(study: str) -> str:
+    """A trial that has only a number would be taken for a count in a sentence."""
+    return f"trial {study}" if study.isdigit() else study
 
 
 def rests_on(view: View, pair: Pair) -> str:
@@ -29,12 +40,12 @@ def rests_on(view: View, pair: Pair) -> str:
     if not (found := reliances(view).get(pair)):
         return ""
     at_null = found.lost.get(view.scale.null, [])
-    first = _trials(found, at_null) if at_null else "No single trial" * found.estimate.excludes_zero
+    first = _trials(view, found, at_null) if at_null else "No single trial" * found.estimate.excludes_zero
     lines = {line: rows for line, rows in found.lost.items() if line != view.scale.null}
     if at_null or not lines:
         return first
     line, rows = next(iter(lines.items()))
-    at_line = f"at {line_name(view, line)}: {_trials(found, rows)}"
+    at_line = f"at {line_name(view, line)}: {_trials(view, found, rows)}"
     return f"{first}; {at_line}" if first else capitalised(at_line)
 
 
@@ -63,7 +74,8 @@ def reliance_sentence(view: View, past: bool = False) -> str:
         verb = ("rested" if past else "rests") if resting else f"{'did' if past else 'does'} not rest"
         return f"{under}, the one clear difference among the key comparisons {verb} on a single trial"
     verb = "rested" if past else agree(resting, "rests", "rest")
-    share = f"{resting or 'none'} of the {clear:,} clear differences among the key comparisons"
+    none = "neither" if clear == 2 else "none"
+    share = f"{resting or none} of the {clear:,} clear differences among the key comparisons"
     return f"{under}, {share} {verb} on a single trial"
 
 
@@ -86,7 +98,7 @@ def outlier_sentence(view: View, past: bool = False) -> str:
     if not checked:
         return "" if past else "No trial’s result can be predicted from the others, so none was checked in that way."
     if found:
-        return _unpredicted([row.study for row in found], _MOST_IN_PAPER, past)
+        return _unpredicted([trial_name(row.study) for row in found], _MOST_IN_PAPER, past)
     verb = "was" if past else "is"
     if checked == 1:
         return f"The one trial that could be checked {verb} not at odds with what the others predict."
@@ -97,7 +109,7 @@ def outlier_sentence(view: View, past: bool = False) -> str:
 def cautions(view: View) -> list[Caution]:
     if not (found := outliers(view)):
         return []
-    names = [row.study + (f" ({counts})" if (counts := arm_counts(view, row)) else "") for row in found]
+    names = [trial_name(row.study) + (f" ({counts})" if (counts := arm_counts(view, row)) else "") for row in found]
     facts = "Such a result can be real, but it often comes from swapped arms or a mistyped number."
     advice = f"Check {agree(len(found), 'this trial against its paper', 'these trials against their papers')}."
     return [Caution(_unpredicted(names, _MOST_NAMED), facts, advice, "table-outliers")]
@@ -130,17 +142,24 @@ def _unpredicted(names: list[str], limit: int, past: bool = False) -> str:
     return f"The other trials {'did' if past else 'do'} not predict the {results} of {join(names, limit)}."
 
 
-def _trials(found: Reliance, rows: list[RelianceRow]) -> str:
+def _trials(view: View, found: Reliance, rows: list[RelianceRow]) -> str:
+    names = [trial_name(row.study) for row in rows]
     if len(rows) > 1:
-        return f"Each of {join(row.study for row in rows) if len(rows) <= _MOST_NAMED else count(len(rows), 'trial')}"
-    (row,) = rows
+        return f"Each of {join(names) if len(rows) <= _MOST_NAMED else count(len(rows), 'trial')}"
+    (row,), (name,) = rows, names
     if not row.only_link:
-        return row.study
-    return f"{row.study} alone" if found.is_only_source(row.study) else f"{row.study}, the only link"
+        return name
+    if found.is_only_source(row.study):
+        return f"{name} alone"
+    # Other trials may link the two treatments, and still give no estimate because of their zero cells.
+    others = ([arm.treatment for arm in arms] for study, arms in view.network.studies.items() if study != row.study)
+    is_linked = any(set(found.pair) <= part for part in connected_parts(others))
+    return name if is_linked else f"{name}, the only link"
 
 
 def _without(view: View, found: Reliance) -> str:
     first, *others = found.lost[view.scale.null]
-    left = "no estimate" if first.only_link else view.quote(interval_of(first))
-    more = f"; it was also lost without {join((row.study for row in others), _MOST_NAMED, 'or')}" if others else ""
-    return f"{versus(found.pair)} (without {first.study}, {left}{more})"
+    left = "no estimate" if first.only_link else view.quote(estimate_of(first))
+    also = join((trial_name(row.study) for row in others), _MOST_NAMED, "or")
+    more = also and f"; it was also lost without {also}"
+    return f"{versus(found.pair)} (without {trial_name(first.study)}, {left}{more})"

@@ -12,8 +12,8 @@ from nmareport.publish.numbers import Estimate
 from nmareport.publish.sections import BOTH, Chart, See
 from nmareport.report.cells import dagger
 from nmareport.report.sensitivity.forest import threshold_marks
-from nmareport.report.sensitivity.grades import ALARMING, CHANGES, GRADES, assess, grade, graded
-from nmareport.report.trials.words import resting_pairs, rests_on
+from nmareport.report.sensitivity.grades import ALARMING, CHANGES, GRADE_NAMES, GRADES, assess, grade, graded
+from nmareport.report.trials.words import reliance_legend, resting_pairs, rests_on
 from nmareport.report.view import View, leaning, versus
 from nmareport.reviews.changes import estimate_in
 from nmareport.reviews.report.figure import ForestRow, OutcomeRows, outcome_forest
@@ -57,8 +57,7 @@ def forest_chart(outcomes: Sequence[OutcomeView], parts: list[list[OutcomeRows]]
         any(view.stress_tests(view.lead) for view in views)
         and "“Every prior” includes the extreme one, and the band and counts of priors do not.",
         any(view.clinical_thresholds for view in views) and "Dashed lines are the clinical thresholds.",
-        any(map(resting_pairs, views))
-        and "A difference rests on a trial if without it there is no estimate, or no difference even at 90%.",
+        any(map(resting_pairs, views)) and reliance_legend(*views),
         "“No clear difference” may still hide an important one.",
         "; ".join(dict.fromkeys(f"{view.scale.abbreviation}: {view.scale.name}" for view in views)) + ".",
         next((view.dagger_note for view in views if view.resting), ""),
@@ -93,7 +92,7 @@ def _outcome_rows(outcome: OutcomeView) -> OutcomeRows:
         at_thresholds = (grade(view, view.lead, pair, threshold) for threshold in view.clinical_thresholds)
         worst = min([key.grade, *at_thresholds], key=GRADES.index)
         if worst in CHANGES and (key.grade not in CHANGES or (worst in ALARMING and key.grade not in ALARMING)):
-            notes.append(f"{'depends on the prior' if worst in ALARMING else 'differs between priors'} at a threshold")
+            notes.append(f"{GRADE_NAMES[worst]} at a threshold")
         notes += [f"rests on {rests_on(view, pair)}".replace("on Each of", "on each of", 1)] * (pair in resting)
         notes += ["a variant changes it"] * (pair in outcome.changed_keys)
         text = view.notation.estimate(key.estimate) + dagger(view, pair)

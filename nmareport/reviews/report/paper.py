@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from nmareport.publish.numbers import UNDEFINED
 from nmareport.publish.sections import AUTHORS, Bullets, Caution, Cautions, Code, Paragraph, Section, Text
-from nmareport.publish.tables import Cell, Column, make_table
+from nmareport.publish.tables import Cell
 from nmareport.publish.text import plain
-from nmareport.report.cells import Cells
 from nmareport.report.certainty.words import cautions as certainty_cautions
 from nmareport.report.paper.text import PaperText, paper_text
-from nmareport.report.prisma.content import Item, prisma_items, prisma_section
+from nmareport.report.prisma.content import Item, prisma_section
 from nmareport.report.slopes.words import cautions as slope_cautions
 from nmareport.report.summary.actions import missing_settings
 from nmareport.reviews.report import variant_words
@@ -124,13 +123,10 @@ def _variant_methods(review: ReviewView) -> Iterator[str]:
 def prisma(review: ReviewView, titles: Mapping[str, str]) -> Section:
     """`titles` has the sections of the review's report, by their ids."""
 
-    def cells(item: Item) -> Cells:
+    def answered(item: Item) -> Cell:
         here = dict.fromkeys(place for name in item.sections for place in _PLACES.get(name, ()) if place in titles)
         there = "Each outcome’s own report" * bool(set(item.sections) - {"paper", "summary"})
         links = [(place, titles[place]) for place in here]
-        answered = Cell(f"{there};" if there and links else there or "" if links or there else UNDEFINED, see=links)
-        return [item.number, item.topic, answered, item.left or UNDEFINED]
+        return Cell(f"{there};" if there and links else there or "" if links or there else UNDEFINED, see=links)
 
-    headings = ("Asks for", "Answered in", "Left to the authors")
-    columns = [Column("Item", "id"), *(Column(heading, "text") for heading in headings)]
-    return prisma_section(make_table(columns, map(cells, prisma_items(outcome.view for outcome in review.outcomes))))
+    return prisma_section((outcome.view for outcome in review.outcomes), answered)

@@ -8,10 +8,11 @@ from nmareport.publish.sections import Callout, Facts, Paragraph, Section, See, 
 from nmareport.report.certainty.words import not_assessed
 from nmareport.report.priors.words import dropped_priors
 from nmareport.report.sensitivity.grades import DIFFERING, graded
-from nmareport.report.summary.box import key_counts
+from nmareport.report.slopes.regressions import on_size
+from nmareport.report.summary.box import WHAT_A_PRIOR_IS, key_counts
 from nmareport.report.summary.headline import ASSUMPTION, headline
 from nmareport.report.trials.words import cautions as trial_cautions
-from nmareport.results.evidence.regression import SIZE, CovariateRow
+from nmareport.report.trials.words import in_model
 from nmareport.reviews.protocol import MAIN
 from nmareport.reviews.report import variant_words
 from nmareport.reviews.report.figure import OutcomeRows
@@ -34,7 +35,7 @@ def build(review: ReviewView, forest: list[list[OutcomeRows]]) -> Section:
         "No result": [failed, empty],
         "Variants": _variants(review),
         "Warnings": _warnings(review),
-        "Effects": _slopes(review),
+        "Small trials": _small_trials(review),
         "Not assessed": _not_assessed(review),
     }
     return Section(
@@ -61,19 +62,14 @@ def _priors(review: ReviewView) -> str:
         left_out = (
             f" {opening(dropped.pop())}." if len(dropped) == 1 else " Not all priors were fitted for every outcome."
         )
-    return (
-        "The model needs an assumption, or “prior”, about how much the trials truly differ. "
-        f"{each} has results under {number}{apart * bool(extreme)}.{left_out}"
-    )
+    return f"{WHAT_A_PRIOR_IS} {each} has results under {number}{apart * bool(extreme)}.{left_out}"
 
 
 def _key_results(review: ReviewView) -> str:
-    counts = [key_counts(outcome.view) for outcome in review.outcomes if outcome.has_results]
-    if not counts:
+    if not (views := [outcome.view for outcome in review.outcomes if outcome.has_results]):
         return ""
-    *kinds, resting = (sum(map(len, lists)) for lists in zip(*counts, strict=True))
+    *kinds, resting = (sum(map(len, lists)) for lists in zip(*map(key_counts, views), strict=True))
     # Where only the extreme prior moves them, the box can still be green, and must say why.
-    views = (outcome.view for outcome in review.outcomes if outcome.has_results)
     by_any = any(graded(view, view.lead, *DIFFERING).keys() & set(view.key_pairs) for view in views)
     differing = "between priors" if by_any else "only under the extreme prior"
     phrases = (
@@ -90,7 +86,8 @@ def _key_results(review: ReviewView) -> str:
     else:
         text = f"Of the {sum(kinds):,} key results{judged}, {join(f'{number:,} {words}' for number, words in said)}."
     if resting:
-        text += f" {opening(count(resting, 'key result'))} {agree(resting, 'rests', 'each rest')} on one trial."
+        rests = agree(resting, "rests", "each rest")
+        text += f" {opening(count(resting, 'key result'))} {rests} on one trial{in_model(*views)}."
     return text
 
 
@@ -116,13 +113,13 @@ def _warnings(review: ReviewView) -> Text:
     return [shown, rest] if more else shown
 
 
-def _slopes(review: ReviewView) -> Text:
-    flagged = [(row, each.name) for each in review.outcomes for row in each.view.rows(CovariateRow) if row.flagged]
-    clauses = []
-    for covariate, found in grouped(flagged, lambda each: each[0].covariate).items():
-        what = "the size of the trials" if covariate == SIZE else f"“{covariate}”"
-        clauses.append(f"with {what} for {join((name for _, name in found), _MOST_NAMED)}")
-    return f"There are signs that they vary {'; and '.join(clauses)}." if clauses else None
+def _small_trials(review: ReviewView) -> Text:
+    """A covariate that changes the effects is among the warnings, but this finding is not."""
+    if not (found := [each for each in review.outcomes if (size := on_size(each.view)) and size.row.flagged]):
+        return None
+    names = join((each.name for each in found), _MOST_NAMED)
+    fact = f"The treatments’ effects appear to vary with the size of the trials for {names}."
+    return [fact, See(found[0].anchor, "Details"), "."]
 
 
 def _not_assessed(review: ReviewView) -> str:
