@@ -164,7 +164,9 @@ def test_kinds_of_header_with_several_arms(tmp_path, headers):
 
 
 def test_stata_letters_name_the_treatments(tmp_path):
-    network = read(tmp_path, "study,design,dA,nA,dB,nB,dC,nC\nS,AB,1,10,2,20,,\nT,BC,,,3,30,4,40\n")
+    rows = "S,AB,1,10,2,20,,\nT,BC,,,3,30,4,40\n"
+    network = read(tmp_path, "study,design,dA,nA,dB,nB,dC,nC\n" + rows)
+    assert read(tmp_path, "study,design,d_A,n_A,d_B,n_B,d_C,n_C\n" + rows).arms == network.arms
     assert list(network.arms) == [*PAIR, Arm("T", "B", 3, 30), Arm("T", "C", 4, 40)]
 
 

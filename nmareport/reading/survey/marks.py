@@ -68,8 +68,9 @@ def named(columns: Sequence[SheetColumn]) -> Family:
 
 def _family(columns: Sequence[SheetColumn], readings: Callable[[str], Iterable[Marked]]) -> Family:
     """Keep the readings whose stem is known, or comes again with another mark."""
-    # `nA` is also WinBUGS's number of arms, and `Se` a standard error, so a short header's own meaning is no bar.
-    unsettled = (column for column in columns if len(column.header) < 3 or not meaning_of(column.header).is_known)
+    # `n_A` is also WinBUGS's number of arms, and `Se` a standard error, so such a header's own meaning is no bar.
+    meanings = {column: meaning_of(column.header) for column in columns}
+    unsettled = (c for c, own in meanings.items() if len(c.header) < 3 or own.role == "arms" or not own.is_known)
     options = {column: list(readings(column.header)) for column in unsettled}
     keys: dict[str, set[str]] = defaultdict(set)
     for each in (each for own in options.values() for each in own):

@@ -22,6 +22,8 @@ from nmareport.words import quoted
 contents_of = lru_cache(maxsize=32)(Contents)
 Labels = dict[Record, str]
 
+_LONGEST_IN_A_SAMPLE = 120
+
 
 class Parts(NamedTuple):
     """A table's rows, divided among its outcomes."""
@@ -53,7 +55,8 @@ class Survey:
         row = next((row for row in rows if row in self.contents[column].cells), self.rows[0])
         names = lead.arrangement.names
         treatments = " and ".join(lead.arrangement.treatment(row, key) for key in ([arm] if arm in names else names))
-        return ", ".join(filter(None, [self.studies.of[row], treatments, row[column]]))
+        parts = filter(None, [self.studies.of[row], treatments, row[column]])
+        return ", ".join(part[:_LONGEST_IN_A_SAMPLE] for part in parts)
 
     def parts(self, rename: Mapping[str, str]) -> Parts:
         def renamed(name: str) -> str:
