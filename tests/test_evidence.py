@@ -17,7 +17,7 @@ from nmareport.models.design import build_design
 from nmareport.models.flow import study_shares
 from nmareport.models.refit import Refit
 from nmareport.results.effects import EffectRow
-from nmareport.results.evidence.basis import Basis, Interval
+from nmareport.results.evidence.basis import Basis, Quantiles
 from nmareport.results.evidence.certainty import CONCERNS, DesignTestRow, certainty_rows, disagreement, imprecision
 from nmareport.results.evidence.cinema import cinema_table
 from nmareport.results.evidence.tables import evidence_tables
@@ -318,15 +318,15 @@ def test_findings_in_published_networks(shared, network, small_trials, outliers)
 )
 def test_imprecision_follows_cinemas_rule_on_both_sides(interval, concern):
     median, lower, upper = interval
-    assert CONCERNS[imprecision(Interval(median, lower, upper), 1)] == concern
-    assert CONCERNS[imprecision(Interval(-median, -upper, -lower), 1)] == concern
+    assert CONCERNS[imprecision(Quantiles(median, lower, upper), 1)] == concern
+    assert CONCERNS[imprecision(Quantiles(-median, -upper, -lower), 1)] == concern
 
 
 @pytest.mark.parametrize(
     ("indirect", "concern"), [((0.5, 4), "none"), ((1.5, 4), "some"), ((-3, 0), "major"), ((-3, -2), "major")]
 )
 def test_incoherence_counts_the_zones_in_which_the_two_sides_differ(indirect, concern):
-    assert CONCERNS[disagreement(Interval(1, 0, 2), Interval(0, *indirect), 1)] == concern
+    assert CONCERNS[disagreement(Quantiles(1, 0, 2), Quantiles(0, *indirect), 1)] == concern
 
 
 @pytest.mark.parametrize(

@@ -30,12 +30,20 @@ def test_jobs_change_no_number(original, jobs, monkeypatch):
 
 def test_row_order_changes_no_number(original):
     changed = nmareport.analyze(SMOKING.sample(frac=1, random_state=1), **SETTINGS)
-    assert_same_tables(changed, original, but=["deviances"])  # which is in the file's order
+    in_the_files_order = [name for name, table in original.tables.items() if "study" in table]
+    assert_same_tables(changed, original, but=in_the_files_order)
+    for name in in_the_files_order:
+        labels = list(original.tables[name].select_dtypes(exclude="number"))
+        a, b = (each.tables[name].sort_values(labels, ignore_index=True) for each in (changed, original))
+        pd.testing.assert_frame_equal(a, b, obj=name)
 
 
 def test_the_reference_changes_only_the_tables_that_are_set_against_it(original):
     changed = nmareport.analyze(SMOKING, reference=original.network.treatments[-1], **SETTINGS)
-    assert_same_tables(changed, original, but=["absolute", "tau_curves"])
+    worded_against_it = ["influence", "reliance", "contributions", "certainty", "trial_effects", "direct", "outliers"]
+    slopes = ["regression", "covariates", "slope_points"]  # which are shared by the effects against the reference
+    assert_same_tables(changed, original, but=["absolute", "tau_curves", *worded_against_it, *slopes])
+    assert changed.outliers.p.tolist() == pytest.approx(original.outliers.p.tolist())
 
 
 def test_renaming_changes_no_verdict():

@@ -19,7 +19,8 @@ def design_test(network: Network) -> tuple[float, int, float, float]:
     """Return Q, its degrees of freedom, its p-value and tau. With no loop, Q and p are NaN."""
     position = {name: index for index, name in enumerate(network.treatments)}
     found: dict[tuple[int, ...], list[tuple[Floats, Floats]]] = {}
-    for study in filter(network.outcome.informs, network.modelled.studies.values()):
+    studies = network.modelled.studies  # taken by name, so that the order of the file's rows changes no digit
+    for study in filter(network.outcome.informs, (studies[name] for name in sorted(studies))):
         arms = sorted(study, key=lambda arm: position[arm.treatment])
         sites = own_sites(network.outcome, arms)[0]
         found.setdefault(tuple(position[arm.treatment] for arm in arms), []).append((sites.y - sites.y[0], 1 / sites.w))

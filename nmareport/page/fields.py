@@ -23,7 +23,7 @@ _MOST_BOXES = 8  # with more choices than this, a menu is easier
 
 
 @dataclass
-class Field:
+class FormField:
     """`options` maps each value that can be chosen to its words, and is empty where the user types."""
 
     key: str

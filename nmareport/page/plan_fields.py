@@ -6,7 +6,7 @@ from typing import Any
 
 from nmareport.errors import InputError
 from nmareport.page.editing import Values, plain
-from nmareport.page.fields import Field, as_list
+from nmareport.page.fields import FormField, as_list
 from nmareport.page.overview import ListedOutcome, Overview
 from nmareport.priors.matrix import all_priors
 from nmareport.reviews.offers import Offer
@@ -38,7 +38,7 @@ _ALWAYS = ("where", "exclude_study", "exclude_treatment", "reason", "rename", "o
 _MODELS = {"cb": "The contrast-based model, under every prior", "ab": "The arm-based model, under every prior"}
 _REQUIRED = "Answer this before the run."
 
-Groups = dict[str, list[Field]]
+Groups = dict[str, list[FormField]]
 
 
 def keys_of(groups: Mapping[str, Sequence[str]]) -> list[str]:
@@ -52,14 +52,14 @@ def outcome_fields(outcome: ListedOutcome, faults: list[Fault], insisting: bool)
     offers = {key: Offer(key) for key in (*general, *outcome.values)} | outcome.offers
     problems = {key: _REQUIRED for key in outcome.unanswered if insisting} | _problems(faults)
 
-    def field(key: str) -> Field:
+    def field(key: str) -> FormField:
         offer, adds_up = offers[key], DESCRIPTIONS[key].about.adds_up
         value = outcome.own.get(key) if adds_up else outcome.values.get(key, outcome.own.get(key))
         if key == "measure" and not value and outcome.network:
             value = outcome.network.measure
         options = _options(offer, [outcome], outcome.values)
         reference = outcome.plan.reference_treatment if outcome.plan and key == "key" else ""
-        return Field(key, value, options, offer.required, offer.example, problems.get(key, ""), reference)
+        return FormField(key, value, options, offer.required, offer.example, problems.get(key, ""), reference)
 
     groups = {title: [field(key) for key in keys if key in offers] for title, keys in OUTCOME_GROUPS.items()}
     return _without_empty(groups, ("where", "reason"))
@@ -71,11 +71,11 @@ def review_fields(now: Overview, faults: list[Fault]) -> Groups:
     readable = [each for each in now.outcomes.values() if each.network]
     values.setdefault("format", list(Settings().format))
 
-    def field(key: str) -> Field:
+    def field(key: str) -> FormField:
         each = [outcome.offers.get(key, Offer(key)).choices for outcome in readable]
         common = tuple(choice for choice in (each[0] if each else ()) if all(choice in one for one in each))
         options = _options(Offer(key, choices=common or DESCRIPTIONS[key].choices), readable, values)
-        return Field(key, values.get(key), options, problem=problems.get(key, ""))
+        return FormField(key, values.get(key), options, problem=problems.get(key, ""))
 
     groups = {title: list(map(field, keys)) for title, keys in REVIEW_GROUPS.items()}
     return _without_empty(groups, MAIN_ONLY)
@@ -85,15 +85,15 @@ def variant_fields(now: Overview, values: Values, faults: list[Fault]) -> Groups
     problems, readable = _problems(faults), [each for each in now.outcomes.values() if each.network]
     measures = _distinct(each.offers["measure"].choices for each in readable if "measure" in each.offers)
 
-    def field(key: str) -> Field:
+    def field(key: str) -> FormField:
         if key == "outcomes":
             names = {each.name: each.name for each in now.outcomes.values()}
-            made = Field(key, values.get(key, list(names)), names, problem=problems.get(key, ""))
+            made = FormField(key, values.get(key, list(names)), names, problem=problems.get(key, ""))
             made.label, made.help = "Outcomes", "The variant repeats the analysis of each one that is ticked."
             return made
         options = _options(Offer(key, choices=tuple(measures) * (key == "measure")), readable, values)
         default = "as in the main analysis" * (key == "measure")
-        return Field(key, values.get(key), options, problem=problems.get(key, ""), default=default)
+        return FormField(key, values.get(key), options, problem=problems.get(key, ""), default=default)
 
     applies = {"outcomes": len(now.outcomes) > 1 or "outcomes" in values, "measure": bool(measures)}
     groups = {title: [field(key) for key in keys if applies.get(key, True)] for title, keys in VARIANT_GROUPS.items()}

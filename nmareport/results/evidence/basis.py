@@ -16,14 +16,14 @@ from nmareport.results.node_splits import NodeSplitRow
 from nmareport.sampling.summary import Summary
 
 
-class Interval(NamedTuple):
+class Quantiles(NamedTuple):
     median: float = math.nan
     lower: float = math.nan
     upper: float = math.nan
 
     @staticmethod
-    def of(summary: Summary, row: int = 0) -> "Interval":
-        return Interval(float(summary.median[row]), float(summary.lower[row]), float(summary.upper[row]))
+    def of(summary: Summary, row: int = 0) -> "Quantiles":
+        return Quantiles(float(summary.median[row]), float(summary.lower[row]), float(summary.upper[row]))
 
     @property
     def defined(self) -> bool:
@@ -51,14 +51,14 @@ class Basis:
         self.pairs = list(filter(design.estimates, key_pairs))
         wanted = {*self.pairs, *self.against_reference}
         self._intervals = {
-            (row.analysis, row.measure, row.treatment, row.comparator): Interval(row.median, row.lower, row.upper)
+            (row.analysis, row.measure, row.treatment, row.comparator): Quantiles(row.median, row.lower, row.upper)
             for row in effects
             if (row.treatment, row.comparator) in wanted or (row.comparator, row.treatment) in wanted
         }
         self._split_p: dict[tuple[str, frozenset[str]], float] = {}
         for split in splits:
             pair = split.treatment, split.comparator
-            self._intervals[split.analysis, split.evidence, *pair] = Interval(split.median, split.lower, split.upper)
+            self._intervals[split.analysis, split.evidence, *pair] = Quantiles(split.median, split.lower, split.upper)
             if split.evidence == "difference":
                 self._split_p[split.analysis, frozenset(pair)] = split.p
 
@@ -66,13 +66,13 @@ class Basis:
     def against_reference(self) -> list[Pair]:
         return [(name, self.reference) for name in self.network.treatments if name != self.reference]
 
-    def interval(self, pair: Pair, analysis: str = "", quantity: str = "") -> Interval:
+    def interval(self, pair: Pair, analysis: str = "", quantity: str = "") -> Quantiles:
         """Look up a measure of `effects`, or a side of a node split. The default is the primary estimate."""
         key = analysis or self.primary, quantity or self.plan.scale.measure
         if found := self._intervals.get((*key, *pair)):
             return found
-        reverse = self._intervals.get((*key, pair[1], pair[0]), Interval())
-        return Interval(-reverse.median, -reverse.upper, -reverse.lower)
+        reverse = self._intervals.get((*key, pair[1], pair[0]), Quantiles())
+        return Quantiles(-reverse.median, -reverse.upper, -reverse.lower)
 
     def split_p(self, pair: Pair, analysis: str) -> float | None:
         return self._split_p.get((analysis, frozenset(pair)))

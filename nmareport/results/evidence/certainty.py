@@ -5,7 +5,7 @@ from itertools import product
 from typing import Literal, NamedTuple, get_args
 
 from nmareport.network.estimability import Pair
-from nmareport.results.evidence.basis import Basis, Interval
+from nmareport.results.evidence.basis import Basis, Quantiles
 from nmareport.results.evidence.contributions import JudgedDomain, LevelRow
 from nmareport.sequences import grouped
 
@@ -33,7 +33,7 @@ class DesignTestRow(NamedTuple):
     tau: float
 
 
-def imprecision(interval: Interval, edge: float) -> int:
+def imprecision(interval: Quantiles, edge: float) -> int:
     """Rate the concern for imprecision. The unimportant effects are those within `edge` of no effect."""
     if interval.lower > 0 or interval.upper < 0 or (-edge < interval.lower and interval.upper < edge):
         return NONE
@@ -41,10 +41,10 @@ def imprecision(interval: Interval, edge: float) -> int:
     return SOME if far_side < edge else MAJOR
 
 
-def disagreement(direct: Interval, indirect: Interval, edge: float) -> int:
+def disagreement(direct: Quantiles, indirect: Quantiles, edge: float) -> int:
     """Count the zones (below, within and above the range) that only one of the two intervals reaches, up to two."""
 
-    def reaches(interval: Interval) -> tuple[bool, bool, bool]:
+    def reaches(interval: Quantiles) -> tuple[bool, bool, bool]:
         return interval.lower < -edge, interval.lower < edge and interval.upper > -edge, interval.upper > edge
 
     return min(sum(one != other for one, other in zip(reaches(direct), reaches(indirect), strict=True)), MAJOR)
@@ -55,7 +55,7 @@ def certainty_rows(basis: Basis, levels: Iterable[LevelRow], test: DesignTestRow
     plan, rated = basis.plan, grouped(levels, lambda row: (row.treatment, row.comparator))
     edge = plan.scale.edge(plan.thresholds[1]) if len(plan.thresholds) > 1 else None
 
-    def concerns(analysis: str, pair: Pair, interval: Interval) -> Iterator[tuple[Domain, int]]:
+    def concerns(analysis: str, pair: Pair, interval: Quantiles) -> Iterator[tuple[Domain, int]]:
         yield from ((row.domain, row.level - 1) for row in rated.get(pair, ()))
         if edge:
             own = imprecision(interval, edge)

@@ -16,7 +16,7 @@ from nmareport.models.mixture import NormalMixture
 from nmareport.network.estimability import Pair
 from nmareport.network.own_results import own_sites
 from nmareport.network.trials import Network
-from nmareport.results.evidence.basis import Basis, Interval
+from nmareport.results.evidence.basis import Basis, Quantiles
 from nmareport.results.evidence.contributions import LEVEL_NAMES, rounded_level
 from nmareport.sequences import grouped
 
@@ -87,14 +87,15 @@ def direct_rows(basis: Basis, trials: Iterable[TrialEffectRow]) -> Iterator[Dire
 
 def _i_squared(trials: Iterable[TrialEffectRow]) -> float:
     """Return I² in percent, from Cochran's Q with inverse-variance weights. It needs two trials."""
-    estimate, se = np.reshape([(row.estimate, row.se) for row in trials if not math.isnan(row.se)], (-1, 2)).T
+    # They are sorted, so that the order of the file's rows cannot change the last digit of a sum.
+    estimate, se = np.reshape(sorted((row.estimate, row.se) for row in trials if not math.isnan(row.se)), (-1, 2)).T
     if len(estimate) < 2:
         return math.nan
     q = float((((estimate - np.average(estimate, weights=se**-2)) / se) ** 2).sum())
     return 100 * (1 - (len(estimate) - 1) / max(q, len(estimate) - 1))
 
 
-def _pooled(basis: Basis, compared: Mapping[Pair, Sequence[TrialEffectRow]]) -> dict[Pair, Interval]:
+def _pooled(basis: Basis, compared: Mapping[Pair, Sequence[TrialEffectRow]]) -> dict[Pair, Quantiles]:
     """Pool each comparison's own trials, with the network's tau.
 
     The treatments get new names in each comparison, so that all are solved at once as separate parts of one network.
@@ -116,4 +117,4 @@ def _pooled(basis: Basis, compared: Mapping[Pair, Sequence[TrialEffectRow]]) -> 
     approximation = approximate_at(design, basis.whole.log_tau[used])
     weights = weights[:, used] / weights[:, used].sum()
     summary = NormalMixture(*approximation.moments(rows), weights, approximation.skewness(rows)).summary().under(0)
-    return {pair: Interval.of(summary, row) for row, pair in enumerate(names)}
+    return {pair: Quantiles.of(summary, row) for row, pair in enumerate(names)}

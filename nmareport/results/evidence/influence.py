@@ -8,7 +8,7 @@ import numpy as np
 
 from nmareport.models.leave_out import LeaveOut, Prediction, WithoutTrials
 from nmareport.results.calls import Side, side_of
-from nmareport.results.evidence.basis import Basis, Interval
+from nmareport.results.evidence.basis import Basis, Quantiles
 from nmareport.results.evidence.direct import TrialEffectRow
 
 OUTLIER_LEVEL = 0.01
@@ -100,7 +100,7 @@ class Influence:
                 study, only_link = batch.studies[trial], not batch.estimable[trial, column]
                 treatment, comparator = basis.pairs[column]
                 row = RelianceRow(basis.primary, treatment, comparator, written, sides[column], study, only_link)
-                without = Interval(*numbers[trial, column, :3].tolist())
+                without = Quantiles(*numbers[trial, column, :3].tolist())
                 self._reliances.append(row._replace(**without._asdict(), p=float(p[trial, column])))
 
     def reliance_rows(self) -> list[RelianceRow]:

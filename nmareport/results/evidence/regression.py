@@ -12,7 +12,7 @@ from nmareport.arrays import Floats
 from nmareport.models.design import Design, build_design
 from nmareport.models.slopes import SlopeFit, informing_studies
 from nmareport.network.trials import Covariate
-from nmareport.results.evidence.basis import Basis, Interval, two_sided
+from nmareport.results.evidence.basis import Basis, Quantiles, two_sided
 from nmareport.results.evidence.direct import TrialEffectRow
 
 Status = Literal["estimated", "few-trials", "not-estimable", "not-tested"]
@@ -144,11 +144,11 @@ class Regressions:
         of_slopes, of_effects = refit.summaries(regression.slopes[slopes]), refit.summaries(effects[kept])
         for analysis, tau in refit.tau_summaries().items():
             for row, slope in enumerate(slopes):
-                numbers = *Interval.of(of_slopes[analysis], row), two_sided(of_slopes[analysis], row)
+                numbers = *Quantiles.of(of_slopes[analysis], row), two_sided(of_slopes[analysis], row)
                 yield RegressionRow(analysis, name, "slope", levels[slope + 1] if levels else "", "", "", *numbers)
-            yield RegressionRow(analysis, name, "tau", "", "", "", *Interval.of(tau))
+            yield RegressionRow(analysis, name, "tau", "", "", "", *Quantiles.of(tau))
             for row, ((_, level), pair) in enumerate(wanted[index] for index in kept):
-                numbers = *Interval.of(of_effects[analysis], row), two_sided(of_effects[analysis], row)
+                numbers = *Quantiles.of(of_effects[analysis], row), two_sided(of_effects[analysis], row)
                 yield RegressionRow(analysis, name, "effect", level, *pair, *numbers)
 
     def _points(

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from nmareport.models.design import build_design
 from nmareport.models.refit import Refit
 from nmareport.network.estimability import Pair
-from nmareport.results.evidence.basis import Basis, Interval, two_sided
+from nmareport.results.evidence.basis import Basis, Quantiles, two_sided
 from nmareport.results.evidence.contributions import LEVEL_NAMES
 from nmareport.results.evidence.regression import covariate_name
 from nmareport.sampling.summary import Summary
@@ -48,9 +48,9 @@ def _without(basis: Basis, studies: Set[str], why: Omission, column: str) -> Ite
         refit = Refit.of(design, basis.priors)
         effects, taus = refit.summaries(design.contrasts(design.positions(list(row_of)))), refit.tau_summaries()
     for analysis in (prior.id for prior in basis.priors):
-        tau = Interval.of(taus[analysis]) if analysis in taus else Interval()
+        tau = Quantiles.of(taus[analysis]) if analysis in taus else Quantiles()
         yield RestrictedRow(analysis, why, column, "tau", "", "", *tau)
         for pair in basis.pairs:
             summary, row = effects.get(analysis), row_of.get(pair)
-            numbers = (*Interval.of(summary, row), two_sided(summary, row)) if summary and row is not None else ()
+            numbers = (*Quantiles.of(summary, row), two_sided(summary, row)) if summary and row is not None else ()
             yield RestrictedRow(analysis, why, column, "effect", *pair, *numbers)
