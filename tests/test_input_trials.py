@@ -20,7 +20,6 @@ def sheet(*cells):
 def test_numbers_are_averaged_by_the_arms_sizes(tmp_path):
     (covariate,) = read(tmp_path, sheet(60, 64, 50, "", "NR", "NR"), covariate="rob").covariates
     assert (covariate.name, covariate.values, covariate.categories) == ("RoB", {"S": 63, "T": 50}, ())
-    assert covariate.arm_values["S"] == {"A": 60, "B": 64}
 
 
 def test_each_arm_of_a_row_has_its_own_column(tmp_path):

@@ -43,7 +43,6 @@ class Covariate:
 
     name: str
     values: dict[str, float | str]  # by study; where a trial's arms differ, their mean by size
-    arm_values: dict[str, dict[str, float]] = field(default_factory=dict)  # by study and treatment, for numbers
 
     @property
     def categories(self) -> tuple[str, ...]:

@@ -144,7 +144,7 @@ class TrialColumns:
         for study, own in numbers.items():
             sizes = [arm.size for arm in self.network.studies[study] if arm.treatment in own]
             values[study] = round(fmean(own.values(), sizes if all(sizes) else None), 10)
-        return Covariate(label, values, numbers)
+        return Covariate(label, values)
 
     def _judgement(self, name: str | None, option: str) -> Judgement | None:
         if name is None:
