@@ -72,12 +72,14 @@ def test_what_would_be_mixed_up_is_refused(files, config, cause, tmp_path):
 
 
 @pytest.mark.stan
+@pytest.mark.slow
 def test_one_prior_judges_no_network(tmp_path):
     done = run("batch", EXAMPLES / "copd.csv", "--only", "cb-turner", "--format", "html", cwd=tmp_path)
     assert done.stdout.splitlines()[0] == "The check is incomplete for copd."
 
 
 @pytest.mark.stan
+@pytest.mark.slow
 def test_every_measure_in_one_batch(monkeypatch, tmp_path):
     monkeypatch.setattr(jobs, "write_report", write_tables_only)
     config = ""

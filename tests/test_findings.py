@@ -51,6 +51,7 @@ def test_a_prior_that_rules_out_small_values_of_tau(stroke, smoking, copd):
 
 
 @pytest.mark.stan
+@pytest.mark.slow
 def test_no_conflict_above_a_benchmark_at_its_limit():
     results = nmareport.analyze(FAULTS / "flat-prior-at-limit.csv", only="cb")
     assert fired(results, "prior-bound", analysis="cb-u-10")

@@ -47,6 +47,7 @@ def test_exact_draws_are_joint(parkinson):
 
 @pytest.mark.stan
 @pytest.mark.parametrize("analysis", ["cb-u-2", "ab-eq"])
+@pytest.mark.slow
 def test_sampled_draws_have_the_reported_quantiles(analysis):
     """The draws stand for an ESS of at least 1,000, so their error is up to twice the binomial one."""
     assert_draws_match_the_tables(fitted("transplant"), analysis, slack=7)

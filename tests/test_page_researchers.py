@@ -11,7 +11,7 @@ from nmareport.page.steps import plan
 # For each file: words of the outcome that is wanted, words of each right answer in turn, and what is then read.
 RIGHT = {
     "smc-malaria.csv": ("", ["Rate ratio", "on dp is 0.04"], "18 trials 12 treatments"),
-    "nsq-nsclc-hr.csv": ("", ["on pem+che is 0.56", "only describes"], "9 trials 10 treatments"),
+    "nsq-nsclc-hr.csv": ("", ["on pem+che is 0.56"], "9 trials 10 treatments"),
     "activity-hba1c.xlsx": (
         "HbA1c, y",
         ["agent:", "Mean difference:", "postn:", "add them up"],

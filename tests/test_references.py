@@ -100,6 +100,7 @@ def test_frozen_examples_agree_with_jags(example):
 
 @pytest.mark.stan
 @pytest.mark.parametrize("example", ["stroke", "smoking"])
+@pytest.mark.slow
 def test_risk_ratios_agree_with_jags(example):
     assert_agrees_with_sampler(nmareport.analyze(EXAMPLES / f"{example}.csv", measure="rr"), f"jags-{example}-rr")
 

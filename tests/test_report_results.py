@@ -252,6 +252,7 @@ def three_arms(a, b):
 
 
 @pytest.mark.parametrize("sampled", [False, pytest.param(True, marks=pytest.mark.stan)])
+@pytest.mark.slow
 def test_a_loop_through_multi_arm_trials_is_checked(sampled):
     if sampled:
         results = analyse(Path(__file__).parent / "faults" / "multi-arm-loop.csv", only="cb")

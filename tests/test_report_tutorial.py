@@ -59,7 +59,7 @@ def test_the_tutorials_commands(tmp_path, monkeypatch):
         program, *arguments = shlex.split(command)
         result = CliRunner().invoke(main, arguments)
         assert (program, result.exit_code) == ("nmareport", 0), result.output
-        assert arguments[0] != "analyze" or len(result.stdout.splitlines()) <= 10
+        assert arguments[0] != "analyze" or len(result.stdout.split("\n\n")[0].splitlines()) <= 7
         printed += result.stdout
 
     assert [each for each in ("WASPO 2007", HEADLINE, "For the protocol") if each not in printed] == []

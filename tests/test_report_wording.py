@@ -398,6 +398,7 @@ def test_large_heterogeneity_is_not_called_unknown(analysed):
         made_up(*((name, "Control", 0.1) for name in "ABCDEFGHIJ"), effect_prior_sd=1),
     ],
 )
+@pytest.mark.slow
 def test_tau_is_not_said_to_follow_its_prior_when_the_effect_prior_constrains_it(analysed):
     results = analysed()
     tau = select(results.parameters, analysis="cb-u-10").iloc[0]
@@ -407,6 +408,7 @@ def test_tau_is_not_said_to_follow_its_prior_when_the_effect_prior_constrains_it
 
 
 @pytest.mark.parametrize("analysed", [fault("flat-prior-at-limit"), made_up(("B", "A", -14), ("B", "A", 14))])
+@pytest.mark.slow
 def test_no_prior_is_in_conflict_above_a_flat_one_that_is_at_its_limit(analysed):
     results = analysed()
     above = results.parameters.query("parameter == 'tau' and median > 10")["analysis"]
@@ -450,6 +452,7 @@ def test_a_zero_cell_gives_a_direction_only_where_the_estimate_supports_it(data,
 
 
 @pytest.mark.stan
+@pytest.mark.slow
 def test_estimates_that_rest_on_the_effect_prior_are_marked():
     data = trials({"A": (20, 100), "B": (30, 100)}, {"A": (25, 110), "B": (33, 105)}, {"A": (12, 90), "C": (0, 95)})
     results = analyse(data, only=FEW_PRIORS, effect_prior_sd=2)

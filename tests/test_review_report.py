@@ -262,7 +262,11 @@ def test_the_written_documents_keep_names_as_text_and_have_the_estimates(reviewe
     assert "<b>Death" not in (out / "report.html").read_text("utf-8")
     assert not exported(out, "effects").outcome.str.startswith("=").any()
     in_word = str(word_tables(out)).replace("\\xa0", " ")
-    cells = list(pd.concat(pd.read_excel(out / "tables.xlsx", sheet_name=None, header=None, engine="openpyxl")).to_numpy().ravel())
+    cells = list(
+        pd.concat(pd.read_excel(out / "tables.xlsx", sheet_name=None, header=None, engine="openpyxl"))
+        .to_numpy()
+        .ravel()
+    )
     assert name in in_word
     assert name in cells
     for found in (results.outcomes[name], results.variants[name, name]):

@@ -62,6 +62,7 @@ def test_the_pdf_has_only_what_is_for_readers_and_numbers_only_that(tmp_path):
     assert all(f"Secret {each}" in html for each in ("advice", "aside", "finder", "section", "table"))
 
 
+@pytest.mark.slow
 def test_each_figure_is_in_its_own_place_as_it_is_in_its_png(tmp_path):
     figures = [slab("a", 150), slab("b", 170), slab("c", 160)]
     out = published(tmp_path, figures, formats=["pdf"], figure_formats=["pdf", "tiff"])

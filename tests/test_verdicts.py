@@ -139,6 +139,7 @@ def test_a_single_prior_makes_nothing_robust():
 
 
 @pytest.mark.stan
+@pytest.mark.slow
 def test_a_failed_fit_makes_nothing_robust_and_enters_no_statistic(monkeypatch):
     diagnose = convergence.diagnose
 

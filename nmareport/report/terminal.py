@@ -11,7 +11,7 @@ from nmareport.report.view import View, versus
 from nmareport.results.record import AnalysisRecord
 from nmareport.words import count, join, opening
 
-MOST_LINES = 7  # which leaves three of ten for the files
+MOST_LINES = 7
 _MOST_ACTIONS = 2
 
 
