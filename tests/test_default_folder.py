@@ -24,7 +24,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def folder_for(text, file="data.csv", **settings):
     """As if it had been analysed."""
     (data := Path(file)).parent.mkdir(exist_ok=True)
-    data.write_text(text, encoding="utf-8")
+    data.write_bytes(text.encode())
     plan = make_plan(data, make_settings(settings))
     (out := default_folder(data, plan)).mkdir(exist_ok=True)
     (out / "results.json").write_bytes(msgspec.json.encode({"settings": plan.settings, "network": plan.network}))

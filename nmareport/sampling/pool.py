@@ -72,7 +72,7 @@ class Pool:
 
     def _kill_samplers(self) -> None:
         for child in psutil.Process().children():
-            with contextlib.suppress(psutil.Error):
+            with contextlib.suppress(psutil.Error, OSError):  # a child may have ended, or be unreadable
                 if any(self._scratch.name in word for word in child.cmdline()):
                     child.kill()
 
