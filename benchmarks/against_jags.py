@@ -32,6 +32,7 @@ from nmareport.network.trials import Network
 from nmareport.plan import Plan
 from nmareport.priors.covariance import CovariancePrior
 from nmareport.priors.tau import TauPrior
+from nmareport.runtime.readiness import get_ready
 from nmareport.sampling.model import EFFECT
 from nmareport.sampling.pool import Pool
 from nmareport.sampling.runs import Run, piloted
@@ -109,6 +110,7 @@ def compare(name: str) -> list[tuple[str, str, float, float]]:
 
 
 if __name__ == "__main__":
+    get_ready(sampler=True, formats=[])  # loading the libraries counts for neither side
     rows = [row for name in sys.argv[1:] or ("thijs2008", "cipriani2009", "senn2013") for row in compare(name)]
     table = pd.DataFrame(rows, columns=["network", "work", "jags", "nmareport"])
     print(table.assign(ratio=table.jags / table.nmareport).round(3).to_string(index=False))

@@ -69,7 +69,7 @@ def test_the_reader_picks_a_prior_for_the_key_comparisons_and_the_league(visit, 
     key, league = page.locator("#table-key"), page.locator("#table-league")
     key.locator("[data-choice]").select_option(analysis)
     assert len(rows_shown(key)) == 7
-    verdicts = exported(out, "verdicts").query("family == @analysis[:2]").set_index(["treatment", "comparator"])
+    verdicts = exported(out, "verdicts").query(f"family == {analysis[:2]!r}").set_index(["treatment", "comparator"])
     estimates = {}
     for name, estimate, _, cautious, probability, *_ in rows_shown(key):
         pair = tuple(name.split(" vs "))
