@@ -30,6 +30,7 @@ def batch(tmp_path_factory):
 
 @pytest.mark.stan
 @pytest.mark.pdf
+@pytest.mark.slow
 def test_a_bad_file_stops_no_other_and_is_named(batch):
     out, done = batch
     assert done.returncode == 2, done.stderr
@@ -40,6 +41,7 @@ def test_a_bad_file_stops_no_other_and_is_named(batch):
 
 
 @pytest.mark.stan
+@pytest.mark.slow
 def test_each_file_has_its_own_settings(batch):
     assert [nmareport.load(batch[0] / name).settings.outcome_type for name in ("copd", "all")] == [
         "mortality",
@@ -48,6 +50,7 @@ def test_each_file_has_its_own_settings(batch):
 
 
 @pytest.mark.stan
+@pytest.mark.slow
 def test_agreement_is_pooled_over_comparisons(batch):
     table = pd.read_csv(batch[0] / "tables" / "agreement.csv").set_index("network")
     effects = select(pd.concat(nmareport.load(batch[0] / name).effects for name in ("copd", "all")), measure="log_or")

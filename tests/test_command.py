@@ -52,6 +52,7 @@ def earlier(tmp_path_factory):
 
 
 @pytest.mark.stan
+@pytest.mark.slow
 def test_settings_repeat_the_run_exactly(earlier, tmp_path, empty_cache):
     data = earlier.parent / "étude 1.csv"
     done = run("analyze", data, "--config", earlier / "settings.toml", "--out", tmp_path / "again", "--quiet")

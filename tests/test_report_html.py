@@ -26,7 +26,7 @@ from nmareport.cli import main
 from nmareport.publish.document import publish
 from nmareport.report.document import report_document
 
-pytestmark = pytest.mark.pdf
+pytestmark = [pytest.mark.pdf, pytest.mark.slow]
 
 PHONE = 320
 CODE_LIKE = [

@@ -15,7 +15,7 @@ import nmareport
 from nmareport.publish.outline import Outline
 from nmareport.publish.tables import Table
 
-pytestmark = pytest.mark.pdf
+pytestmark = [pytest.mark.pdf, pytest.mark.slow]
 
 PARTS = ("estimate", "lower", "upper")
 
@@ -105,7 +105,6 @@ def test_a_reviews_word_file_and_workbook_have_its_numbers(tmp_path):
         assert triple(row, "Hazard ratio") == pytest.approx(list(map(math.exp, logs[name])))
 
 
-@pytest.mark.slow
 def test_libreoffice_opens_the_word_file(out, tmp_path):
     if not shutil.which("soffice"):
         pytest.skip("soffice, from LibreOffice, is not on PATH")

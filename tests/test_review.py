@@ -21,7 +21,7 @@ from nmareport.publish.manifest import MANIFEST
 from nmareport.reviews import api, writing
 from nmareport.reviews.api import run_review
 
-pytestmark = pytest.mark.stan
+pytestmark = [pytest.mark.stan, pytest.mark.slow]
 
 SHARED = 'reference = "Placebo"\nformat = "html"\n'
 PAIN = '[[outcomes]]\noutcome = "Pain"\nmeasure = "md"\nbetter = "lower"\n'
@@ -171,7 +171,6 @@ def test_an_outcome_that_fails_in_its_fit_stops_no_other(monkeypatch, few_figure
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it signals a process group")
-@pytest.mark.slow
 def test_ctrl_c_loses_no_report_and_no_finished_fit(fitted, few_figures, tmp_path):
     out = tmp_path / "out"
     assert command("review", review_file(tmp_path, SHARED + SURVIVAL, **SHEETS), "--out", out).exit_code == 0
@@ -260,7 +259,6 @@ def test_a_run_can_be_followed(empty_cache, few_figures, tmp_path):
     assert (heard[0].share, heard[-1].share) == (0, 1)
 
 
-@pytest.mark.slow
 def test_a_cluster_gives_the_same_results(mixed, fitted, tmp_path):
     file = review_file(tmp_path, SHARED + STROKE + PAIN, **SHEETS)
     with cluster(tmp_path, workers=1) as (address, _):
