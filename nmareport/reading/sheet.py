@@ -11,6 +11,7 @@ from nmareport.errors import Choice, InputError, Question, SheetCell, UnknownNam
 from nmareport.network.names import name_key
 from nmareport.network.trials import Note
 from nmareport.questions import unanswered
+from nmareport.reading import limits
 from nmareport.reading.files.table import RawTable, Row
 from nmareport.reading.numbers import is_missing
 from nmareport.sequences import filled_down
@@ -98,6 +99,7 @@ def filled_if_typed_once(cells: list[str]) -> list[str]:
 
 
 def columns_of(headers: Sequence[str], start: int = 0) -> list[SheetColumn]:
+    headers = [header[: limits.NAME_LENGTH] for header in headers]  # questions and options quote them
     uses, placed = Counter(headers), enumerate(headers, start)
     return [SheetColumn(n, text, text if text and uses[text] == 1 else _placed(text, n)) for n, text in placed]
 
